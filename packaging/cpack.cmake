@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, tzdata")
 # nvcc is only suggested: it is not free, it is gigabytes, and it often comes from outside apt.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-cuda-toolkit (>= 12) | cuda-toolkit (>= 12), openssh-client, slurm-client")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "\
@@ -32,7 +32,8 @@ compiles the learner's file, tests it with hidden checker kernels, and says
 what went wrong and on which line. Code runs on a simulated GPU, and on a
 card too if there is one. Instructors can run labs and grade a class with it.
 
-Checking code needs nvcc from CUDA 12.0 or later, which is not included.")
+Checking code needs nvcc from CUDA 12.0 or later, which is not included.
+`warpbook setup` downloads it.")
 
 string(TIMESTAMP CPACK_WARPBOOK_DATE "%a, %d %b %Y %H:%M:%S +0000" UTC)
 set(CPACK_PRE_BUILD_SCRIPTS ${packaging}/debian.cmake)

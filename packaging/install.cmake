@@ -16,7 +16,10 @@ install(DIRECTORY base runner simulator DESTINATION ${data_folder})
 install(PROGRAMS runner/grade/gradescope/setup.sh runner/grade/gradescope/run_autograder
         DESTINATION ${data_folder}/runner/grade/gradescope)
 install(FILES CMakeLists.txt DESTINATION ${data_folder})
-install(FILES scripts/setup.sh scripts/packages.txt DESTINATION ${data_folder}/scripts)
+# For `warpbook setup`, and for an autograder's set-up.
+install(FILES scripts/setup.sh scripts/packages.sh scripts/talk.sh scripts/packages.txt scripts/conda-install.py
+        DESTINATION ${data_folder}/scripts)
+install(PROGRAMS scripts/install-toolkit scripts/unpacked-compiler DESTINATION ${data_folder}/scripts)
 
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

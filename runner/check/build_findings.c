@@ -5,10 +5,19 @@
 
 #include "runner/check/build/diagnostics.h"
 #include "runner/check/places.h"
+#include "runner/check/toolkit/blame.h"
+
+static bool add_toolkits_failure(const Check *check, const Piece *piece, Findings *findings) {
+    Error why;
+    if (piece->outcome != PIECE_REJECTED || !blame_toolkit(&check->builder, piece, &why)) return false;
+    findings_add(findings, "no-toolchain", "%s", why.message)->help = xstrdup("This says nothing about your code.");
+    return true;
+}
 
 static void add_our_failure(const Check *check, const Piece *piece, Findings *findings) {
     LogCause cause = diagnostics_cause(text_string(&piece->log));
     bool toolchain = piece->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
+    if (!toolchain && add_toolkits_failure(check, piece, findings)) return;
     char *explanation = builder_explain_failure(&check->builder, piece);
     Finding *finding = findings_add(findings, toolchain ? "no-toolchain" : "checker-error", "%s", explanation);
     finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
@@ -93,6 +102,7 @@ static void add_learners_failure(const Check *check, const Piece *piece, Finding
         add_our_failure(check, piece, findings);
         return;
     }
+    if (add_toolkits_failure(check, piece, findings)) return;
     if (piece->kind == PIECE_LINK) add_link_errors(check, piece, findings);
     if (!findings->count) diagnostics_parse(log, check->name, findings);
     if (findings_verdict(findings) != VERDICT_PASS) return;

@@ -14,6 +14,7 @@
 #include "runner/check/probe.h"
 #include "runner/check/programs.h"
 #include "runner/check/sanitizer.h"
+#include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
 
 enum { LONGEST_NAME = 100 };
@@ -40,7 +41,7 @@ char *check_describe_devices(DeviceChoice choice) {
     if (choice != DEVICE_SIM && probe_driver_present()) {
         Builder builder;
         Gpu gpu;
-        bool known = builder_open(&builder, NULL, &ignored) && probe_remembered(&builder, &gpu);
+        bool known = toolkit_open_untried(&builder, &ignored) && probe_remembered(&builder, &gpu);
         text_addf(&text, "%s%s", text.length ? " + " : "", known ? gpu.name : "the GPU, if it works");
         builder_close(&builder);
     }
@@ -102,9 +103,8 @@ static bool read_flags(Check *check) {
 
 static bool open_toolchain(Check *check) {
     Error error;
-    if (!builder_open(&check->builder, check->request, &error) ||
-        !cache_make_scratch(&check->builder.cache, &check->scratch, &error) ||
-        !disk_space_suffices(check->scratch.path, &error))
+    if (!toolkit_open(&check->builder, check->request, &error) ||
+        !cache_make_scratch(&check->builder.cache, &check->scratch, &error))
         return refuse(check, "no-toolchain", &error);
     check->report->toolkit = xstrdup(check->builder.toolchain.version);
     return true;

@@ -5,6 +5,8 @@
 #include "runner/check/device.h"
 #include "runner/check/disk_space.h"
 #include "runner/check/probe.h"
+#include "runner/check/toolkit/toolkit.h"
+#include "runner/check/toolkit/trial.h"
 #include "runner/os/install.h"
 
 typedef struct {
@@ -27,31 +29,33 @@ static bool conclude(Doctor *doctor, Health health, char *detail) {
 
 static bool try_cache(Doctor *doctor) {
     begin(doctor, "cache");
-    Cache *cache = &doctor->builder.cache;
+    Cache cache;
     Error error;
-    if (!cache_open(cache, &error) || !disk_space_suffices(cache->root, &error))
-        return conclude(doctor, HEALTH_PROBLEM, xstrdup(error.message));
-    return conclude(
-        doctor, HEALTH_OK,
-        xasprintf("%zu of %zu MiB used in %s", path_size(cache->root) >> 20, cache->limit >> 20, cache->root));
+    bool usable = cache_open(&cache, &error) && disk_space_suffices(cache.root, &error);
+    char *detail =
+        usable ? xasprintf("%zu of %zu MiB used in %s", path_size(cache.root) >> 20, cache.limit >> 20, cache.root)
+               : xstrdup(error.message);
+    cache_close(&cache);
+    return conclude(doctor, usable ? HEALTH_OK : HEALTH_PROBLEM, detail);
 }
 
+// One that is there and cannot build is the next trial's to report.
 static bool try_toolkit(Doctor *doctor) {
     begin(doctor, "toolkit");
-    Toolchain *toolchain = &doctor->builder.toolchain;
+    const Toolchain *toolchain = &doctor->builder.toolchain;
     Error error;
-    if (!toolchain_find(&doctor->builder.cache, toolchain, &error))
+    if (!toolkit_open(&doctor->builder, NULL, &error) && !toolchain->nvcc)
         return conclude(doctor, HEALTH_PROBLEM, xstrdup(error.message));
     return conclude(doctor, HEALTH_OK,
                     xasprintf("CUDA %s at %s, for sm_%d to sm_%d", toolchain->version, toolchain->nvcc,
                               toolchain->architectures.items[0], VEC_LAST(&toolchain->architectures)));
 }
 
-static bool try_compiler(Doctor *doctor) {
-    begin(doctor, "compiler");
+static bool try_building(Doctor *doctor, const char *name, Trial trial, const char *success) {
+    begin(doctor, name);
     Error error;
-    if (!probe_compiler(&doctor->builder, &error)) return conclude(doctor, HEALTH_PROBLEM, xstrdup(error.message));
-    return conclude(doctor, HEALTH_OK, xstrdup("nvcc and the host compiler built a test kernel"));
+    bool works = trial_run(&doctor->builder, trial, &error);
+    return conclude(doctor, works ? HEALTH_OK : HEALTH_PROBLEM, xstrdup(works ? success : error.message));
 }
 
 static bool try_simulator(Doctor *doctor) {
@@ -90,7 +94,14 @@ static void try_sanitizer(Doctor *doctor) {
 
 bool doctor_examine(Diagnoses *diagnoses, void (*on_trying)(const char *name)) {
     Doctor doctor = {.diagnoses = diagnoses, .on_trying = on_trying};
-    bool builds = try_cache(&doctor) && try_toolkit(&doctor) && try_compiler(&doctor);
+    bool builds = try_cache(&doctor) && try_toolkit(&doctor) &&
+                  try_building(&doctor, "compiler", TRIAL_BASIC,
+                               "nvcc and the host compiler built a test kernel, with whole headers");
+    if (builds) {
+        try_building(&doctor, "rdc", TRIAL_RELOCATABLE, "built a program with -rdc, whose kernel launches a kernel");
+        try_building(&doctor, "libraries", TRIAL_LIBRARIES,
+                     "compiled a kernel that uses CUB, with the usual C++ and CUDA headers");
+    }
     bool simulator = builds && try_simulator(&doctor), gpu = builds && try_gpu(&doctor);
     if (gpu) try_sanitizer(&doctor);
     builder_close(&doctor.builder);

@@ -31,28 +31,21 @@ static bool explain_build(const Builder *builder, const Piece *piece, Error *err
     return false;
 }
 
-static bool compile_probe(const Builder *builder, bool for_every_card, Piece *object, Error *error) {
+static bool compile_probe(const Builder *builder, Piece *object, Error *error) {
     const Architectures *known = &builder->toolchain.architectures;
     char *path = path_join(install_data_folder(), PROBE_SOURCE);
     *object = (Piece){.kind = PIECE_CUDA};
     piece_read_source(object, path);
     free(path);
     // A driver older than the toolkit can run its machine code, but not its PTX.
-    piece_set_architectures(object, known->items[0], for_every_card ? known : &(Architectures){0});
+    piece_set_architectures(object, known->items[0], known);
     builder_make(builder, &(Pieces){.items = &object, .count = 1});
     return explain_build(builder, object, error);
 }
 
-bool probe_compiler(const Builder *builder, Error *error) {
-    Piece object;
-    bool works = compile_probe(builder, false, &object, error);
-    piece_free(&object);
-    return works;
-}
-
 static bool build_probe(const Builder *builder, Piece *program, Error *error) {
     Piece object;
-    bool built = compile_probe(builder, true, &object, error);
+    bool built = compile_probe(builder, &object, error);
     if (built) {
         piece_add_object(program, &object);
         strings_add(&program->flags, "--no-device-link");
@@ -98,14 +91,14 @@ static bool explain_answer(const Toolchain *toolchain, const json_t *answer, con
                                 "container pass the GPU in (docker run --gpus all)");
     if (gpu->architecture && gpu->architecture < oldest)
         return error_set(error,
-                         "the %s (sm_%d) is too old for CUDA %s, which starts at sm_%d; use an older toolkit, "
-                         "12.0 or later, and point CUDACXX to its nvcc",
+                         "the %s (sm_%d) is too old for CUDA %s, which starts at sm_%d; `warpbook setup` gets "
+                         "CUDA 12, which starts at sm_50",
                          gpu->name, gpu->architecture, toolchain->version, oldest);
     if (!strcmp(status, "cudaErrorInsufficientDriver") || !strcmp(status, "cudaErrorUnsupportedPtxVersion") ||
         !strcmp(status, "cudaErrorCallRequiresNewerDriver"))
         return error_set(error,
                          "the driver supports CUDA up to %d.%d, which is older than the toolkit, %s; update the "
-                         "driver, or point CUDACXX to an older nvcc",
+                         "driver, or let `warpbook setup` get CUDA 12",
                          gpu->driver_release / 1000, gpu->driver_release % 1000 / 10, toolchain->version);
     if (!strcmp(status, "cudaErrorNoDevice") && visible)
         return error_set(error,

@@ -28,5 +28,3 @@ bool probe_driver_present(void);
 bool probe_gpu(const Builder *builder, bool afresh, Gpu *gpu, Error *error);
 // Only such an earlier answer.
 bool probe_remembered(const Builder *builder, Gpu *gpu);
-// Compiles the probe, which shows that nvcc and the host compiler work together.
-bool probe_compiler(const Builder *builder, Error *error);

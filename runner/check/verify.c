@@ -4,6 +4,7 @@
 
 #include "runner/check/device.h"
 #include "runner/check/probe.h"
+#include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
 #include "runner/os/workers.h"
 
@@ -103,7 +104,7 @@ static void collect(size_t task, const Text *answer, void *context) {
 static bool find_devices(const CheckRequest *request, bool *sim, bool *gpu, Strings *notes, Error *error) {
     Builder builder;
     Gpu card;
-    bool has_toolchain = builder_open(&builder, NULL, error);
+    bool has_toolchain = toolkit_open(&builder, NULL, error);
     *sim = has_toolchain && request->device != DEVICE_GPU && sim_installed(error);
     *gpu = has_toolchain && request->device != DEVICE_SIM &&
            ((request->build_only && !*sim) || probe_gpu(&builder, false, &card, error));

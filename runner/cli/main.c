@@ -8,6 +8,7 @@
 
 #include "runner/cli/command.h"
 #include "runner/cli/completion.h"
+#include "runner/os/tools.h"
 
 // The next file opened would take a closed stream's number, and get our output. Opened the wrong way round, each
 // stand-in still fails when it is used.
@@ -26,6 +27,7 @@ static void forget_unusable_tmpdir(void) {
 int main(int count, char **words) {
     hold_closed_streams();
     forget_unusable_tmpdir();
+    tools_put_on_path();
     // Only the character set follows the user's locale: numbers in JSON and settings must not.
     setlocale(LC_CTYPE, "");
     bool completes = count > 2 && !strcmp(words[1], COMPLETION_COMMAND);

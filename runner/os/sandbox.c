@@ -29,6 +29,7 @@ void sandbox_clean_environment(void) {
                                "CUDACXX CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER "
                                "NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS "
                                "WARPBOOK_CACHE WARPBOOK_CACHE_LIMIT WARPBOOK_PLAIN_NVCC WARPBOOK_WHOLE_HEADERS "
+                               "WARPBOOK_TOOLS WARPBOOK_CUDA_FOLDERS "
                                "WARPBOOK_GPU_PROBE WARPBOOK_GPU_TURNS WARPBOOK_HOST SLURM_JOB_ID";
     Strings names = {0}, values = {0};
     strings_split(&names, kept, " ");

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "runner/os/sandbox.h"
+#include "runner/os/tools.h"
 
 // Rights that came after version 1, which the system's header may not name.
 enum { ACCESS_REFER = 1 << 13, ACCESS_TRUNCATE = 1 << 14, ACCESS_IOCTL = 1 << 15 };
@@ -130,6 +131,9 @@ static void allow_compiler(const Rules *rules) {
     for (size_t i = 0; i < COUNT_OF(tools); i++) allow_host_tool(rules, tools[i]);
     const char *variables[] = {"LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) allow_listed(rules, getenv(variables[i]), ":");
+    char *unpacked = path_join(tools_folder(), "root");
+    allow(rules, unpacked, RUN);
+    free(unpacked);
 }
 
 static void allow_gpu(const Rules *rules) {

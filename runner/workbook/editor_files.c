@@ -1,8 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runner/check/build/toolchain.h"
-#include "runner/check/report.h"
+#include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
 #include "runner/workbook/work_files.h"
 
@@ -26,13 +25,10 @@ static char *vscode_properties(const char *nvcc) {
 }
 
 static char *find_nvcc(void) {
-    Cache cache = {0};
-    Toolchain toolchain = {0};
+    Builder builder;
     Error unused;
-    bool found = cache_open(&cache, &unused) && toolchain_find(&cache, &toolchain, &unused);
-    char *nvcc = found ? path_absolute(toolchain.nvcc) : NULL;
-    toolchain_free(&toolchain);
-    cache_close(&cache);
+    char *nvcc = toolkit_open_untried(&builder, &unused) ? path_absolute(builder.toolchain.nvcc) : NULL;
+    builder_close(&builder);
     return nvcc;
 }
 

@@ -42,11 +42,6 @@ typedef struct {
     bool announced, abandoned;
 } Schedule;
 
-bool builder_open(Builder *builder, const CheckRequest *request, Error *error) {
-    *builder = (Builder){.request = request};
-    return cache_open(&builder->cache, error) && toolchain_find(&builder->cache, &builder->toolchain, error);
-}
-
 void builder_close(Builder *builder) {
     toolchain_free(&builder->toolchain);
     cache_close(&builder->cache);
@@ -209,7 +204,9 @@ static void handle_failure(Schedule *schedule, Job *job, size_t step, const Proc
         text_add(&piece->log, output);
         // A failure can be kept only if the preprocessor, which comes first, has listed all the headers.
         bool inputs_known = piece->kind == PIECE_LINK || job->recipe.steps.items[step].needs;
-        end_job(schedule, job, PIECE_REJECTED, cause == CAUSE_SOURCE && inputs_known);
+        // This one depends only on the two compilers, and would otherwise be found again before every check.
+        bool refuses_compiler = cause == CAUSE_HOST_COMPILER && strstr(output, "unsupported GNU version");
+        end_job(schedule, job, PIECE_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);
     } else {
         Text phrase = {0};
         text_add(&phrase, "the compiler ");
@@ -267,7 +264,7 @@ void builder_make(const Builder *builder, const Pieces *pieces) {
         Job job = {.piece = *piece, .request = piece_request_key(*piece, &builder->toolchain), .claim = -1};
         if (piece_load(*piece, &job.request, &builder->cache))
             note_outcome(&schedule, *piece);
-        else
+        else if (!builder->cached_only)
             VEC_PUSH(&schedule.jobs, job);
     }
     while (start_what_is_ready(&schedule)) {
@@ -292,10 +289,10 @@ char *builder_explain_failure(const Builder *builder, const Piece *piece) {
     LogCause cause = piece->outcome == PIECE_REJECTED ? diagnostics_cause(log) : CAUSE_UNKNOWN;
     const char *directive = strstr(summary, "#error");
     if (cause == CAUSE_HOST_COMPILER)
-        explanation =
-            xasprintf("CUDA %s has no host compiler that it supports; install a version of g++ that it "
-                      "accepts and name it in NVCC_PREPEND_FLAGS, as in '-ccbin g++-12'. nvcc said: %s",
-                      builder->toolchain.version, directive ? directive + strspn(directive, "#ero -") : summary);
+        explanation = xasprintf("CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
+                                "as in NVCC_PREPEND_FLAGS='-ccbin g++-12'. nvcc said: %s",
+                                builder->toolchain.version, toolchain_remedy(),
+                                directive ? directive + strspn(directive, "#ero -") : summary);
     else if (cause == CAUSE_MACHINE)
         explanation = xasprintf("the compiler could not work in %s: %s", builder->cache.root, summary);
     else

@@ -10,10 +10,10 @@ typedef struct {
     Cache cache;
     Toolchain toolchain;
     const CheckRequest *request; // optional: for its jobs, its sandbox and its stage callback
+    bool cached_only;            // what the cache lacks stays pending
 } Builder;
 
-// The caller closes it, also after a failure.
-bool builder_open(Builder *builder, const CheckRequest *request, Error *error);
+// toolkit_open opens it.
 void builder_close(Builder *builder);
 
 // Earlier pieces go first. When one that holds the learner's source fails, those not yet made stay pending.

@@ -1,42 +1,21 @@
 #include "runner/check/build/toolchain.h"
 
-#include <glob.h>
 #include <string.h>
 
 #include "runner/os/process.h"
 
 enum { OLDEST_RELEASE = 12000, LONGEST_SCRIPT = 1 << 16 };
 
-#define WHERE_TO_GET "get the CUDA toolkit, 12.0 or later, from https://developer.nvidia.com/cuda-downloads"
-
-static int compare_versions(const void *left, const void *right) {
-    return strverscmp(*(char *const *)right, *(char *const *)left);
-}
-
-static void add_matches(Strings *candidates, const char *pattern) {
-    glob_t matches;
-    if (glob(pattern, GLOB_NOSORT, NULL, &matches) != 0) return;
-    qsort(matches.gl_pathv, matches.gl_pathc, sizeof(char *), compare_versions);
-    for (size_t i = 0; i < matches.gl_pathc; i++) strings_add(candidates, matches.gl_pathv[i]);
-    globfree(&matches);
-}
-
-static void list_candidates(Strings *candidates) {
-    static const char *const homes[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX"};
+const char *toolchain_remedy(void) {
     const char *named = getenv("CUDACXX");
-    if (named && named[0]) {
-        strings_add(candidates, named);
-        return;
-    }
-    strings_add(candidates, "nvcc");
-    for (size_t i = 0; i < COUNT_OF(homes); i++) {
-        const char *home = getenv(homes[i]);
-        if (home && home[0]) strings_addf(candidates, "%s/bin/nvcc", home);
-    }
-    strings_add(candidates, "/usr/local/cuda/bin/nvcc");
-    add_matches(candidates, "/usr/local/cuda-*/bin/nvcc");
-    strings_add(candidates, "/opt/cuda/bin/nvcc");
-    add_matches(candidates, "/opt/nvidia/hpc_sdk/*/*/compilers/bin/nvcc");
+    return named && named[0] ? "unset CUDACXX, and run `warpbook setup` to get a CUDA toolkit that works here"
+                             : "run `warpbook setup` to get a CUDA toolkit that works here";
+}
+
+static void add_program_stamp(Key *key, const char *name) {
+    char *program = name && name[0] ? path_find_program(name) : NULL;
+    if (program) key_add_stamp(key, program);
+    free(program);
 }
 
 static Key identify(const char *nvcc) {
@@ -46,10 +25,9 @@ static Key identify(const char *nvcc) {
     key_add(&key, nvcc);
     key_add_stamp(&key, nvcc);
     for (size_t i = 0; i < COUNT_OF(variables); i++) key_add(&key, getenv(variables[i]));
-    const char *named = getenv("NVCC_CCBIN");
-    char *host_compiler = path_find_program(named && named[0] ? named : "gcc");
-    if (host_compiler) key_add_stamp(&key, host_compiler);
-    free(host_compiler);
+    add_program_stamp(&key, getenv("NVCC_CCBIN"));
+    add_program_stamp(&key, "gcc");
+    add_program_stamp(&key, "g++");
     return key;
 }
 
@@ -62,7 +40,7 @@ static bool ask(char *const *arguments, Text *answers, Error *error) {
     bool answered = process_succeeded(&result);
     Text ending = {0};
     process_describe(&result, &spec.limits, &ending);
-    if (!answered) error_format(error, "`%s %s` %s; " WHERE_TO_GET, arguments[0], arguments[1], ending.data);
+    if (!answered) error_format(error, "`%s %s` %s; %s", arguments[0], arguments[1], ending.data, toolchain_remedy());
     text_free(&ending);
     process_result_free(&result);
     return answered;
@@ -138,14 +116,8 @@ static int compare_numbers(const void *left, const void *right) {
     return *(const int *)left - *(const int *)right;
 }
 
-static bool examine(const Cache *cache, const char *program, Toolchain *toolchain, Error *error) {
-    // nvcc finds the rest of the toolkit from the path it was called by, so a link to it must be followed;
-    // but not one to a wrapper such as ccache, which goes by its name.
-    char *real = path_absolute(program), *here = path_absolute(".");
-    bool follow = strcmp(path_name(real), path_name(program)) == 0;
-    *toolchain = (Toolchain){.nvcc = follow ? xstrdup(real) : path_join(here, program)};
-    free(here);
-    free(real);
+bool toolchain_examine(const Cache *cache, const char *program, Toolchain *toolchain, Error *error) {
+    *toolchain = (Toolchain){.nvcc = xstrdup(program)};
     toolchain->identity = identify(toolchain->nvcc);
     Text answers = {0};
     Strings lines = {0};
@@ -155,38 +127,15 @@ static bool examine(const Cache *cache, const char *program, Toolchain *toolchai
     strings_free(&lines);
     text_free(&answers);
     if (!answered) return false;
-    if (!toolchain->version) return error_set(error, "%s does not look like nvcc; " WHERE_TO_GET, program);
+    if (!toolchain->version) return error_set(error, "%s does not look like nvcc; %s", program, toolchain_remedy());
     if (toolchain->release < OLDEST_RELEASE)
-        return error_set(error, "%s is CUDA %s, which is too old; " WHERE_TO_GET, program, toolchain->version);
+        return error_set(error, "%s is CUDA %s, which is too old: 12.0 is the first that serves; %s", program,
+                         toolchain->version, toolchain_remedy());
     if (!toolchain->architectures.count)
-        return error_set(error, "%s lists no GPU that it can compile for; " WHERE_TO_GET, program);
+        return error_set(error, "%s lists no GPU that it can compile for; %s", program, toolchain_remedy());
     VEC_SORT(&toolchain->architectures, compare_numbers);
     list_wrappers(toolchain->nvcc, &toolchain->wrappers);
     return true;
-}
-
-bool toolchain_find(const Cache *cache, Toolchain *toolchain, Error *error) {
-    *toolchain = (Toolchain){0};
-    Strings candidates = {0};
-    const char *named = getenv("CUDACXX");
-    list_candidates(&candidates);
-    if (named && named[0]) {
-        error_format(error, "CUDACXX is '%s', which is not a program; set it to nvcc's path, or unset it", named);
-    } else {
-        error_format(error, "nvcc was not found; put it on PATH (on a cluster, `module load cuda`), or " WHERE_TO_GET);
-    }
-    bool found = false, explained = false;
-    for (size_t i = 0; i < candidates.count && !found; i++) {
-        char *program = path_find_program(candidates.items[i]);
-        if (!program) continue;
-        Error later;
-        toolchain_free(toolchain);
-        found = examine(cache, program, toolchain, explained ? &later : error);
-        explained = true;
-        free(program);
-    }
-    strings_free(&candidates);
-    return found;
 }
 
 void toolchain_free(Toolchain *toolchain) {

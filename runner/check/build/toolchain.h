@@ -1,4 +1,4 @@
-// The CUDA toolkit that is on this machine now.
+// One CUDA toolkit, as its nvcc describes it. runner/check/toolkit chooses which to use.
 #pragma once
 
 #include "runner/check/build/cache.h"
@@ -15,9 +15,11 @@ typedef struct {
     Key identity;                // changes with the toolkit, the host compiler and the variables that steer them
 } Toolchain;
 
-// Looks at $CUDACXX, PATH and the usual folders. Once the cache knows this nvcc, it starts no process.
+// `program` is nvcc's absolute path. Once the cache knows this nvcc, it starts no process.
 // The caller frees the toolchain, also after a failure.
-bool toolchain_find(const Cache *cache, Toolchain *toolchain, Error *error);
+bool toolchain_examine(const Cache *cache, const char *program, Toolchain *toolchain, Error *error);
+// What to do about a toolkit that does not work, to follow a semicolon.
+const char *toolchain_remedy(void);
 void toolchain_free(Toolchain *toolchain);
 // A program that comes with the toolkit, or else one on PATH, or NULL. The caller frees it.
 char *toolchain_program(const Toolchain *toolchain, const char *name);

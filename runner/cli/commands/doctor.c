@@ -25,6 +25,15 @@ static void print_json(const Diagnoses *diagnoses, bool ready) {
     command_print_json(json_pack("{sb so}", "ready", ready, "checks", checks));
 }
 
+static const char *conclusion(const Diagnoses *diagnoses, bool ready) {
+    if (!ready) return "Exercises cannot be checked yet.";
+    VEC_EACH(diagnosis, diagnoses) {
+        if (diagnosis->health == HEALTH_PROBLEM)
+            return "Exercises can be checked, unless they need what has a problem.";
+    }
+    return "Ready to check exercises.";
+}
+
 static void print_text(const Diagnoses *diagnoses, bool ready) {
     static const Style styles[] = {STYLE_GOOD, STYLE_DIM, STYLE_BAD};
     Lines lines = {0};
@@ -38,7 +47,7 @@ static void print_text(const Diagnoses *diagnoses, bool ready) {
         lines_wrap(&lines, &line, DETAIL_COLUMN, print_width());
     }
     lines_separate(&lines);
-    line_add(lines_add(&lines), STYLE_STRONG, ready ? "Ready to check exercises." : "Exercises cannot be checked yet.");
+    line_add(lines_add(&lines), STYLE_STRONG, conclusion(diagnoses, ready));
     lines_print(&lines);
 }
 

@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include "runner/check/probe.h"
+#include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
 #include "runner/os/files.h"
 #include "runner/os/install.h"
 #include "runner/os/sandbox.h"
+#include "runner/os/tools.h"
 
 static const char *const device_names[] = {"auto", "sim", "gpu", "both"};
 
@@ -52,7 +54,7 @@ bool grader_open(Grader *grader, const Course *course, Error *error) {
                          error->message);
     grader->gpu_turn = memfd_create("gpu-turn", MFD_CLOEXEC);
     Builder builder;
-    bool opened = builder_open(&builder, NULL, error);
+    bool opened = toolkit_open(&builder, NULL, error);
     if (opened) {
         grader->toolkit = xstrdup(builder.toolchain.version);
         grader->cache = xstrdup(builder.cache.root);
@@ -151,6 +153,7 @@ static void require_both(Report *report) {
 void grader_check(const Grader *grader, const Exercise *exercise, const Text *source, Report *report) {
     static const DeviceChoice choices[] = {DEVICE_AUTO, DEVICE_SIM, DEVICE_GPU, DEVICE_AUTO};
     setenv("WARPBOOK_CACHE", grader->cache, 1);
+    setenv("WARPBOOK_TOOLS", tools_folder(), 1);
     sandbox_clean_environment();
     char *file = xasprintf("%s.cu", exercise->name);
     CheckRequest request = {.file = file,

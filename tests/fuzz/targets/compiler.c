@@ -109,18 +109,17 @@ static void read_version(Check *check, const Part *answers) {
     static Key identity;
     Cache cache;
     open_cache(&cache);
-    setenv("CUDACXX", "true", 1);
     Toolchain toolchain;
     Error error = {""};
     if (!identity.hex[0]) {
-        toolchain_find(&cache, &toolchain, &error);
+        toolchain_examine(&cache, "/bin/true", &toolchain, &error);
         identity = toolchain.identity;
         toolchain_free(&toolchain);
     }
     char *note = xasprintf("%s\n", answers->text);
     cache_write_note(&cache, &identity, note);
     free(note);
-    if (toolchain_find(&cache, &toolchain, &error)) {
+    if (toolchain_examine(&cache, "/bin/true", &toolchain, &error)) {
         REQUIRE(toolchain.version && toolchain.architectures.count);
         VEC_EACH(architecture, &toolchain.architectures) REQUIRE(*architecture > 0);
     } else {

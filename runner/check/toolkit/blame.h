@@ -1,0 +1,8 @@
+// Tells a fault of the toolkit from a mistake of the learner's, when the learner's file does not build.
+#pragma once
+
+#include "runner/check/build/builder.h"
+
+// Whether a correct program would have been rejected in the same way. If so, `why` has the cause and the remedy.
+// It may compile one to find out.
+bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why);

@@ -1,0 +1,16 @@
+// What this machine's card and driver ask of a toolkit. It comes from nvidia-smi, since there may be no toolkit yet.
+#pragma once
+
+#include "runner/check/build/toolchain.h"
+
+// Zeroed when there is no card, or when it or its driver is too old for any CUDA that warpbook can use.
+typedef struct {
+    int architecture; // of the newest card, which CUDA numbers first
+    int driver;       // such as 580
+} Card;
+
+// nvidia-smi is asked once after each restart.
+Card card_find(const Cache *cache);
+// The major version of CUDA to install.
+int card_best_cuda(Card card);
+bool card_suits(Card card, const Toolchain *toolchain);
