@@ -6,6 +6,7 @@ source "${root:?}/scripts/talk.sh"
 
 tools=$(realpath -m "${WARPBOOK_TOOLS:?}")
 local_root=$tools/root
+certifi=usr/lib/python3/dist-packages/pip/_vendor/certifi
 
 prepend() { [[ ! -d $2 || :${!1-}: == *":$2:"* ]] || export "$1=$2${!1:+:${!1}}"; }
 
@@ -28,7 +29,7 @@ use_local_packages() {
     done
 }
 
-# Debian's pip and the certificates that it trusts may both have been unpacked.
+# An unpacked pip may have to run under the system's Python.
 python() {
     local -x PYTHONPATH=${PYTHONPATH-}
     [[ ! -d $local_root/usr/lib/python3/dist-packages/pip ]] || prepend PYTHONPATH "$local_root/usr/lib/python3/dist-packages"
@@ -81,8 +82,10 @@ relocate() {
     for script in "$1"/usr/lib/*-linux-gnu/libc.so; do
         [[ ! -f $script ]] || sed -i -E 's|/[^ ]*/([^ /]+\.a)|\1|g' "$script" || return
     done
-    if [[ -d $1/usr/share/ca-certificates ]]; then
-        cat "$1"/usr/share/ca-certificates/*/*.crt >"$1/certificates.pem"
+    # Debian's pip names the system's certificates, which this system lacks. pip as it is published keeps them beside it.
+    if [[ -d $1/usr/share/ca-certificates && -d $1/$certifi ]]; then
+        cat "$1"/usr/share/ca-certificates/*/*.crt >"$1/$certifi/cacert.pem" &&
+            sed -i "s|./etc/ssl/certs/ca-certificates.crt.|__file__.replace('core.py', 'cacert.pem')|" "$1/$certifi/core.py"
     fi
 }
 

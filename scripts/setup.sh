@@ -47,6 +47,6 @@ build() {
         # Stamped before, so that an edit during the build is seen next time.
         touch "$folder/building"
         cmake -S "$root" -B "$folder" "$@" >"$folder/configure.log" 2>&1 || { cat "$folder/configure.log" && exit 1; }
-        cmake --build "$folder" --target "$target" --parallel "$(nproc)" && mv "$folder/building" "$folder/built"
+        cmake --build "$folder" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" && mv "$folder/building" "$folder/built"
     ) </dev/null >&2 9>"$folder/lock" || give_up "the build failed: see the messages above"
 }

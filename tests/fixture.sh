@@ -41,7 +41,7 @@ make_used_workspace() {
 use_stuck_nvcc() {
     cat >stuck-nvcc <<EOF
 #!/bin/sh
-case "\$*" in *--version* | *--list-gpu* | */dev/null) exec "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)" "\$@" ;; esac
+case "\$*" in *--version* | *--list-gpu* | */dev/null | *trial_* | *--unresolved-symbols*) exec "$(nvcc_path)" "\$@" ;; esac
 echo \$\$ >>"${scratch:?}/compiles"
 exec sleep 1000
 EOF

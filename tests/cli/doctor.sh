@@ -35,7 +35,7 @@ contains "$(detail workspace)" "problem: this workspace's course, $scratch/cours
 
 fake_nvcc old 11.8.89 ''
 CUDACXX=$scratch/old expect 3 warpbook doctor --json
-contains "$(detail toolkit)" "CUDA 11.8.89, which is too old; get the CUDA toolkit"
+contains "$(detail toolkit)" "CUDA 11.8.89, which is too old: 12.0 is the first that serves; unset CUDACXX, and run \`warpbook setup\`"
 
 fake_nvcc picky 12.0.76 '/cuda/include/crt/host_config.h:132:2: error: #error -- unsupported GNU version! gcc versions later than 12 are not supported!'
 CUDACXX=$scratch/picky expect 3 warpbook doctor --json
@@ -52,6 +52,7 @@ json_is '[.verdict, .findings[0].code]' '["error","no-toolchain"]'
 
 need_nvcc
 expect 0 warpbook doctor --json
+for name in compiler rdc libraries; do contains "$(detail $name)" "ok: "; done
 contains "$(detail gpu)" "ok: Test Card (sm_90) ran a test kernel"
 
 card_is() {

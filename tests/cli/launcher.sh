@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Every way that ./warpbook sets up, on a toy project, with stand-ins for apt-get, sudo and micromamba.
+# Every way that ./warpbook sets up, on a toy project, with stand-ins for apt-get and sudo.
 # shellcheck source=tests/tmux.sh
 source "$(dirname "$0")/../tmux.sh"
 
 checkout="$scratch/a checkout"
 mkdir -p "$checkout"/{scripts,base,runner,simulator} tools
 cp "$root/warpbook" "$checkout"
-cp "$root/scripts/setup.sh" "$checkout/scripts"
+cp "$root"/scripts/{setup,packages,talk}.sh "$checkout/scripts"
 printf 'build gcc program gcc\nbuild toy-package program toy-tool\ntest other program other\n' >"$checkout/scripts/packages.txt"
 cat >"$checkout/CMakeLists.txt" <<'EOF'
 cmake_minimum_required(VERSION 3.18)
@@ -16,15 +16,20 @@ EOF
 cat >"$checkout/runner/main.c" <<'EOF'
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 int main(int count, char **words) {
-    const char *nvcc = getenv("CUDACXX");
-    printf("first [%s] in %s with %s\n", words[count - 1], getenv("WARPBOOK_DEFAULT_WORKSPACE"), nvcc ? nvcc : "nvcc");
+    if (count == 2 && !strcmp(words[1], "setup") && getenv("TOY_SETUP")) {
+        puts("chatter");
+        fprintf(stderr, "set up in %s\n", getenv("WARPBOOK_TOOLS"));
+        return atoi(getenv("TOY_SETUP"));
+    }
+    printf("first [%s] in %s\n", words[count - 1], getenv("WARPBOOK_DEFAULT_WORKSPACE"));
     return 7;
 }
 EOF
 
 # The launcher sees only these real programs, so it can never reach the real package managers.
-for tool in true bash sh env dirname realpath readlink find grep sed cat mkdir rm mv cp ln touch chmod flock nproc uname \
+for tool in true bash sh env dirname realpath readlink find grep sed cat mkdir rm mv cp ln touch chmod flock nproc uname tail \
     gcc cc as ld ar ranlib cmake ninja; do
     ! path=$(type -P $tool) || ln -s "$path" tools/
 done
@@ -34,13 +39,12 @@ fake() {
     chmod +x "fakes/$1"
 }
 
-# machine UID: a machine with apt-get and a recent nvcc, on which toy-package is missing and nothing is built.
+# machine UID: a machine with apt-get, on which toy-package is missing and nothing is built.
 machine() {
     rm -rf fakes "$checkout"/{.local,build/built}
     mkdir fakes
     : >calls
     fake id "echo $1"
-    fake nvcc "echo 'Cuda compilation tools, release 12.0, V12.0.76'"
     fake dpkg-deb "mkdir -p \"\$3/usr/bin\" && cp $scratch/fakes/id \"\$3/usr/bin/toy-tool\" && ln -s ../../bin/sh \"\$3/usr/bin/link\" && ln -s $scratch/calls \"\$3/whole\""
     fake apt-get "case \"\$*\" in
         *'install -y'*) cp $scratch/fakes/id $scratch/fakes/toy-tool ;;
@@ -49,13 +53,13 @@ machine() {
         esac"
 }
 
-launcher=(env -u CUDACXX -u CUDA_HOME -u CUDA_PATH -u CUDA_ROOT "PATH=$scratch/fakes:$scratch/tools" "WARPBOOK_CUDA_FOLDERS=$scratch/cuda" "$checkout/warpbook")
+launcher=(env -u CUDACXX -u WARPBOOK_TOOLS "PATH=$scratch/fakes:$scratch/tools" "$checkout/warpbook")
 launch() { "${launcher[@]}" "$@" </dev/null; }
 
 # As root it installs, builds and starts. Only the program writes to stdout.
 machine 0
 expect 7 launch check 'two words'
-equals "$out" "first [two words] in $checkout with nvcc"
+equals "$out" "first [two words] in $checkout"
 contains "$err" "these packages are needed: toy-package"
 contains "$(<calls)" "apt-get -q install -y --no-install-recommends toy-package"
 
@@ -93,35 +97,33 @@ machine 1000
 fake apt-get 'exit 100'
 expect 3 launch
 contains "$err" "sudo apt-get install toy-package"
+fake apt-get "echo \"E: Temporary failure resolving 'mirror'\" >&2; exit 100"
+expect 3 launch
+contains "$err" "apt's mirror could not be reached"
+machine 1000
+fake dpkg-deb "mkdir -p \"\$3/usr/bin\" && echo 'tar: Cannot write: No space left on device' >&2; exit 2"
+expect 3 launch
+contains "$err" "the disk is full"
+equals "$(ls -A "$checkout/.local")" ""
 rm fakes/apt-get
 expect 3 launch
 contains "$err" "Install this system's equivalents"
 
-# An old nvcc does not stop the start. A newer one elsewhere is used, and conda-forge's is offered.
+# `warpbook setup` comes first, and its failure does not stop the start. It is tried again until the user says no.
 machine 0
-cp fakes/nvcc new-nvcc
-fake nvcc "echo 'Cuda compilation tools, release 11.5, V11.5.119'"
-expect 7 launch
-contains "$err" "https://developer.nvidia.com/cuda-downloads"
-mkdir -p cuda/bin && cp new-nvcc cuda/bin/nvcc
-expect 7 launch
-contains "$out" "with $scratch/cuda/bin/nvcc"
-rm -r cuda
-for conda in conda mamba micromamba; do
-    rm -rf "$checkout/.local"
-    fake $conda "mkdir -p \"\$5/bin\" && cp $scratch/new-nvcc \"\$5/bin/nvcc\""
-    expect 7 launch
-    contains "$out" "with $checkout/.local/cuda/bin/nvcc"
-    contains "$(<calls)" $'\n'"$conda create -y -q -p $checkout/.local/cuda --override-channels -c conda-forge"
+for status in 3 0 1; do
+    TOY_SETUP=$status expect 7 launch
+    contains "$err" "set up in $checkout/.local"
+    lacks "$out" chatter
 done
-expect 7 launch
+TOY_SETUP=0 expect 7 launch
 equals "$err" ""
+TOY_SETUP=0 expect 0 launch setup
+equals "$err" "set up in $checkout/.local"
 
 # At a terminal it asks first, and a no installs nothing.
 machine 1000
 fake sudo 'exec "$@"'
-fake micromamba 'exit 1'
-rm fakes/nvcc
 open_terminal 200 50
 enter "$(printf '%q ' "${launcher[@]}")"
 see "Install them with sudo apt-get? [Y/n]"
@@ -134,11 +136,7 @@ enter "clear; $(printf '%q ' "${launcher[@]}")"
 see_no "no root?"
 see "Install them with sudo apt-get? [Y/n]"
 press Enter
-see "Install it? [Y/n]"
-enter n
 see "second ["
-expect 7 launch
-lacks "$(<calls)" micromamba
 
 # A checkout that has moved builds again.
 mv "$checkout" moved

@@ -76,7 +76,7 @@ learn() {
     expect 0 "${user[@]}" warpbook gradescope --exercise shared-init
     equals "$(zip_names "$home/autograder.zip")" "$(zip_names from-checkout.zip)"
 }
-zip_names() { unzip -Z1 "$1" | grep -vP '^warpbook/scripts/(?!setup\.sh|packages\.txt)' | sort; }
+zip_names() { unzip -Z1 "$1" | grep -vP '^warpbook/scripts/(lint|capture-readme)' | sort; }
 
 learn "$deb"
 

@@ -1,32 +1,35 @@
 #!/usr/bin/env bash
-# Gradescope runs this once, as root, to make the autograder's image.
+# Gradescope runs this once, as root, to make the autograder's image. Whatever would stop grading stops this instead.
 set -euo pipefail
 
 source_folder=${AUTOGRADER_ROOT:-/autograder}/source
 root=$source_folder/warpbook
+warpbook=$root/build/warpbook
+export WARPBOOK_TOOLS=$source_folder/tools WARPBOOK_CACHE=$source_folder/cache
+# A container sees all of its host's cores, but may have memory for only two compilers.
+export CMAKE_BUILD_PARALLEL_LEVEL=2
 # shellcheck source=scripts/setup.sh
 source "$root/scripts/setup.sh"
 
-# Ubuntu's own CUDA package is too old, so the compiler comes from NVIDIA's repository, under NVIDIA's licence.
-install_toolkit() {
-    local system keyring=$source_folder/cuda-keyring.deb
-    # shellcheck source=/dev/null
-    system=$(source /etc/os-release && echo "$ID${VERSION_ID//./}")
-    install_as_root env ca-certificates curl
-    curl -fsSL -o "$keyring" "https://developer.download.nvidia.com/compute/cuda/repos/$system/x86_64/cuda-keyring_1.1-1_all.deb"
-    dpkg -i "$keyring"
-    install_as_root env cuda-nvcc-12-6 cuda-cudart-dev-12-6
-}
-
-need_packages build
-find_nvcc || { install_toolkit && find_nvcc; } || give_up "nvcc 12.0 or later could not be installed"
+need_packages compiler build
 build "$root/build" warpbook
+"$warpbook" setup --yes
 
-# Grading the solutions proves the image, and leaves the checkers compiled. The machine that builds an image may not
-# allow the sandbox, and these files are the instructor's own.
-export WARPBOOK_CACHE=$source_folder/cache
+# The build cache knows these files by their times, of which an image keeps only the whole seconds.
+mkdir -p "$tools"
+find "$tools" "$root/build/libwarpbook-sim.so" -type f -exec touch -d "@$(date +%s)" {} +
+
+# Grading the solutions just as a submission will be graded proves the image, and leaves the checkers compiled.
 samples=$source_folder/course/solutions
 [[ -d $samples ]] || samples=$source_folder/course/exercises
-"$root/build/warpbook" grade "$samples" --student solutions --db "$source_folder/trial.db" \
-    --assignment "$source_folder/assignment.ini" --no-sandbox
-rm "$source_folder/trial.db"
+mapfile -t options <"$source_folder/options"
+trap 'rm -f "$source_folder/trial.db"' EXIT
+noting "$warpbook" grade "$samples" --student solutions --db "$source_folder/trial.db" \
+    --assignment "$source_folder/assignment.ini" --jobs 1 "${options[@]}" && exit
+
+printf '%s' "$errors" >&2
+[[ $errors != *"cannot be confined"* ]] ||
+    give_up "this platform cannot run warpbook's sandbox. Make the zip again with \`warpbook gradescope --no-sandbox\`," \
+        "which lets a submission read the solutions and write its own results."
+"$warpbook" report --db "$source_folder/trial.db" --format gradescope >&2 || true
+give_up "the course's own solutions could not be graded here: see the messages above"
