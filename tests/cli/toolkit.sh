@@ -63,7 +63,7 @@ run_is 1 compile-error 'int main() { retrun 0; }'
 # These errors lie in library headers too, and the file causes them.
 run_is 1 compile-error '#include <vector>' 'int main() { std::vector<int &> values; }'
 run_is 1 compile-error '#define size 3' '#include <vector>' 'int main() {}'
-run_is 1 compile-error '#include <bits/stl_vector.h>' 'int main() {}'
+run_is 1 compile-error '#include <bits/stl_vector.h>' 'int main() { std::vector<int> values(1); }'
 
 # Where CUB works, a header of it that is missing is mistyped. Where it does not, the toolkit lacks it.
 run_is 3 no-toolchain '#include <cub/absent.cuh>' 'int main() {}'
