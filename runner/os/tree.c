@@ -29,7 +29,7 @@ static bool read_stat(pid_t pid, long long fields[STAT_RESIDENT + 1]) {
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     Text text = {0};
     Error ignored;
-    char *cursor = file_read(path, PROC_FILE_LIMIT, &text, &ignored) ? strrchr(text_string(&text), ')') : NULL;
+    char *cursor = file_read(path, PROC_FILE_LIMIT, &text, &ignored) && text.length ? strrchr(text.data, ')') : NULL;
     bool found = cursor && strlen(cursor) > 3;
     if (found) {
         fields[STAT_STATE] = (unsigned char)cursor[2]; // after the name, which may hold anything

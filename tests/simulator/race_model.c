@@ -215,7 +215,7 @@ static void agrees_with_the_model(void **state) {
         racy += model.has_race;
         text_free(&ptx);
     }
-    assert_in_range(racy, PROGRAMS / 5, PROGRAMS * 4 / 5);
+    assert_true(racy >= PROGRAMS / 5 && racy <= PROGRAMS * 4 / 5);
 }
 
 int main(void) {

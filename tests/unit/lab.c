@@ -127,8 +127,8 @@ static void a_flood_of_files_is_not_read(void **state) {
         scratch_write(path, "junk");
     }
     assert_true(room_refresh(&room, &(Error){0}));
-    assert_in_range(room.drop.files.count, 1, 100);
-    assert_in_range(room.notes.count, 1, 12);
+    assert_int_in_range(room.drop.files.count, 1, 100);
+    assert_int_in_range(room.notes.count, 1, 12);
     room_close(&room);
 }
 

@@ -18,7 +18,7 @@ static void assert_fits(const Report *report, int width) {
     Lines lines = {0};
     pictures_present(report, 0, width, &lines);
     assert_true(lines.count > 0);
-    VEC_EACH(line, &lines) assert_in_range(line->width, 0, width);
+    VEC_EACH(line, &lines) assert_int_in_range(line->width, 0, width);
     lines_free(&lines);
 }
 

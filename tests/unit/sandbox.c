@@ -129,7 +129,7 @@ static bool works(Action *attempt, Setting setting, uid_t user) {
         _exit(status_of(confined));
     }
     int status = status_of(child);
-    assert_in_range(status, 0, 1);
+    assert_int_in_range(status, 0, 1);
     return status == 0;
 }
 

@@ -140,7 +140,7 @@ static void any_markdown_gives_printable_cells(void **state) {
         VEC_EACH(line, &lines) {
             int width = 0;
             VEC_EACH(cell, &line->cells) {
-                assert_in_range(wcwidth(cell->character), 1, 2);
+                assert_int_in_range(wcwidth(cell->character), 1, 2);
                 width += wcwidth(cell->character);
             }
             assert_int_equal(line->width, width);

@@ -99,7 +99,7 @@ static void a_flood_of_output_is_not_stored_whole(void **state) {
     for (int i = 0; i < 100000; i++) text_add(&report.output, "a line\n");
     assert_true(workbook_record(&workbook, named(&workbook, "a"), &(Text){0}, &report, &error));
     assert_true(history_report(&workbook, named(&workbook, "a"), 1, &stored));
-    assert_in_range(stored.output.length, 1000, 10000);
+    assert_int_in_range(stored.output.length, 1000, 10000);
     assert_contains(stored.output.data, "the rest was not kept");
     report_free(&stored);
     report_free(&report);

@@ -8,6 +8,11 @@
 
 #include <cmocka.h>
 
+// cmocka 2 deprecates assert_in_range, and cmocka 1 lacks what replaces it.
+#ifndef assert_int_in_range
+#define assert_int_in_range assert_in_range
+#endif
+
 // A cmocka fixture: the test runs in a new empty folder, whose path is its state, and which is removed afterwards.
 int scratch_enter(void **state);
 int scratch_leave(void **state);
