@@ -59,6 +59,19 @@ static void a_declaration_stays_just_when_its_name_is_spelt(void **state) {
         "template <class T> using name = T *;",
         "using ::name;",
         "typedef unsigned long name;",
+        "template <class T> struct name {} __attribute__((deprecated));",
+        "enum class name : char { LOW, HIGH };",
+        "inline constexpr Swapper name{};",
+        "inline constexpr struct Swapper { int member; } name = {};",
+        "inline constexpr struct name { int member; } swapper{};",
+        "inline constexpr name name::first(Order::first);",
+        "template <class T> concept name = small<T> && requires(T t) { { t + t } -> same<T>; };",
+        "template <class T> requires small<T> && (sizeof(T) > 1) || ns::odd<T> struct name<T *> {};",
+        "template <class T> requires requires(T t) { t; } void name(T) {}",
+        "template <class T> requires small<T> && requires { T(); } constexpr bool name<T> = true;",
+        "template <class T> void name(T) requires requires { T(); } || requires(T t) { -t; } {}",
+        "template <class T> auto name(T) noexcept -> int requires(sizeof(T) > 1) { return 1; }",
+        "template <class T> name<T>::name(T t) requires small<T> : first{t} {}",
     };
     for (size_t i = 0; i < COUNT_OF(declarations); i++) {
         if (fate_of("", declarations[i], "int main() {}") != GONE) fail_msg("kept: %s", declarations[i]);
@@ -98,8 +111,12 @@ static void what_can_matter_unnamed_always_stays(void **state) {
         "constexpr int operator\"\"_km(unsigned long long) { return 1; }",
         "template <class T> bool operator!=(const T &, const T &);",
         "static_assert(sizeof(int) == 4);",
-        "template <class T> requires requires(T t) { t; } void constrained(T) {}",
-        "template <class T> void constrained(T) requires requires { T(); } {}",
+        "template <class T> void box<T>::take() && requires(small<T>) {} void overload(int);",
+        "struct Init {} __attribute__((packed)) starter;",
+        "constexpr Size first{}, second{};",
+        "__attribute__((device)) constexpr Size in_the_ptx{};",
+        "constexpr struct Size {} first{}, second{};",
+        "inline Init starter{};",
         "template <int N> when<N < 3> small() {}",
         "#pragma omp declare simd\nint vectorised(int);",
     };
@@ -128,6 +145,24 @@ static void the_language_spells_some_names_itself(void **state) {
     assert_int_equal(fate_of("", size, "void f() {\n#pragma unroll tuple_size<T>::value\nfor (;;);}"), WHOLE);
     assert_int_equal(fate_of("", "float tanf(float);", "float f = __builtin_tanf(1);"), WHOLE);
     assert_int_equal(fate_of("", "template <class> class initializer_list;", "auto list = {1};"), WHOLE);
+    assert_int_equal(fate_of("", "class strong_ordering {};", "bool b = 1 <= 2;"), GONE);
+    assert_int_equal(fate_of("", "class strong_ordering {};", "auto order = 1 <=> 2;"), WHOLE);
+}
+
+static void the_toolkits_host_maths_may_call_the_c_librarys(void **state) {
+    (void)state;
+    assert_int_equal(fate_of("", "extern double sinpi(double) noexcept(true);", "int main() {}"), WHOLE);
+    assert_int_equal(fate_of("", "extern double cospi(double) noexcept(true);", "int main() {}"), WHOLE);
+    assert_int_equal(fate_of("", "extern double rsqrt(double) noexcept(true);", "int main() {}"), WHOLE);
+    assert_int_equal(fate_of("", "extern double tanpi(double) noexcept(true);", "int main() {}"), GONE);
+}
+
+static void a_constrained_function_leaves_its_neighbour_alone(void **state) {
+    (void)state;
+    const char *before = "template <class T> void idle(T) requires(small<T>) {}\n"
+                         "template <class T> void idle(T *) requires requires { T(); } {}";
+    assert_int_equal(fate_of(before, "void wanted(int);", "int main() { wanted(1); }"), WHOLE);
+    assert_int_equal(fate_of(before, "void wanted(int);", "int main() { idle(1); }"), GONE);
 }
 
 static void only_libraries_are_trimmed(void **state) {
@@ -145,9 +180,9 @@ static void only_libraries_are_trimmed(void **state) {
 
 static void pragmas_go_with_their_code_unless_they_set_a_state(void **state) {
     (void)state;
-    char *result =
-        trimmed(SYSTEM "#pragma GCC diagnostic push\n#pragma nv_exec_check_disable\ninline void f() {\n"
-                       "#pragma unroll\nfor (;;);\n# 9 \"/usr/include/library.h\" 3\n#pragma nv_diag_default 1\n}");
+    char *result = trimmed(SYSTEM "#pragma GCC diagnostic push\n#pragma nv_exec_check_disable\ninline void f() {\n"
+                                  "#pragma unroll\nfor (;;)\n#pragma GCC unroll 4\nfor (;;);\n"
+                                  "# 9 \"/usr/include/library.h\" 3\n#pragma nv_diag_default 1\n}");
     assert_null(strstr(result, "nv_exec_check_disable"));
     assert_null(strstr(result, "unroll"));
     assert_contains(result, "#pragma GCC diagnostic push\n");
@@ -180,6 +215,8 @@ int main(void) {
         cmocka_unit_test(what_can_matter_unnamed_always_stays),
         cmocka_unit_test(an_operator_goes_with_its_class),
         cmocka_unit_test(the_language_spells_some_names_itself),
+        cmocka_unit_test(the_toolkits_host_maths_may_call_the_c_librarys),
+        cmocka_unit_test(a_constrained_function_leaves_its_neighbour_alone),
         cmocka_unit_test(only_libraries_are_trimmed),
         cmocka_unit_test(pragmas_go_with_their_code_unless_they_set_a_state),
         cmocka_unit_test(a_literal_in_a_directive_ends_with_its_line),

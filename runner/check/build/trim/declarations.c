@@ -16,7 +16,9 @@ typedef struct {
 
 static Token pragma_name(Token directive) {
     Token word = token_first_within(directive);
-    return token_is(word, "pragma") ? token_within(directive, word) : (Token){TOKEN_END, "", 0};
+    if (!token_is(word, "pragma")) return (Token){TOKEN_END, "", 0};
+    word = token_within(directive, word);
+    return token_is(word, "GCC") ? token_within(directive, word) : word;
 }
 
 bool directive_is_attached(Token directive) {
@@ -26,7 +28,6 @@ bool directive_is_attached(Token directive) {
 
 static bool sets_state(Token directive) {
     Token name = pragma_name(directive);
-    if (token_is(name, "GCC")) name = token_within(directive, name);
     return string_starts_with(name.start, "nv_diag") || string_starts_with(name.start, "diag") ||
            token_is(name, "visibility") || token_is(name, "pack");
 }
@@ -77,6 +78,19 @@ static void skip_item(Scanner *scanner, bool into_head) {
     } while (depth > 0 && scanner->token.kind != TOKEN_END);
 }
 
+// The first `requires` opens a constraint. One that stands as an operand in it has braces of its own.
+static void read_head_tokens(Scanner *scanner) {
+    scanner->head.count = 0;
+    bool operand_is_next = false;
+    while (!at(scanner, ";") && !at(scanner, "{") && !at_scope_end(scanner)) {
+        bool has_braces = operand_is_next && at(scanner, "requires");
+        operand_is_next = !has_braces && (at(scanner, "requires") || at(scanner, "&") || at(scanner, "|"));
+        skip_item(scanner, true);
+        if (has_braces && at(scanner, "(")) skip_item(scanner, true);
+        if (has_braces && at(scanner, "{")) skip_item(scanner, true);
+    }
+}
+
 // scope := 'inline'? 'namespace' anything '{' | 'extern' string '{'
 static bool head_opens_scope(const Scanner *scanner) {
     const Token *head = scanner->head.items;
@@ -92,6 +106,15 @@ static bool body_has_ended(const Scanner *scanner) {
            at_scope_end(scanner);
 }
 
+// constant := 'constexpr' class braces word '='? braces     It can be reached by either name.
+static void read_constant_of_class(Scanner *scanner, Head *head) {
+    if (scanner->token.kind != TOKEN_WORD || !head->names.count || head->names.count == HEAD_MAX_NAMES) return;
+    head->names.hashes[head->names.count++] = token_hash(scanner->token);
+    advance(scanner);
+    if (at(scanner, "=")) advance(scanner);
+    if (at(scanner, "{")) skip_item(scanner, false);
+}
+
 // A declaration of unknown form runs to the next ';'. It may take in others on the way, which then stay too.
 static void skip_rest(Scanner *scanner, Head *head) {
     for (size_t items = 0; !at(scanner, ";"); items++) {
@@ -99,9 +122,16 @@ static void skip_rest(Scanner *scanner, Head *head) {
             scanner->pinned = true;
             return;
         }
-        if (head->form == HEAD_CLASS && items) scanner->pinned = true; // it declares an object too
+        if (head->form == HEAD_CLASS && at(scanner, "__attribute__")) {
+            skip_item(scanner, false);
+            if (at(scanner, "(")) skip_item(scanner, false);
+            continue;
+        }
+        // After the braces, it declares another object.
+        if ((head->form == HEAD_CLASS || head->form == HEAD_CONSTANT) && items) scanner->pinned = true;
         bool braces = at(scanner, "{");
         skip_item(scanner, false);
+        if (braces && head->is_constant && !at(scanner, "__attribute__")) read_constant_of_class(scanner, head);
         if (braces && head->form == HEAD_FUNCTION && body_has_ended(scanner)) return;
     }
     advance(scanner);
@@ -110,8 +140,7 @@ static void skip_rest(Scanner *scanner, Head *head) {
 static void read_declaration(Scanner *scanner, Declarations *declarations) {
     const char *start = scanner->gap;
     scanner->pinned = scanner->inline_static = false;
-    scanner->head.count = 0;
-    while (!at(scanner, ";") && !at(scanner, "{") && !at_scope_end(scanner)) skip_item(scanner, true);
+    read_head_tokens(scanner);
     if (head_opens_scope(scanner)) {
         advance(scanner);
         return;

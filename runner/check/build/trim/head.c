@@ -7,7 +7,7 @@ typedef struct {
     const Map *classes;
     bool is_template, may_vanish; // the second: a definition makes no code unless it is used
     bool is_pattern;              // it has template parameters, which `template <>` has not
-    bool is_class, is_typedef, is_extern, is_constexpr;
+    bool is_class, is_typedef, is_extern, is_constexpr, has_attribute;
     size_t name_count; // since the start, or since `class`
     Names name;        // the latest, with its qualifiers
     bool qualified;    // it ends in '::'
@@ -22,6 +22,12 @@ static bool at(const Reader *reader, const char *spelling) {
 static bool take(Reader *reader, const char *spelling) {
     bool there = reader->next < reader->last && at(reader, spelling);
     reader->next += there;
+    return there;
+}
+
+static bool take_doubled(Reader *reader, const char *mark) {
+    bool there = reader->next + 1 < reader->last && at(reader, mark) && token_is(reader->next[1], mark);
+    if (there) reader->next += 2;
     return there;
 }
 
@@ -79,6 +85,31 @@ static bool read_name(Reader *reader) {
     return true;
 }
 
+// constraint := primary (('&&' | '||') primary)*     primary := '(' anything ')' | name | 'requires' parameters? braces
+static bool skip_constraint(Reader *reader) {
+    do {
+        if (take(reader, "requires")) {
+            if (at(reader, "(")) skip_brackets(reader);
+            if (!at(reader, "{") || reader->next == reader->last) return false;
+            skip_brackets(reader);
+        } else if (at(reader, "(")) {
+            skip_brackets(reader);
+        } else {
+            Reader name = *reader;
+            if (!read_name(&name) || !name.name.count || name.qualified) return false;
+            reader->next = name.next;
+        }
+    } while (take_doubled(reader, "&") || take_doubled(reader, "|"));
+    return true;
+}
+
+// Whether what follows a function's parameters has no constraint, or one that leads to the function's body or end.
+static bool constraint_is_plain(Reader reader) {
+    while (reader.next < reader.last && !at(&reader, "requires")) skip_item(&reader);
+    if (!take(&reader, "requires")) return true;
+    return skip_constraint(&reader) && (reader.next == reader.last || at(&reader, ":") || at(&reader, "="));
+}
+
 // An operator has no name to spell, but is of no use without an object of the class that it takes.
 static Names first_class_parameter(Reader reader) {
     take(&reader, "(");
@@ -127,17 +158,22 @@ static bool follows_parameters(Reader reader) {
     return token_is_any(*reader.next, endings);
 }
 
+// Making such an object runs no code. One with an attribute may be the device's, and so be in the PTX.
+static bool is_constant(const Reader *reader) {
+    return reader->is_constexpr && !reader->has_attribute;
+}
+
 // function := specifier* name '(' parameters ')' anything     A declarator in parentheses, a second declarator and
 // an object's initialiser all look much the same.
 static Head finish_function(Reader *reader, Names names) {
     const Token *first = reader->next + 1;
     if (first->kind == TOKEN_LITERAL || token_is(*first, "*") || token_is(*first, "&")) return UNKNOWN;
-    bool certain = reader->is_pattern || reader->is_extern || has_parameters(*reader);
+    bool certain = reader->is_pattern || reader->is_extern || is_constant(reader) || has_parameters(*reader);
     skip_brackets(reader);
     if (!certain && at(reader, ";")) return UNKNOWN;
     bool defined = token_is(*reader->last, "{");
     if (!follows_parameters(*reader) || (!defined && has_outer(*reader, ","))) return UNKNOWN;
-    if (defined && (has_outer(*reader, "=") || has_outer(*reader, "requires"))) return UNKNOWN;
+    if ((defined && has_outer(*reader, "=")) || !constraint_is_plain(*reader)) return UNKNOWN;
     if (defined && !reader->is_template && !reader->may_vanish) names.count = 0;
     return (Head){.form = HEAD_FUNCTION, .names = names};
 }
@@ -166,10 +202,12 @@ static bool read_specifier(Reader *reader) {
                                                 "__typeof",      "__typeof__", "typeof",   NULL};
     static const char *const vanishing[] = {"inline", "__inline", "__inline__", "static", "constexpr", NULL};
     static const char *const classes[] = {"class", "struct", "union", NULL};
-    static const char *const idle[] = {"extern", "__extension__", "const", "typename", "final", "*", "&", NULL};
+    static const char *const idle[] = {"extern", "__extension__", "const", "typename", "final", "concept", "*", "&",
+                                       NULL};
     Token token = *reader->next;
     reader->is_extern |= token_is(token, "extern");
     reader->is_constexpr |= token_is(token, "constexpr");
+    reader->has_attribute |= token_is(token, "__attribute__");
     if (token_is_any(token, with_brackets) && token_is(reader->next[1], "(")) {
         reader->next++;
     } else if (token_is_any(token, vanishing)) {
@@ -193,7 +231,8 @@ static bool read_template(Reader *reader, const Token *first) {
     reader->next++;
     reader->is_template = true;
     reader->is_pattern |= at(reader, "<") && !token_is(reader->next[1], ">");
-    return at(reader, "<") ? skip_angles(reader) : after_extern;
+    if (!at(reader, "<")) return after_extern;
+    return skip_angles(reader) && (!take(reader, "requires") || skip_constraint(reader));
 }
 
 // What follows the last name decides.
@@ -205,18 +244,23 @@ static Head conclude(Reader *reader) {
         return plain ? (Head){.names = reader->name} : UNKNOWN;
     }
     if (reader->is_class && reader->name_count == 1)
-        return ended || at(reader, ":") ? (Head){HEAD_CLASS, reader->name, reader->is_pattern} : UNKNOWN;
+        return ended || at(reader, ":") ? (Head){HEAD_CLASS, reader->name, reader->is_pattern, is_constant(reader)}
+                                        : UNKNOWN;
     if (at(reader, "(")) return finish_function(reader, reader->name);
+    if (is_constant(reader) && !reader->is_template && at(reader, "{"))
+        return (Head){.form = HEAD_CONSTANT, .names = reader->name};
     // Any other variable may have a constructor that matters.
     bool inert = reader->is_pattern || (reader->is_template && (reader->is_constexpr || reader->is_extern));
     return inert && (ended || at(reader, "=")) ? (Head){.names = reader->name} : UNKNOWN;
 }
 
 static Head read_head(const Token *tokens, size_t count, const Map *classes) {
-    static const char *const foreign[] = {"enum", "static_assert", "requires", "concept", "namespace",
+    static const char *const foreign[] = {"enum", "static_assert", "requires", "namespace",
                                           "asm",  "__asm",         "__asm__",  NULL};
     Reader reader = {.next = tokens, .last = tokens + count - 1, .classes = classes};
     while (reader.next < reader.last) {
+        // Unlike a plain enum's, a scoped one's values cannot be used without its name.
+        if (at(&reader, "enum") && token_is(reader.next[1], "class")) reader.next++;
         if (token_is_any(*reader.next, foreign)) return UNKNOWN;
         if (take(&reader, "using")) return read_using(&reader);
         if (at(&reader, "operator")) return reader.is_typedef ? UNKNOWN : read_operator(&reader);

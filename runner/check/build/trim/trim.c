@@ -7,15 +7,19 @@ enum { LARGEST_FILE = 12 << 20 };
 // What the language, or the code that nvcc generates, uses without the program spelling it.
 static const char UNSPOKEN_WORDS[] =
     "initializer_list type_info bad_alloc bad_cast bad_typeid bad_array_new_length nothrow_t align_val_t "
-    "partial_ordering weak_ordering strong_ordering source_location coroutine_traits coroutine_handle "
+    "source_location coroutine_traits coroutine_handle "
     "size_t dim3 uint3 cudaError_t cudaStream_t cudaKernel_t atexit exit malloc free memcpy memset memmove vprintf "
     "cudaLaunchKernel __cudaLaunchKernel __cudaLaunchKernel_helper __cudaGetKernel __cudaPushCallConfiguration "
     "cudaConfigureCall cudaGetParameterBuffer cudaGetParameterBufferV2 cudaLaunchDevice cudaLaunchDeviceV2";
-// What the toolkit's host versions of rsqrt and the like call. They are added after trimming.
+// What the toolkit's host versions of normcdf and the like call. They are added after trimming. The second line is what
+// they call among themselves: the toolkit leaves those out as the C library gains them, as glibc 2.41 did sinpi.
 static const char MATHS_WORDS[] =
-    "__isinf __isnan __signbit copysign cos erfc exp exp2 fabs floor log log1p log2 round sin sqrt";
+    "__isinf __isnan __signbit copysign cos erfc exp exp2 fabs floor log log1p log2 round sin sqrt "
+    "cospi erfcinv erfcx erfinv normcdf normcdfinv rcbrt rsqrt sincospi sinpi";
 // What `auto [a, b]` uses.
 static const char BINDING_WORDS[] = "tuple_size tuple_element get";
+// What `a <=> b` gives.
+static const char ORDERING_WORDS[] = "partial_ordering weak_ordering strong_ordering";
 static const char BUILTIN_PREFIX[] = "__builtin_";
 
 // One of the declarations that a word leads to.
@@ -66,6 +70,7 @@ static void follow_declaration(Search *search, const Declaration *declaration) {
         }
         if (after_auto && token_is(token, "[")) follow_list(search, BINDING_WORDS);
         after_auto = token_is(token, "auto") || (after_auto && token_is_any(token, between));
+        if (token_is(token, "<=") && token.start[2] == '>') follow_list(search, ORDERING_WORDS);
         if (token.kind != TOKEN_WORD) continue;
         follow_word(search, token);
         // A built-in function may become a call of the library's.

@@ -1,9 +1,9 @@
 // Blanks the declarations of library headers that a preprocessed program has no way to reach.
 //
 // nvcc puts some 35,000 lines of headers before every file, and its compilers spend most of their time reading them.
-// A function, class or alias can be reached only by spelling its name. So we start from the words of all that is not a
-// library's, keep every declaration of each such word, overloads and specialisations included, and go on with the
-// words in those. What is left means the same and keeps its lines and columns, so it compiles to the same code.
+// A function, class, concept or alias can be reached only by spelling its name. So we start from the words of all that
+// is not a library's, keep every declaration of each such word, overloads and specialisations included, and go on with
+// the words in those. What is left means the same and keeps its lines and columns, so it compiles to the same code.
 // Should something be missed, the compiler fails, and the builder tries again with the whole text.
 #pragma once
 
