@@ -15,6 +15,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+# As on x86-64, so that every processor gives the same findings and marks.
+add_compile_options(-fsigned-char -ffp-contract=off)
 if(WARPBOOK_WERROR)
   add_compile_options(-Werror)
 endif()
