@@ -141,6 +141,10 @@ void guard_end_step(void) {
     }
 }
 
+void guard_abandon_step(void) {
+    step.count = 0;
+}
+
 void guard_open_range(const void *pointer, size_t bytes, bool writes) {
     uint64_t address = (uintptr_t)pointer;
     if (address < lowest || address >= highest || !bytes) return;

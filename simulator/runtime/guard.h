@@ -18,9 +18,11 @@ void guard_close(void);
 void guard_relax(void);
 
 // Opens the page of a live buffer at which the host faulted. True when that is for one instruction only, after which
-// the caller must call guard_end_step.
+// the caller must call one of the next two.
 bool guard_touch(Buffer *buffer, uint64_t address, bool writes);
 void guard_end_step(void);
+// For an instruction that cannot be run alone: its pages stay open until more work is issued.
+void guard_abandon_step(void);
 
 // For memory that the system is about to use, where a closed page would give an error and no fault.
 // This one takes the lock itself, and only if the range may be guarded.

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <setjmp.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "simulator/checks/host.h"
@@ -14,6 +13,7 @@
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/guard.h"
 #include "simulator/runtime/host_line.h"
+#include "simulator/runtime/processor.h"
 #include "simulator/runtime/session.h"
 #include "simulator/runtime/threads.h"
 
@@ -26,45 +26,10 @@ static uint64_t main_stack_top;
 static THREAD_LOCAL sigjmp_buf *walk_rescue;
 static THREAD_LOCAL bool dying, stepping;
 
-#ifdef __x86_64__
-enum { PAGE_FAULT_WRITE = 2, TRAP_FLAG = 0x100, RED_ZONE_BYTES = 128 };
-
-static bool fault_writes(const ucontext_t *context, uint64_t address) {
-    (void)address;
-    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
-}
-
 // Nothing between the stack pointer and the stack's top is ever unmapped, unless the stack could not grow.
 static bool is_in_stack(const ucontext_t *context, uint64_t address) {
-    uint64_t pointer = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
-    return address + RED_ZONE_BYTES >= pointer && address < main_stack_top && gettid() == getpid();
+    return address >= processor_stack_floor(context) && address < main_stack_top && gettid() == getpid();
 }
-
-static void set_stepping(ucontext_t *context, bool on) {
-    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
-    *flags = on ? *flags | TRAP_FLAG : *flags & ~(greg_t)TRAP_FLAG;
-    stepping = on;
-}
-#else
-// A page that was opened for reading faults again only for a write.
-static bool fault_writes(const ucontext_t *context, uint64_t address) {
-    static THREAD_LOCAL uint64_t previous;
-    (void)context;
-    bool repeated = address == previous;
-    previous = repeated ? 0 : address;
-    return repeated;
-}
-
-static bool is_in_stack(const ucontext_t *context, uint64_t address) {
-    (void)context, (void)address;
-    return false;
-}
-
-// With no way to step, the page stays open until more work is issued.
-static void set_stepping(ucontext_t *context, bool on) {
-    (void)context, (void)on;
-}
-#endif
 
 static void die_by(int number) {
     signal(number, SIG_DFL);
@@ -95,6 +60,7 @@ static void on_crash(int number, siginfo_t *information, void *context) {
     if (dying) die_by(number);
     runtime_lock();
     begin_dying();
+    processor_end_step(context);
     Place place = place_of_crash();
     if (this_thread.in_machine)
         session_unsupported(place,
@@ -102,11 +68,11 @@ static void on_crash(int number, siginfo_t *information, void *context) {
                             "cause that, and otherwise it is a bug in warpbook",
                             number);
     uint64_t address = (uintptr_t)information->si_addr;
+    bool has_address = number == SIGSEGV && information->si_code != SI_KERNEL && information->si_code > 0;
     HostFault fault = {.signal = number,
-                       .has_address =
-                           number == SIGSEGV && information->si_code != SI_KERNEL && information->si_code > 0,
+                       .has_address = has_address,
                        .address = address,
-                       .writes = fault_writes(context, address),
+                       .writes = has_address && processor_fault_writes(context, address),
                        .out_of_stack = number == SIGSEGV && is_in_stack(context, address),
                        .call = {call_name(), place}};
     findings_set_own_work(false);
@@ -118,10 +84,15 @@ static void on_crash(int number, siginfo_t *information, void *context) {
 
 static bool pass_guard(uint64_t address, ucontext_t *context) {
     runtime_lock();
+    processor_end_step(context); // one instruction may fault on several pages
     Buffer *buffer = buffer_near(address);
     bool guarded = buffer && guard_covers(buffer, address);
-    if (guarded && guard_touch(buffer, address, fault_writes(context, address))) set_stepping(context, true);
+    if (guarded && guard_touch(buffer, address, processor_fault_writes(context, address))) stepping = true;
     if (machine_interrupted) session_time_out();
+    if (stepping && !processor_begin_step(context)) {
+        stepping = false;
+        guard_abandon_step();
+    }
     runtime_unlock();
     return guarded;
 }
@@ -137,7 +108,8 @@ static void on_fault(int number, siginfo_t *information, void *context) {
 static void on_trap(int number, siginfo_t *information, void *context) {
     if (!stepping) on_crash(number, information, context);
     int saved_errno = errno;
-    set_stepping(context, false);
+    stepping = false;
+    processor_end_step(context);
     runtime_lock();
     guard_end_step();
     runtime_unlock();
@@ -146,10 +118,11 @@ static void on_trap(int number, siginfo_t *information, void *context) {
 
 // Whoever holds the lock sees the flag, in the machine or at the end of the call.
 static void on_terminate(int number, siginfo_t *information, void *context) {
-    (void)number, (void)information, (void)context;
+    (void)number, (void)information;
     machine_interrupted = 1;
     if (dying || !runtime_try_lock()) return;
     begin_dying();
+    processor_end_step(context);
     session_time_out();
 }
 
