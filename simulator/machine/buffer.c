@@ -63,13 +63,28 @@ static void *host_view(const Buffer *buffer) {
     return (void *)(uintptr_t)buffer->address; // NOLINT(performance-no-int-to-ptr): it was a pointer to begin with
 }
 
+static size_t mapped_size(const Buffer *buffer) {
+    return round_up(buffer->size ? buffer->size : 1, (size_t)getpagesize());
+}
+
+static uint8_t *map_file_twice(const Buffer *buffer, size_t size) {
+    int file = memfd_create("warpbook", MFD_CLOEXEC);
+    if (file < 0) return NULL;
+    void *data = MAP_FAILED;
+    if (ftruncate(file, (off_t)size) == 0 &&
+        mmap(host_view(buffer), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED)
+        data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return data == MAP_FAILED ? NULL : data;
+}
+
 static uint8_t *map_twice(const Buffer *buffer) {
-    size_t size = buffer->size ? buffer->size : 1;
+    size_t size = mapped_size(buffer);
     // Not a file in memory, which a limit on the size of files would bind. Moving 0 bytes maps the same pages again.
     void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (data != MAP_FAILED && mremap(data, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, host_view(buffer)) == MAP_FAILED) {
         munmap(data, size);
-        data = MAP_FAILED;
+        return map_file_twice(buffer, size); // qemu-user refuses such a move
     }
     return data == MAP_FAILED ? NULL : data;
 }
@@ -114,7 +129,7 @@ void buffer_free(Buffer *buffer, Place place) {
     if (!buffer->data) return;
     EMIT(buffer_freed, buffer);
     if (is_mapped_twice(buffer->kind)) {
-        size_t size = buffer->size ? buffer->size : 1;
+        size_t size = mapped_size(buffer);
         munmap(buffer->data, size);
         (void)mmap(host_view(buffer), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     } else if (buffer->kind != BUFFER_ADOPTED) {
