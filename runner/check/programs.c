@@ -54,6 +54,10 @@ static Piece *learner_piece(Check *check, const Target *targets, size_t count) {
     compile_for(check, piece, targets, count);
     // A call that the optimiser turns into a jump would leave no frame to give its line.
     strings_split(&piece->flags, "-lineinfo -Xcompiler -g1,-fno-optimize-sibling-calls", " ");
+#ifdef __aarch64__
+    // Here a division by zero would quietly give 0. guest/crash.cpp makes it the crash that it is on x86-64.
+    strings_split(&piece->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
+#endif
     strings_add_all(&piece->flags, &check->flags.compile);
     piece->whole_headers = trim_could_hide_errors(text_string(&check->source), &check->flags.compile);
     if (!check->request->confine) { // in a sandbox, what lies beside the file may be someone else's

@@ -55,3 +55,10 @@ void install(int, char **, char **) {
 __attribute__((section(".preinit_array"), used)) void (*const install_first)(int, char **, char **) = install;
 
 } // namespace
+
+#ifdef __aarch64__
+// The compiler calls this before an integer division by zero. It is weak, in case the program has a sanitizer's own.
+extern "C" __attribute__((weak)) void __ubsan_handle_divrem_overflow(void *, void *, void *) {
+    raise(SIGFPE);
+}
+#endif
