@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runner/os/sandbox.h"
@@ -79,6 +80,9 @@ static void allow_on_itself(Filter *filter) {
     ALLOW_VALUES(filter, "tgkill", 0, self);
     ALLOW_VALUES(filter, "prlimit64", 0, 0, self);
     ALLOW_VALUES(filter, "sched_setaffinity", 0, 0, self);
+#ifndef SYS_getpgrp // as on arm64, where the C library makes it of this
+    ALLOW_VALUES(filter, "getpgid", 0, 0);
+#endif
     ALLOW_VALUES(filter, "prctl", 0, PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ);
     // Not F_SETOWN, which aims signals, nor locks and leases, which others would wait for.
     ALLOW_VALUES(filter, "fcntl", 1, F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL);
