@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# usage: simulate.sh PROGRAM COMPARE
+# usage: simulate.sh PROGRAM COMPARE [EMULATOR...]
 # Runs a conformance program on the simulator, as written and optimised, and compares each run with the GPU's.
 # It is built by hand, as simulator/README.md describes, because the runner never shows the optimised run.
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../lib.sh"
 need_nvcc
 
-name=$1 compare=$2
+name=$1 compare=$2 emulator=("${@:3}")
 nvcc=$(nvcc_path)
 folder=$root/tests/conformance
 # nvcc splits a linker's option at spaces, which the checkout's path may have.
@@ -23,7 +23,7 @@ export WARPBOOK_SIM_FOREIGN
 simulate() {
     echo "$1:"
     local status=0
-    WARPBOOK_SIM_PTX=$1 WARPBOOK_SIM_MODE=$2 WARPBOOK_SIM_FD=3 ./program >output 3>records || status=$?
+    WARPBOOK_SIM_PTX=$1 WARPBOOK_SIM_MODE=$2 WARPBOOK_SIM_FD=3 "${emulator[@]}" ./program >output 3>records || status=$?
     if grep '"finding"' records; then fail "the simulator reported a finding"; fi
     equals "$status" 0
     gzip -dc "$folder/recordings/$name.txt.gz" | "$compare" output || fail "the simulator and the GPU disagree"
