@@ -4,11 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void (*exhaustion_handler)(void);
+
+void alloc_on_exhaustion(void (*handler)(void)) {
+    exhaustion_handler = handler;
+}
+
+void alloc_exhausted(void) {
+    if (exhaustion_handler) exhaustion_handler();
+    fputs("warpbook: out of memory\n", stderr);
+    abort();
+}
+
 static void *checked(void *memory) {
-    if (!memory) {
-        fputs("warpbook: out of memory\n", stderr);
-        abort();
-    }
+    if (!memory) alloc_exhausted();
     return memory;
 }
 

@@ -8,6 +8,11 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+// `handler` then ends the process instead. It must not allocate.
+void alloc_on_exhaustion(void (*handler)(void));
+// For when the system has refused memory that was asked for in another way.
+_Noreturn void alloc_exhausted(void);
+
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -6,6 +6,7 @@
 
 #include "runner/check/execution.h"
 #include "runner/check/places.h"
+#include "runner/check/shortage.h"
 #include "runner/data/fields.h"
 
 enum { CHECKER_VERSION = 1, DRIVER_FAILED = 71, SHOWN_OUTPUT_LIMIT = 1 << 20 };
@@ -45,6 +46,8 @@ static json_t *ask_judge(Check *check, const Target *target, const Strings *argu
     json_t *records = NULL;
     if (process_succeeded(&execution.result))
         records = json_lines_parse(execution.result.output.data, execution.result.output.length);
+    else if (shortage_ended(&execution))
+        shortage_report(&execution, "the checker's judge", findings);
     else
         add_checker_error(findings, "judge", &execution);
     execution_free(&execution);
@@ -126,7 +129,8 @@ static size_t run_driver(Trial *trial, const Batch *batch) {
     size_t began = 0;
     while (began < batch->count && case_has(trial, batch->items[began], "stdout")) began++;
     const Case *last = began ? batch->items[began - 1] : NULL;
-    if (!last || !case_has(trial, last, "record")) explain_death(trial, &execution, last);
+    // Some findings come after the last record, so a run that was cut short there cannot pass either.
+    if (!last || !case_has(trial, last, "record") || shortage_ended(&execution)) explain_death(trial, &execution, last);
 
     VEC_EACH(finding, &execution.records.findings) VEC_PUSH(&trial->target->findings, *finding);
     VEC_FREE(&execution.records.findings);

@@ -110,6 +110,7 @@ static void sim_prepare(const Check *check, const Program *program, RunMode mode
     strings_addf(environment, "WARPBOOK_SIM_SEED=%" PRIu64, check->request->seed);
     strings_addf(environment, "WARPBOOK_SIM_GPU=%s", model(check));
     strings_addf(environment, "WARPBOOK_SIM_MODE=%s", mode_names[mode]);
+    strings_addf(environment, "WARPBOOK_SIM_HOST_MEMORY=%zu", limits->memory_bytes);
     Text foreign = {0};
     VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
     strings_addf(environment, "WARPBOOK_SIM_FOREIGN=%s/usr/lib", text_string(&foreign));

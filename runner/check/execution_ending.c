@@ -4,6 +4,7 @@
 
 #include "runner/check/execution.h"
 #include "runner/check/places.h"
+#include "runner/check/shortage.h"
 
 enum { LONGEST_QUOTE = 300 };
 
@@ -75,7 +76,6 @@ static const char *help_for(const Check *check, const Execution *execution) {
                "the end, or a local array too large for the stack.";
     case SIGFPE: return "Host code divided an integer by zero.";
     case SIGABRT: return "Host code gave up: a failed assert, an uncaught exception, or a heap that was written past.";
-    case SIGKILL: return "The system may have run out of memory.";
     default: return NULL;
     }
 }
@@ -108,12 +108,27 @@ static void add_signal(const Execution *execution, Finding *crash) {
     add_last_words(execution, crash);
 }
 
+// What counts only if the program failed must not count when it was the machine that did.
+static Finding *explain_shortage(Execution *execution) {
+    Findings *findings = &execution->records.findings;
+    size_t kept = 0;
+    VEC_EACH(finding, findings) {
+        if (finding->only_if_failed)
+            finding_free(finding);
+        else
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+    return shortage_report(execution, "the program", findings);
+}
+
 Finding *execution_explain_ending(const Check *check, Execution *execution) {
     static const char *const codes[] = {[PROCESS_SIGNALLED] = "crash",
                                         [PROCESS_TIMED_OUT] = "timeout",
                                         [PROCESS_LIMITED] = "resource-limit",
                                         [PROCESS_FAILED] = "checker-error"};
     const ProcessResult *result = &execution->result;
+    if (shortage_ended(execution)) return explain_shortage(execution);
     Finding *finding = find_stopping(execution);
     if (finding && result->end == PROCESS_SIGNALLED && !strcmp(finding->code, "crash")) add_signal(execution, finding);
     if (finding && result->end != PROCESS_LIMITED) return finding;

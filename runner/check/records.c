@@ -46,6 +46,7 @@ static void take_record(json_t *record, size_t values, void *context) {
         take_finding(reader, record);
     } else if (field_is(record, "record", "end")) {
         if (!records->stopped) records->stopped = field_copy(record, "stopped");
+        records->out_of_memory |= field_true(record, "out_of_memory");
     } else if (json_array_size(records->others) < MOST_OTHERS && (reader->other_values += values) <= JSON_MOST_VALUES) {
         json_array_append(records->others, record);
     }

@@ -101,12 +101,21 @@ void record_close(Record *record, char bracket) {
     text_add_char(&record->text, bracket);
 }
 
-void record_end(Record *record) {
-    text_add(&record->text, "}\n");
-    for (size_t done = 0; done < record->text.length;) {
-        ssize_t written = write(records_descriptor, record->text.data + done, record->text.length - done);
+static void write_line(const char *line, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(records_descriptor, line + done, length - done);
         if (written < 0 && errno != EINTR) break;
         if (written > 0) done += (size_t)written;
     }
+}
+
+void record_end(Record *record) {
+    text_add(&record->text, "}\n");
+    write_line(record->text.data, record->text.length);
     text_free(&record->text);
+}
+
+void records_write_out_of_memory(void) {
+    static const char line[] = "{\"record\":\"end\",\"stopped\":null,\"out_of_memory\":true}\n";
+    write_line(line, sizeof line - 1);
 }

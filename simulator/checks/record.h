@@ -26,3 +26,5 @@ void record_open(Record *record, const char *key, char bracket);
 void record_close(Record *record, char bracket);
 // Writes the record and frees it.
 void record_end(Record *record);
+// The `end` record of a run for which the machine has no more memory. It allocates nothing.
+void records_write_out_of_memory(void);

@@ -92,9 +92,9 @@ Buffer *buffer_new(BufferKind kind, size_t size, Place place) {
     if (size > UINT32_MAX) return NULL;
     if (*account_for(kind) + charge_for(kind, size) > (kind == BUFFER_HEAP ? gpu.heap_bytes : capacity)) return NULL;
     Buffer buffer = {.address = take_address(kind, size), .size = size, .kind = kind, .place = place};
-    if (!buffer.address) return NULL;
+    if (!buffer.address) alloc_exhausted();
     buffer.data = is_mapped_twice(kind) ? map_twice(&buffer) : large_zeroed(size);
-    if (!buffer.data) return NULL;
+    if (!buffer.data) alloc_exhausted();
     poison_fill(buffer.data, size);
     *account_for(kind) += charge_for(kind, size);
     VEC_PUSH(&placed, memcpy(xmalloc(sizeof buffer), &buffer, sizeof buffer));

@@ -43,7 +43,7 @@ typedef struct Buffer {
     void *notes[NOTE_SLOTS];
 } Buffer;
 
-// Filled with poison; aligned to 256 bytes or more. NULL when memory, or for BUFFER_HEAP the device heap, has run out.
+// Filled with poison; aligned to 256 bytes or more. NULL when the card, or for BUFFER_HEAP its heap, is full.
 Buffer *buffer_new(BufferKind kind, size_t size, Place place);
 Buffer *buffer_adopt(void *host_memory, size_t size, Place place);
 void buffer_free(Buffer *buffer, Place place);

@@ -14,10 +14,10 @@
 #include "simulator/runtime/guard.h"
 #include "simulator/runtime/host_line.h"
 #include "simulator/runtime/progress.h"
+#include "simulator/runtime/shortage.h"
 #include "simulator/runtime/signals.h"
 #include "simulator/runtime/threads.h"
 
-enum { STOPPED_STATUS = 70 };
 #define DEFAULT_MEMORY (UINT64_C(2) << 30)
 
 static pid_t owner; // the process that started the machine, or 0
@@ -148,7 +148,7 @@ void session_write_last_records(void) {
 
 void session_stop(void) {
     session_write_last_records();
-    _exit(STOPPED_STATUS);
+    _exit(SESSION_STOPPED_STATUS);
 }
 
 void session_unsupported(Place place, const char *format, ...) {
@@ -174,6 +174,7 @@ void session_time_out(void) {
 __attribute__((constructor)) static void session_load(void) {
     threads_start();
     records_open((int)number_setting("WARPBOOK_SIM_FD", STDERR_FILENO));
+    shortage_watch(number_setting("WARPBOOK_SIM_HOST_MEMORY", 0));
     each_line(setting("WARPBOOK_SIM_FOREIGN", ""), place_add_foreign_folder);
     host_line_start();
     signals_start();

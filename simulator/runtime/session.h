@@ -4,6 +4,8 @@
 
 #include "simulator/checks/finding.h"
 
+enum { SESSION_STOPPED_STATUS = 70 };
+
 // Loads the PTX and starts the machine, on the first call only: a program pays for nothing until it uses CUDA.
 void session_start(void);
 // Gives the card its default limits again.

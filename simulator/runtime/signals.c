@@ -15,6 +15,7 @@
 #include "simulator/runtime/guard.h"
 #include "simulator/runtime/host_line.h"
 #include "simulator/runtime/session.h"
+#include "simulator/runtime/shortage.h"
 #include "simulator/runtime/threads.h"
 
 enum {
@@ -93,6 +94,7 @@ static void begin_dying(void) {
 static void on_crash(int number, siginfo_t *information, void *context) {
     if (walk_rescue) siglongjmp(*walk_rescue, 1);
     if (dying) die_by(number);
+    shortage_stop_if_tight(); // as when the stack could not grow
     runtime_lock();
     begin_dying();
     Place place = place_of_crash();
@@ -162,7 +164,8 @@ void signals_start(void) {
     main_stack_top = (uintptr_t)__builtin_frame_address(0);
     void *stack =
         mmap(NULL, HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (stack != MAP_FAILED) sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
+    if (stack == MAP_FAILED) shortage_stop();
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
     handle(SIGSEGV, on_fault);
     handle(SIGTRAP, on_trap);
     handle(SIGTERM, on_terminate);

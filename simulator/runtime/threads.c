@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "simulator/runtime/call.h"
+#include "simulator/runtime/shortage.h"
 
 enum { SECOND_NS = 1000000000 };
 
@@ -107,7 +108,10 @@ void threads_spawn_own(void *(*run)(void *)) {
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t id;
-    if (!NEXT_DEFINITION(pthread_create)(&id, NULL, run, NULL)) pthread_detach(id);
+    if (NEXT_DEFINITION(pthread_create)(&id, NULL, run, NULL))
+        shortage_stop_if_tight();
+    else
+        pthread_detach(id);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -135,6 +139,7 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
     count_starting(1);
     int failure = NEXT_DEFINITION(pthread_create)(id, attributes, run_listed, start);
     if (!failure) return 0;
+    shortage_stop_if_tight();
     count_starting(-1);
     free(start);
     return failure;

@@ -122,6 +122,19 @@ static bool contains_any(const char *text, const char *const *parts) {
     return *parts != NULL;
 }
 
+static const char *const SHORTAGE_SIGNS[] = {"out of memory",
+                                             "Out of memory",
+                                             "Cannot allocate memory",
+                                             "memory exhausted",
+                                             "Memory allocation failure",
+                                             "instance of 'std::bad_alloc'",
+                                             "failed to map segment",
+                                             "cannot map zero-fill pages",
+                                             "cannot allocate TLS",
+                                             "Killed",
+                                             "due to signal 9",
+                                             NULL};
+
 static LogCause cause_of_error(const Finding *error) {
     static const char *const machine[] = {"No space left on device", "Disk quota exceeded", NULL};
     if (error->file && string_ends_with(error->file, "/crt/host_config.h")) return CAUSE_HOST_COMPILER;
@@ -129,7 +142,8 @@ static LogCause cause_of_error(const Finding *error) {
     bool quotes_source =
         string_starts_with(error->message, "#") || string_starts_with(error->message, "static assertion");
     if (quotes_source) return CAUSE_SOURCE;
-    if (contains_any(error->message, machine)) return CAUSE_MACHINE;
+    // The front end names the line that it had reached when memory ran out.
+    if (contains_any(error->message, machine) || !strcmp(error->message, "out of memory")) return CAUSE_MACHINE;
     if (strstr(error->message, ": No such file") || strstr(error->message, ": Permission denied"))
         return CAUSE_MISSING_FILE;
     return CAUSE_SOURCE;
@@ -137,9 +151,14 @@ static LogCause cause_of_error(const Finding *error) {
 
 LogCause diagnostics_cause(const char *log) {
     static const char *const host_compiler[] = {"cc1plus'", "gcc: No such file", "g++: No such file", NULL};
-    static const char *const machine[] = {
-        "No space left on device", "Disk quota exceeded",    "Killed", "died due to signal",
-        "out of memory",           "Cannot allocate memory", NULL};
+    static const char *const machine[] = {"No space left on device",
+                                          "Disk quota exceeded",
+                                          "died due to signal",
+                                          "terminated with signal",
+                                          "Segmentation fault",
+                                          "internal compiler error",
+                                          NULL};
+    if (!log[strspn(log, " \n")]) return CAUSE_MACHINE; // a compiler that rejects a file says why
     Findings findings = {0};
     diagnostics_parse(log, "", &findings);
     if (findings_verdict(&findings) == VERDICT_PASS) diagnostics_parse_link(log, &findings);
@@ -152,11 +171,17 @@ LogCause diagnostics_cause(const char *log) {
     }
     findings_free(&findings);
     // A log quotes the source, so its bare words count only when no error names a line.
-    if (placed || cause == CAUSE_HOST_COMPILER) return cause;
+    if (placed) return cause;
+    if (contains_any(log, SHORTAGE_SIGNS)) return CAUSE_MACHINE;
+    if (cause == CAUSE_HOST_COMPILER) return cause;
     if (contains_any(log, host_compiler)) return CAUSE_HOST_COMPILER;
     if (contains_any(log, machine)) return CAUSE_MACHINE;
     if (strstr(log, "nvcc fatal") || strstr(log, "unrecognized command")) return CAUSE_FLAGS;
     return strstr(log, "cannot find -l") ? CAUSE_MISSING_FILE : cause;
+}
+
+bool diagnostics_show_shortage(const char *log) {
+    return diagnostics_cause(log) == CAUSE_MACHINE && contains_any(log, SHORTAGE_SIGNS);
 }
 
 char *diagnostics_summary(const char *log) {

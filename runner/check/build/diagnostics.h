@@ -14,6 +14,8 @@ typedef enum {
 
 // Why a failed command failed.
 LogCause diagnostics_cause(const char *log);
+// Whether it failed because the machine refused it memory, or killed it.
+bool diagnostics_show_shortage(const char *log);
 // Adds `compile-error` and `compile-warning` findings. An error in a header that a template or an #include of the
 // file `name` leads to is put on that file's line.
 void diagnostics_parse(const char *log, const char *name, Findings *findings);

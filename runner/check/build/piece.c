@@ -10,7 +10,7 @@
 #include "runner/check/build/recipe.h"
 
 // Change this when a piece's folder or the way it is built changes.
-#define LAYOUT_VERSION "1"
+#define LAYOUT_VERSION "2"
 #define LOG_FILE "log"
 #define REJECTED_FILE "rejected"
 
