@@ -248,7 +248,39 @@ static bool link_all(Check *check) {
     return linked;
 }
 
+// A path in a flag goes through nvcc's lists and then its shell.
+static bool flags_suit_nvcc(const Strings *flags, Findings *findings) {
+    VEC_EACH(flag, flags) {
+        bool unfit = strpbrk(*flag, "\"'`,") || strstr(*flag, "$(") || strstr(*flag, "${");
+        if (**flag != '/' || !unfit || !path_exists(*flag)) continue;
+        findings_add(findings, "no-toolchain", "nvcc cannot take the path %s in a flag", *flag)->help =
+            xstrdup("Move those files to a folder whose path has no quote, comma or '$'.");
+        return false;
+    }
+    return true;
+}
+
+// In LD_LIBRARY_PATH, nothing can escape a separator or one of the loader's own variables.
+static bool simulator_can_load(Findings *findings) {
+    static const char *const unfit[] = {":", ";", "$ORIGIN", "$LIB", "$PLATFORM"};
+    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
+        if (!strstr(install_library_folder(), unfit[i])) continue;
+        findings_add(findings, "no-toolchain", "the simulator cannot be loaded from %s, because that path has '%s'",
+                     install_library_folder(), unfit[i])
+            ->help = xasprintf("Move warpbook to a folder whose path has no '%s'.", unfit[i]);
+        return false;
+    }
+    return true;
+}
+
+static bool paths_are_usable(const Check *check) {
+    Findings *findings = &check->report->findings;
+    return flags_suit_nvcc(&check->flags.compile, findings) && flags_suit_nvcc(&check->flags.link, findings) &&
+           (!check->targets[0].device->simulated || simulator_can_load(findings));
+}
+
 bool programs_build(Check *check) {
+    if (!paths_are_usable(check)) return false;
     double started = clock_seconds();
     plan(check);
     bool built = compile(check);

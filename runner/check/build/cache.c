@@ -111,9 +111,25 @@ static void count_added(const Cache *cache, size_t bytes) {
     close(counter);
 }
 
+// nvcc hands the folder that it works in to a shell, in double quotes, and the simulator takes one path a line.
+static bool suits_tools(const char *folder, Error *error) {
+    static const struct {
+        const char *text, *name;
+    } unfit[] = {{"\"", "a double quote"}, {"`", "a backquote"}, {"\n", "a line break"},
+                 {"$(", "'$('"},           {"${", "'${'"},       {"$[", "'$['"}};
+    char *real = path_absolute(folder);
+    size_t i = 0;
+    while (i < COUNT_OF(unfit) && !strstr(real, unfit[i].text)) i++;
+    if (i < COUNT_OF(unfit))
+        error_format(error, "nvcc cannot work in a folder whose path has %s, as %s does", unfit[i].name, real);
+    free(real);
+    return i == COUNT_OF(unfit);
+}
+
 static bool use_root(Cache *cache, const char *root, Error *error) {
     static const char *const subfolders[] = {"entries", "scratch", "claims"};
-    bool usable = true;
+    // Links in its path can be followed only once it exists.
+    bool usable = folder_make(root, error) && suits_tools(root, error);
     for (size_t i = 0; usable && i < COUNT_OF(subfolders); i++) {
         char *path = path_join(root, subfolders[i]);
         usable = folder_make(path, error) &&
@@ -130,10 +146,11 @@ static char *usual_root(void) {
     return home && home[0] == '/' ? path_join(home, ".cache/warpbook") : NULL;
 }
 
-// For a home that is missing or read-only. We run what is in the cache, so nobody else may be able to write there.
+// For a home that cannot be used. We run what is in the cache, so nobody else may be able to write there.
 static bool use_temporary_root(Cache *cache, Error *error) {
     const char *temporary = getenv("TMPDIR");
-    char *root = xasprintf("%s/warpbook-cache-%u", temporary && temporary[0] ? temporary : "/tmp", getuid());
+    if (!temporary || !temporary[0] || !suits_tools(temporary, error)) temporary = "/tmp";
+    char *root = xasprintf("%s/warpbook-cache-%u", temporary, getuid());
     mkdir(root, 0700);
     struct stat status;
     bool own = lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid() &&
@@ -157,7 +174,7 @@ bool cache_open(Cache *cache, Error *error) {
                                     : (usual && use_root(cache, usual, error)) || use_temporary_root(cache, error);
     free(usual);
     if (!opened)
-        return error_set(error, "no place for builds: %s; set WARPBOOK_CACHE to a folder that you can write to",
+        return error_set(error, "no place for builds: %s; set WARPBOOK_CACHE to another folder that you can write to",
                          error->message);
     sweep_scratch(cache);
     return true;
