@@ -6,6 +6,7 @@
 #include "runner/check/build/trim/trim.h"
 #include "runner/check/build_findings.h"
 #include "runner/check/device.h"
+#include "runner/check/shortage.h"
 #include "runner/os/install.h"
 
 // The PTX that the simulator reads also makes machine code for any later card, so one compile serves both.
@@ -167,6 +168,21 @@ static void compile_learner_again(Check *check) {
     builder_make(&check->builder, &check->pieces);
 }
 
+// Returns whether all were built.
+static bool add_findings(Check *check, const Pieces *pieces) {
+    if (build_findings_add(check, pieces)) return true;
+    bool shortage = false;
+    VEC_EACH(piece, pieces) {
+        shortage |= (*piece)->outcome != PIECE_BUILT && diagnostics_show_shortage(text_string(&(*piece)->log));
+    }
+    VEC_EACH(finding, &check->report->findings) {
+        if (!shortage || !finding_is_ours(finding)) continue;
+        free(finding->help);
+        finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
+    }
+    return false;
+}
+
 static bool compile(Check *check) {
     builder_make(&check->builder, &check->pieces);
     if (wants_relocatable(check)) {
@@ -174,7 +190,7 @@ static bool compile(Check *check) {
         for (size_t i = 0; i < check->target_count; i++) check->targets[i].learner->relocatable = true;
         compile_learner_again(check);
     }
-    return build_findings_add(check, &check->pieces);
+    return add_findings(check, &check->pieces);
 }
 
 static void plan_link(Check *check, const Target *target, Program *program, Pieces *links) {
@@ -231,12 +247,44 @@ static bool link_all(Check *check) {
         for (size_t i = 0; i < check->target_count; i++) compiled &= check->targets[i].learner->outcome == PIECE_BUILT;
         if (compiled) make_links(check, &results);
     }
-    bool linked = build_findings_add(check, compiled ? &results : &check->pieces);
+    bool linked = add_findings(check, compiled ? &results : &check->pieces);
     VEC_FREE(&results);
     return linked;
 }
 
+// A path in a flag goes through nvcc's lists and then its shell.
+static bool flags_suit_nvcc(const Strings *flags, Findings *findings) {
+    VEC_EACH(flag, flags) {
+        bool unfit = strpbrk(*flag, "\"'`,") || strstr(*flag, "$(") || strstr(*flag, "${");
+        if (**flag != '/' || !unfit || !path_exists(*flag)) continue;
+        findings_add(findings, "no-toolchain", "nvcc cannot take the path %s in a flag", *flag)->help =
+            xstrdup("Move those files to a folder whose path has no quote, comma or '$'.");
+        return false;
+    }
+    return true;
+}
+
+// In LD_LIBRARY_PATH, nothing can escape a separator or one of the loader's own variables.
+static bool simulator_can_load(Findings *findings) {
+    static const char *const unfit[] = {":", ";", "$ORIGIN", "$LIB", "$PLATFORM"};
+    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
+        if (!strstr(install_library_folder(), unfit[i])) continue;
+        findings_add(findings, "no-toolchain", "the simulator cannot be loaded from %s, because that path has '%s'",
+                     install_library_folder(), unfit[i])
+            ->help = xasprintf("Move warpbook to a folder whose path has no '%s'.", unfit[i]);
+        return false;
+    }
+    return true;
+}
+
+static bool paths_are_usable(const Check *check) {
+    Findings *findings = &check->report->findings;
+    return flags_suit_nvcc(&check->flags.compile, findings) && flags_suit_nvcc(&check->flags.link, findings) &&
+           (!check->targets[0].device->simulated || simulator_can_load(findings));
+}
+
 bool programs_build(Check *check) {
+    if (!paths_are_usable(check)) return false;
     double started = clock_seconds();
     plan(check);
     bool built = compile(check);
