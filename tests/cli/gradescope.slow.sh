@@ -16,6 +16,26 @@ export AUTOGRADER_ROOT=$scratch/autograder
 mkdir -p autograder/{source,results}
 unzip -q autograder.zip -d autograder/source
 cp autograder/source/run_autograder autograder/
+
+# On a platform with no sandbox it is the set-up that fails, and not the first submission.
+cat >no-landlock.c <<'END'
+#include <errno.h>
+#include <seccomp.h>
+#include <unistd.h>
+int main(int count, char **words) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    if (seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0) || seccomp_load(filter)) return 99;
+    return execv(words[1], words + 1);
+}
+END
+gcc no-landlock.c -o no-landlock -lseccomp
+expect 3 ./no-landlock autograder/source/setup.sh
+contains "$err" "this platform cannot run warpbook's sandbox"
+cp autograder/source/options sandboxed
+echo --no-sandbox >>autograder/source/options
+expect 0 ./no-landlock autograder/source/setup.sh
+mv sandboxed autograder/source/options
+
 expect 0 autograder/source/setup.sh
 
 # submit FILE NAME...: leaves results.json in $out.
