@@ -15,7 +15,8 @@ class Progress(InstallerReporter):
 
     def on_transaction_operation_complete(self, operation: int) -> None:
         self.done += 1
-        print(f"\r{self.done} of {self.total} packages", end="\n" if self.done == self.total else "", flush=True)
+        overwritten = sys.stdout.isatty() and self.done < self.total
+        print(f"{self.done} of {self.total} packages", end="\r" if overwritten else "\n", flush=True)
 
 
 async def create(prefix: Path, cache: Path, specs: list[str]) -> None:

@@ -9,11 +9,11 @@ source "$root/scripts/packages.sh"
 # offer_nvcc WARPBOOK: lessons and hints need no compiler, so this never stops the start. A CUDACXX that the user set
 # is their choice.
 offer_nvcc() {
-    local status=0 declined=$tools/declined
-    [[ -z ${CUDACXX-} && ! -e $declined ]] || return 0
+    local status=0 stop=$tools/stop-offering
+    [[ -z ${CUDACXX-} && ! -e $stop ]] || return 0
     "$1" setup >/dev/null || status=$?
     ((status == 1)) || return 0
-    mkdir -p "$tools" && touch "$declined"
+    mkdir -p "$tools" && touch "$stop"
     say "you will not be asked again; './warpbook setup' installs it"
 }
 
