@@ -1,12 +1,32 @@
 # shellcheck shell=bash
 # Installs the Debian packages of scripts/packages.txt: with apt-get as root, or else by unpacking them into the tools
-# folder, which runner/os/tools.h describes. Source it with $root and $WARPBOOK_TOOLS set.
+# folder, which runner/os/tools.h describes. Source it with $root set.
 # shellcheck source=scripts/talk.sh
 source "${root:?}/scripts/talk.sh"
 
-tools=$(realpath -m "${WARPBOOK_TOOLS:?}")
+# nvcc hands its own path to a shell, and to tools that split it at commas and colons.
+suits_tools() { [[ $1 != *[,:\;\"\`\$\\$'\n']* ]]; }
+
+if [[ -z ${WARPBOOK_TOOLS-} ]]; then
+    WARPBOOK_TOOLS=$root/.local
+    suits_tools "$root" || WARPBOOK_TOOLS=${XDG_DATA_HOME:-$HOME/.local/share}/warpbook
+fi
+tools=$(realpath -m "$WARPBOOK_TOOLS")
+export WARPBOOK_TOOLS=$tools
 local_root=$tools/root
 certifi=usr/lib/python3/dist-packages/pip/_vendor/certifi
+
+# Things are replaced and deleted in the tools folder, so it must hold nothing of the user's. The lock file marks it as ours.
+claim_tools() {
+    local remedy="Set WARPBOOK_TOOLS to a new folder, and run this again."
+    suits_tools "$tools" || give_up "compilers cannot work from $tools, as its path has one of , : ; \" \` \$ \\. $remedy"
+    [[ ! -d $tools || -e $tools/warpbook.lock || $tools -ef $root/.local || -z $(ls -A "$tools") ]] ||
+        give_up "$tools holds other files, and warpbook needs a folder to itself. $remedy"
+    errors=
+    noting mkdir -p "$tools" && noting touch "$tools/warpbook.lock" && return
+    disk_was_full && give_up "cannot write $tools: the disk is full. Free some space, and run this again."
+    give_up "cannot write $tools. $remedy"
+}
 
 prepend() { [[ ! -d $2 || :${!1-}: == *":$2:"* ]] || export "$1=$2${!1:+:${!1}}"; }
 
@@ -115,8 +135,8 @@ unpack_in() {
 }
 
 unpack_locally() {
+    claim_tools
     say "unpacking into $local_root"
-    noting mkdir -p "$tools" || return
     local work=$tools/unpacking status=0
     {
         flock 8 || true

@@ -1,16 +1,15 @@
 # shellcheck shell=bash
 # Set-up for the scripts of a checkout: packages, the build and nvcc. Source it with $root set.
-# Whatever is not installed with apt-get goes under .local/ in the checkout.
+# Whatever is not installed with apt-get goes under .local/ in the checkout, if its path allows.
 
-export WARPBOOK_TOOLS=${WARPBOOK_TOOLS:-${root:?}/.local}
 # shellcheck source=scripts/packages.sh
-source "$root/scripts/packages.sh"
+source "${root:?}/scripts/packages.sh"
 
 # offer_nvcc WARPBOOK: lessons and hints need no compiler, so this never stops the start. A CUDACXX that the user set
-# is their choice.
+# is their choice, and so is the no that version 0.1.0 noted as no-conda.
 offer_nvcc() {
     local status=0 stop=$tools/stop-offering
-    [[ -z ${CUDACXX-} && ! -e $stop ]] || return 0
+    [[ -z ${CUDACXX-} && ! -e $stop && ! -e $tools/no-conda ]] || return 0
     "$1" setup >/dev/null || status=$?
     ((status == 1)) || return 0
     mkdir -p "$tools" && touch "$stop"

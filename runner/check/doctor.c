@@ -54,7 +54,7 @@ static bool try_toolkit(Doctor *doctor) {
 static bool try_building(Doctor *doctor, const char *name, Trial trial, const char *success) {
     begin(doctor, name);
     Error error;
-    bool works = trial_run(&doctor->builder, trial, &error);
+    bool works = trial_run(&doctor->builder, trial, &error) == TRIAL_PASSED;
     return conclude(doctor, works ? HEALTH_OK : HEALTH_PROBLEM, xstrdup(works ? success : error.message));
 }
 

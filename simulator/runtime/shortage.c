@@ -1,6 +1,7 @@
 #include "simulator/runtime/shortage.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -30,8 +31,11 @@ void shortage_stop_if_tight(void) {
     munmap(room, STACK_BYTES);
 }
 
+// A program that asks for more than it was promised, at once or in all, is left to handle the refusal.
 static void note_refusal(size_t count, size_t size) {
-    if (count && size && count <= promised_bytes / size) shortage_stop();
+    struct mallinfo2 heap = mallinfo2();
+    size_t held = heap.uordblks + heap.hblkhd;
+    if (count && size && held < promised_bytes && count <= (promised_bytes - held) / size) shortage_stop();
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier): libc's names

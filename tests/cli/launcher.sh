@@ -29,7 +29,7 @@ int main(int count, char **words) {
 EOF
 
 # The launcher sees only these real programs, so it can never reach the real package managers.
-for tool in true bash sh env dirname realpath readlink find grep sed cat mkdir rm mv cp ln touch chmod flock nproc uname tail \
+for tool in true bash sh env dirname realpath readlink find grep sed cat mkdir rm mv cp ln touch chmod flock nproc uname tail ls \
     gcc cc as ld ar ranlib cmake ninja; do
     ! path=$(type -P $tool) || ln -s "$path" tools/
 done
@@ -104,7 +104,7 @@ machine 1000
 fake dpkg-deb "mkdir -p \"\$3/usr/bin\" && echo 'tar: Cannot write: No space left on device' >&2; exit 2"
 expect 3 launch
 contains "$err" "the disk is full"
-equals "$(ls -A "$checkout/.local")" ""
+equals "$(ls -A "$checkout/.local")" warpbook.lock
 rm fakes/apt-get
 expect 3 launch
 contains "$err" "Install this system's equivalents"

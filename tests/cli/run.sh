@@ -14,7 +14,7 @@ cat >modes.cu <<'END'
 namespace { __global__ void child(int *out) { out[threadIdx.x] = 7; } }
 static __global__ void parent(int *out) { child<<<1, 4>>>(out); }
 static __global__ void stride(int *out) { out[32 * threadIdx.x] = 1; }
-static __global__ void spin(volatile int *out) { for (;;) ++*out; }
+static __global__ void spin(volatile int *out) { for (;;) *out = *out + 1; }
 extern "C" int cublasCreate_v2(void **);
 static bool mode(char **argv, const char *name) { return !strcmp(argv[1], name); }
 int main(int, char **argv) {

@@ -10,7 +10,7 @@ real_nvcc=$(realpath "$(nvcc_path)")
 
 # This PATH has no nvcc, no conda, no nvidia-smi and no apt-get.
 mkdir programs index
-for tool in bash sh env dirname realpath readlink id uname mkdir rmdir rm mv cp ln cat grep sed tail df flock \
+for tool in bash sh env dirname realpath readlink id uname mkdir rmdir rm mv cp ln cat grep sed tail df flock ls touch \
     gcc g++ as ld addr2line; do
     ln -s "$(type -P $tool)" programs/
 done
@@ -20,7 +20,7 @@ machine=(env -u CUDACXX -u CUDA_HOME -u CUDA_PATH -u CUDA_ROOT -u CONDA_PREFIX -
     -u PIP_EXTRA_INDEX_URL "PATH=$scratch/programs" WARPBOOK_CUDA_FOLDERS= "WARPBOOK_TOOLS=$tools"
     "PIP_CONFIG_FILE=$scratch/pip.conf")
 bare() { "${machine[@]}" "$WARPBOOK" "$@" </dev/null; }
-installed() { find "$tools" -mindepth 1 -maxdepth 2 ! -name lock -printf '%P\n' | sort | xargs; }
+installed() { find "$tools" -mindepth 1 -maxdepth 2 ! -name warpbook.lock -printf '%P\n' | sed -E 's/-[0-9]{9,}//' | sort | xargs; }
 fake() { rm -f "programs/$1" && printf '#!/bin/sh\n%s\n' "$2" >"programs/$1" && chmod +x "programs/$1"; }
 use_index() { printf '[global]\nindex-url = %s\n[install]\nuser = true\n' "$1" >pip.conf; }
 
@@ -54,9 +54,18 @@ publish() {
 publish ''
 
 expect 3 bare doctor
-contains "$out" '`warpbook setup`'
+contains "$out" "warpbook setup"
 expect 3 bare setup --check --json
 json_is '[.ready, .nvcc]' '[false,null]'
+
+# A folder with the user's files in it is left alone, and so is one that nvcc cannot work from.
+mkdir -p "$tools/scratch"
+expect 3 bare setup
+contains "$err" "holds other files"
+equals "$(installed)" scratch
+rm -r "$tools"
+expect 3 "${machine[@]}" "WARPBOOK_TOOLS=$scratch/a,b" "$WARPBOOK" setup </dev/null
+contains "$err" "compilers cannot work from $scratch/a,b"
 
 # Offline: the index is a port of this machine that the test holds, and does not listen on.
 coproc holder { python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1], flush=True); input()'; }
@@ -82,8 +91,9 @@ equals "$(installed)" ""
 # A kill while it unpacks leaves nothing that counts as a toolkit.
 fake python3 "'$python' \"\$@\" || exit
 case \"\$*\" in *' install '*) kill -KILL \$(cat '$scratch/installer') ;; esac"
+# shellcheck disable=SC2016
 expect 137 "${machine[@]}" sh -c 'echo $$ >installer; exec "$0" setup' "$WARPBOOK" </dev/null
-[[ -x $tools/store/cuda-13/nvidia/cu13/bin/nvcc ]] || fail "the kill came too early"
+[[ -x $(echo "$tools"/store/*)/nvidia/cu13/bin/nvcc ]] || fail "the kill came too early"
 expect 3 bare setup --check
 contains "$err" "nvcc was not found"
 ln -sf "$python" programs/python3
@@ -96,6 +106,7 @@ contains "$err" "the download from the Python package index broke off"
 lacks "$(installed)" store
 equals "$(find "$tools/downloads" -name '*.whl' | wc -l)" 4
 publish ''
+echo half >"$tools/downloads/$(basename index/nvidia-cuda-cccl/*.whl)"
 
 # At a terminal it names the licence and asks first.
 open_terminal 250 50
@@ -114,7 +125,19 @@ rm -r index/*
 expect 0 bare setup
 equals "$err" ""
 expect 0 bare setup --check --json
-json_is .nvcc "$tools/store/cuda-13/nvidia/cu13/bin/nvcc"
+json_is .nvcc "$(realpath "$tools/cuda-13/bin/nvcc")"
+
+# Trouble that is not the toolkit's does not cost it.
+NVCC_PREPEND_FLAGS='-ccbin absent-g++' expect 3 bare setup
+contains "$err" "the toolkit works without NVCC_CCBIN, NVCC_PREPEND_FLAGS"
+stand_in "$tools/cuda-13/bin/nvcc" "case \"\$*\" in *.cu*) echo 'cc1plus: out of memory' >&2; exit 1 ;; esac"
+expect 3 bare setup
+lacks "$err" "can be installed"
+# Nor is a broken one removed before another has taken its place.
+stand_in "$tools/cuda-13/bin/nvcc" "exit 1"
+expect 3 bare setup
+contains "$err" "was not installed"
+equals "$(installed)" "cuda-13 store store/cuda-13"
 
 # An older card or driver gets CUDA 12, through the user's own conda. It is chosen for as long as the card needs it.
 stand_in twelve "case \$1 in

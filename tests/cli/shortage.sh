@@ -26,6 +26,7 @@ int main(int, char **words) {
     if (kind == "managed") return cudaMallocManaged(&memory, bytes);
     if (kind == "malloc") host = malloc(bytes);
     if (kind == "new") host = new char[bytes];
+    while (kind == "leak" && host) host = malloc(bytes);
     if (kind == "killed") raise(SIGKILL);
     return !host;
 }
@@ -48,6 +49,8 @@ expect 1 within 600 asks device 1000000
 json_is '[.findings[].code]' '["api-error"]'
 expect 1 within 600 asks new 1000000
 json_is '[.findings[].code]' '["crash"]'
+# Nor in many small parts.
+expect 1 within 20000 asks leak 256
 
 # The compiler's failure is not kept for when there is memory again.
 printf '#include <thrust/sort.h>\nint main() {} // %s\n' "$scratch" >fresh.cu

@@ -64,17 +64,17 @@ run_is 1 compile-error 'int main() { retrun 0; }'
 run_is 1 compile-error '#include <vector>' 'int main() { std::vector<int &> values; }'
 run_is 1 compile-error '#define size 3' '#include <vector>' 'int main() {}'
 run_is 1 compile-error '#include <bits/stl_vector.h>' 'int main() { std::vector<int> values(1); }'
-
-# Where CUB works, a header of it that is missing is mistyped. Where it does not, the toolkit lacks it.
-run_is 3 no-toolchain '#include <cub/absent.cuh>' 'int main() {}'
-export CUDACXX=$real_nvcc
+run_is 1 compile-error '#include <device_atomic_functions.hpp>' 'int main() {}'
+# CUB is there, so this name is mistyped.
 run_is 1 compile-error '#include <cub/absent.cuh>' 'int main() {}'
 
 # A compiler that came without the libraries, or without the device runtime.
 cat >alone <<END
 #!/bin/sh
 case "\$*" in
-*' program.cu'*) if grep -q curand program.cu; then echo 'program.cu:1:10: fatal error: curand_kernel.h: No such file or directory' >&2; exit 1; fi ;;
+*' program.cu'* | *' header.cpp'*)
+    header=\$(grep -ohm 1 'curand[_a-z]*\\.h' program.cu header.cpp 2>/dev/null)
+    [ -z "\$header" ] || { echo "program.cu:1:10: fatal error: \$header: No such file or directory" >&2; exit 1; } ;;
 *-rdc=true*'-o program'* | *'-o program'*-rdc=true*) echo '/usr/bin/ld: cannot find -lcudadevrt' >&2; exit 1 ;;
 esac
 exec "$real_nvcc" "\$@"
@@ -82,7 +82,7 @@ END
 chmod +x alone
 export CUDACXX=$scratch/alone
 run_is 3 no-toolchain '#include <curand_kernel.h>' 'int main() {}'
-contains "$out" "came without the library that has <curand_kernel.h>"
+contains "$out" "came without the library that has <curand.h>"
 fake_gpu works
 printf '__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }\nint main() {}\n' >nested.cu
 expect 3 warpbook run nested.cu --device gpu --json

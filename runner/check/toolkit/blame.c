@@ -8,11 +8,30 @@
 
 #define NO_SUCH_FILE ": No such file or directory"
 
-// NVIDIA's whole toolkit has these, and a compiler installed by itself does not.
-#define OPTIONAL_HEADERS \
-    "cublas.h cublas_v2.h cublasLt.h cublasXt.h cuda_profiler_api.h cufft.h cufftXt.h curand.h curand_kernel.h " \
-    "cusolverDn.h cusolverSp.h cusparse.h cusparse_v2.h npp.h nvjpeg.h nvml.h nvrtc.h nvtx3/nvToolsExt.h " \
-    "nvtx3/nvtx3.hpp"
+// NVIDIA's whole toolkit has these libraries, and a compiler installed by itself may not. Where a library's main header
+// is present, a missing one of the same prefix is mistyped.
+static const struct {
+    const char *prefix, *main_header;
+} libraries[] = {
+    {"cub/", "cub/version.cuh"},
+    {"thrust/", "thrust/version.h"},
+    {"cuda/", "cuda/std/version"},
+    {"cooperative_groups", "cooperative_groups.h"},
+    {"cuda_fp", "cuda_fp16.h"},
+    {"cuda_bf", "cuda_bf16.h"},
+    {"cuda_profiler", "cuda_profiler_api.h"},
+    {"cudaProfiler", "cuda_profiler_api.h"},
+    {"cublas", "cublas_v2.h"},
+    {"cufft", "cufft.h"},
+    {"curand", "curand.h"},
+    {"cusolver", "cusolverDn.h"},
+    {"cusparse", "cusparse.h"},
+    {"npp", "npp.h"},
+    {"nvjpeg", "nvjpeg.h"},
+    {"nvml", "nvml.h"},
+    {"nvrtc", "nvrtc.h"},
+    {"nvtx3/", "nvtx3/nvToolsExt.h"},
+};
 
 // With its place as the compiler gave it, which may be in a header. The caller frees it.
 static Finding first_error(const Piece *piece) {
@@ -29,27 +48,30 @@ static Finding first_error(const Piece *piece) {
     return first;
 }
 
-static bool lacks_header(const Builder *builder, const char *message, Error *why) {
-    char *header = xstrndup(message, strlen(message) - strlen(NO_SUCH_FILE));
-    Strings optional = {0};
-    strings_split(&optional, OPTIONAL_HEADERS, " ");
-    bool lacks = strings_contain(&optional, header);
-    if (lacks)
-        error_format(why,
-                     "CUDA %s, at %s, came without the library that has <%s>; install the whole toolkit, from "
-                     "https://developer.nvidia.com/cuda-downloads, and point CUDACXX to its nvcc",
-                     builder->toolchain.version, builder->toolchain.nvcc, header);
-    // CUB, Thrust and libcu++ come together. Where they are present, the name is mistyped.
-    if (string_starts_with(header, "cub/") || string_starts_with(header, "thrust/") ||
-        string_starts_with(header, "cuda/"))
-        lacks = !trial_run(builder, TRIAL_LIBRARIES, why);
-    strings_free(&optional);
-    free(header);
-    return lacks;
+static bool is_missing(const Builder *builder, const char *header) {
+    Piece piece = {.kind = PIECE_HOST, .name = xstrdup("header.cpp")};
+    // Of all errors, only that of a missing file is never cached.
+    text_addf(&piece.source, "#if !__has_include(<%s>)\n#include <%s>\n#endif\n", header, header);
+    builder_make(builder, &(Pieces){.items = (Piece *[]){&piece}, .count = 1});
+    bool missing = piece.outcome == PIECE_REJECTED;
+    piece_free(&piece);
+    return missing;
+}
+
+static bool lacks_library(const Builder *builder, const char *message, Error *why) {
+    size_t i = 0;
+    while (i < COUNT_OF(libraries) && !string_starts_with(message, libraries[i].prefix)) i++;
+    if (i == COUNT_OF(libraries) || !is_missing(builder, libraries[i].main_header)) return false;
+    error_format(why,
+                 "CUDA %s, at %s, came without the library that has <%s>; install the whole toolkit, from "
+                 "https://developer.nvidia.com/cuda-downloads, and point CUDACXX to its nvcc",
+                 builder->toolchain.version, builder->toolchain.nvcc, libraries[i].main_header);
+    return true;
 }
 
 static bool is_public_header(const char *name) {
     return name[0] != '/' && !strstr(name, "..") && !strstr(name, "detail/") && !strstr(name, "__") &&
+           !strstr(name, "crt/") && !string_ends_with(name, ".hpp") &&
            (!strstr(name, "bits/") || !strcmp(name, "bits/stdc++.h"));
 }
 
@@ -90,12 +112,13 @@ static bool headers_fail_alone(const Builder *builder, const Piece *learners, co
 
 bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why) {
     // Every other kind of link was tried before the check began.
-    if (rejected->kind == PIECE_LINK) return rejected->relocatable && !trial_run(builder, TRIAL_RELOCATABLE, why);
+    if (rejected->kind == PIECE_LINK)
+        return rejected->relocatable && trial_run(builder, TRIAL_RELOCATABLE, why) != TRIAL_PASSED;
     Finding error = first_error(rejected);
     bool missing = error.message && string_ends_with(error.message, NO_SUCH_FILE);
     // With #error, a header says that it is being misused.
     bool in_library = error.message && error.file && error.file[0] == '/' && error.message[0] != '#';
-    bool toolkits = (missing && lacks_header(builder, error.message, why)) ||
+    bool toolkits = (missing && lacks_library(builder, error.message, why)) ||
                     (in_library && headers_fail_alone(builder, rejected, &error, why));
     finding_free(&error);
     return toolkits;

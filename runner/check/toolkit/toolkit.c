@@ -6,7 +6,8 @@
 #include "runner/check/toolkit/card.h"
 #include "runner/check/toolkit/trial.h"
 
-typedef enum { FIT_NONE, FIT_NOT_NVCC, FIT_CANNOT_BUILD, FIT_PARTLY, FIT_NOT_FOR_CARD, FIT_WHOLLY } Fit;
+// From worst to best. Checks can use the last three.
+typedef enum { FIT_NONE, FIT_NOT_NVCC, FIT_CANNOT_BUILD, FIT_UNKNOWN, FIT_PARTLY, FIT_NOT_FOR_CARD, FIT_WHOLLY } Fit;
 
 // The slow trials are worth running only when `warpbook setup` has installed a toolkit to use instead.
 static Fit measure_fit(Builder *builder, const char *nvcc, Card card, bool replaceable, Error *error) {
@@ -14,12 +15,13 @@ static Fit measure_fit(Builder *builder, const char *nvcc, Card card, bool repla
         toolchain_free(&builder->toolchain);
         return FIT_NOT_NVCC;
     }
-    if (!trial_run(builder, TRIAL_BASIC, error)) return FIT_CANNOT_BUILD;
-    if (replaceable && !trial_run_all(builder, error)) return FIT_PARTLY;
+    TrialResult basic = trial_run(builder, TRIAL_BASIC, error);
+    if (basic != TRIAL_PASSED) return basic == TRIAL_FAILED ? FIT_CANNOT_BUILD : FIT_UNKNOWN;
+    if (replaceable && trial_run_all(builder, error) == TRIAL_FAILED) return FIT_PARTLY;
     return card_suits(card, &builder->toolchain) ? FIT_WHOLLY : FIT_NOT_FOR_CARD;
 }
 
-static bool choose(Builder *builder, Error *error) {
+static Fit choose(Builder *builder, Error *error) {
     Strings programs = {0};
     size_t machines_own = candidates_list(&programs);
     if (candidates_named())
@@ -41,7 +43,7 @@ static bool choose(Builder *builder, Error *error) {
         *error = trouble;
     }
     strings_free(&programs);
-    return best >= FIT_PARTLY;
+    return best;
 }
 
 // With too little room every toolkit would seem broken.
@@ -51,16 +53,17 @@ static bool open_cache(Builder *builder, Error *error) {
 
 bool toolkit_open(Builder *builder, const CheckRequest *request, Error *error) {
     *builder = (Builder){.request = request};
-    return open_cache(builder, error) && choose(builder, error);
+    return open_cache(builder, error) && choose(builder, error) >= FIT_PARTLY;
 }
 
 bool toolkit_open_untried(Builder *builder, Error *error) {
     *builder = (Builder){.cached_only = true};
-    return cache_open(&builder->cache, error) && choose(builder, error);
+    return cache_open(&builder->cache, error) && choose(builder, error) >= FIT_PARTLY;
 }
 
 static ToolkitState assess(Builder *builder, Card card, Error *why) {
-    if (!trial_run_all(builder, why)) return TOOLKIT_LACKING;
+    TrialResult result = trial_run_all(builder, why);
+    if (result != TRIAL_PASSED) return result == TRIAL_FAILED ? TOOLKIT_LACKING : TOOLKIT_UNKNOWN;
     const Toolchain *toolchain = &builder->toolchain;
     Gpu gpu;
     // NVIDIA's compatibility packages let some cards run a toolkit that is too new for their driver.
@@ -79,8 +82,13 @@ ToolkitAssessment toolkit_assess(void) {
     if (open_cache(&builder, &assessment.account)) {
         Card card = card_find(&builder.cache);
         assessment.best_cuda = card_best_cuda(card);
-        assessment.nvcc = choose(&builder, &assessment.account) ? xstrdup(builder.toolchain.nvcc) : NULL;
-        assessment.state = assessment.nvcc ? assess(&builder, card, &assessment.account) : TOOLKIT_LACKING;
+        Fit fit = choose(&builder, &assessment.account);
+        if (fit >= FIT_PARTLY) {
+            assessment.nvcc = xstrdup(builder.toolchain.nvcc);
+            assessment.state = assess(&builder, card, &assessment.account);
+        } else if (fit != FIT_UNKNOWN) {
+            assessment.state = TOOLKIT_LACKING;
+        }
     }
     builder_close(&builder);
     return assessment;

@@ -13,7 +13,7 @@ typedef enum {
     TOOLKIT_READY,
     TOOLKIT_WRONG_FOR_CARD, // it serves only the simulator
     TOOLKIT_LACKING,        // there is none, or it fails a trial
-    TOOLKIT_UNKNOWN,        // nothing can be built here, as on a full disk
+    TOOLKIT_UNKNOWN,        // the machine is too short of disk or memory to tell
 } ToolkitState;
 
 typedef struct {

@@ -16,26 +16,27 @@ static const struct {
                          "compile a correct program that uses CUB and the C++ library"},
 };
 
-static bool make(const Builder *builder, Trial trial, Piece *piece, Error *error) {
+static TrialResult make(const Builder *builder, Trial trial, Piece *piece, Error *error) {
     builder_make(builder, &(Pieces){.items = &piece, .count = 1});
     // It stays pending only when the builder may not compile, and then nothing speaks against the toolkit.
-    if (piece->outcome == PIECE_BUILT || piece->outcome == PIECE_PENDING) return true;
+    if (piece->outcome == PIECE_BUILT || piece->outcome == PIECE_PENDING) return TRIAL_PASSED;
     const char *log = text_string(&piece->log);
     LogCause cause = diagnostics_cause(log);
-    if (piece->outcome != PIECE_REJECTED || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE) {
+    bool unfinished = piece->outcome != PIECE_REJECTED || cause == CAUSE_MACHINE;
+    if (unfinished || cause == CAUSE_HOST_COMPILER) {
         char *explanation = builder_explain_failure(builder, piece);
         error_format(error, "%s", explanation);
         free(explanation);
-        return false;
+        return unfinished ? TRIAL_UNFINISHED : TRIAL_FAILED;
     }
     char *summary = diagnostics_summary(log);
     error_format(error, "CUDA %s, at %s, cannot %s; %s. nvcc said: %s", builder->toolchain.version,
                  builder->toolchain.nvcc, trials[trial].task, toolchain_remedy(), summary);
     free(summary);
-    return false;
+    return TRIAL_FAILED;
 }
 
-bool trial_run(const Builder *builder, Trial trial, Error *error) {
+TrialResult trial_run(const Builder *builder, Trial trial, Error *error) {
     int oldest = builder->toolchain.architectures.items[0];
     bool relocatable = trial == TRIAL_RELOCATABLE;
     Piece object = {.kind = PIECE_CUDA, .whole_headers = true, .relocatable = relocatable};
@@ -43,20 +44,22 @@ bool trial_run(const Builder *builder, Trial trial, Error *error) {
     char *source = path_join(install_data_folder(), trials[trial].source);
     piece_read_source(&object, source);
     piece_set_architectures(&object, oldest, &(Architectures){.items = &oldest, .count = 1});
-    bool works = make(builder, trial, &object, error);
+    TrialResult result = make(builder, trial, &object, error);
     if (object.outcome == PIECE_BUILT && trials[trial].link_flags) {
         piece_add_object(&program, &object);
         strings_addf(&program.flags, "-arch=sm_%d", oldest);
         strings_split(&program.flags, trials[trial].link_flags, " ");
-        works = make(builder, trial, &program, error);
+        result = make(builder, trial, &program, error);
     }
     free(source);
     piece_free(&program);
     piece_free(&object);
-    return works;
+    return result;
 }
 
-bool trial_run_all(const Builder *builder, Error *error) {
-    return trial_run(builder, TRIAL_BASIC, error) && trial_run(builder, TRIAL_RELOCATABLE, error) &&
-           trial_run(builder, TRIAL_LIBRARIES, error);
+TrialResult trial_run_all(const Builder *builder, Error *error) {
+    TrialResult result = TRIAL_PASSED;
+    for (Trial trial = 0; trial < COUNT_OF(trials) && result == TRIAL_PASSED; trial++)
+        result = trial_run(builder, trial, error);
+    return result;
 }

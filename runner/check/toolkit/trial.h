@@ -9,6 +9,13 @@ typedef enum {
     TRIAL_LIBRARIES,   // CUB, and the parts of C++ and CUDA that learners include
 } Trial;
 
+typedef enum {
+    TRIAL_PASSED,
+    TRIAL_FAILED,
+    TRIAL_UNFINISHED, // the machine ran short of memory, disk or time, which says nothing of the toolkit
+} TrialResult;
+
 // The error gives the cause and the remedy.
-bool trial_run(const Builder *builder, Trial trial, Error *error);
-bool trial_run_all(const Builder *builder, Error *error);
+TrialResult trial_run(const Builder *builder, Trial trial, Error *error);
+// Stops at the first that does not pass.
+TrialResult trial_run_all(const Builder *builder, Error *error);
