@@ -68,6 +68,20 @@ run_is 1 compile-error '#include <device_atomic_functions.hpp>' 'int main() {}'
 # CUB is there, so this name is mistyped.
 run_is 1 compile-error '#include <cub/absent.cuh>' 'int main() {}'
 
+# A library that the machine has, in a place where the sandbox does not let the compiler read.
+mkdir -p shown elsewhere
+touch elsewhere/library.h
+ln -s "$scratch/elsewhere/library.h" shown/
+sed '1i #include <library.h>' right.cu >class/ada/twice.cu
+grade_class() { CPATH=$scratch/shown warpbook grade class --course course --device sim "$@"; }
+CUDACXX=$real_nvcc expect 3 grade_class --db forbidden.db
+marks forbidden.db
+json_is '.students[0].exercises[0] | [.score, .findings[0].code]' '[null,"no-toolchain"]'
+contains "$out" --allow-read
+CUDACXX=$real_nvcc expect 0 grade_class --db allowed.db --allow-read elsewhere
+marks allowed.db
+json_is '.students[0].exercises[0].verdict' pass
+
 # A compiler that came without the libraries, or without the device runtime.
 cat >alone <<END
 #!/bin/sh

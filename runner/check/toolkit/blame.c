@@ -7,6 +7,7 @@
 #include "runner/check/toolkit/trial.h"
 
 #define NO_SUCH_FILE ": No such file or directory"
+#define FORBIDDEN ": Permission denied"
 
 // NVIDIA's whole toolkit has these libraries, and a compiler installed by itself may not. Where a library's main header
 // is present, a missing one of the same prefix is mistyped.
@@ -92,10 +93,16 @@ static void copy_includes(const Piece *learners, Piece *control) {
     }
 }
 
-static bool headers_fail_alone(const Builder *builder, const Piece *learners, const Finding *error, Error *why) {
+// The caller frees it.
+static Piece build_headers_alone(const Builder *builder, const Piece *learners) {
     Piece control = {.kind = PIECE_CUDA, .name = xstrdup("headers.cu"), .whole_headers = true, .untrusted = true};
     copy_includes(learners, &control);
     builder_make(builder, &(Pieces){.items = (Piece *[]){&control}, .count = 1});
+    return control;
+}
+
+static bool headers_are_broken(const Builder *builder, const Piece *learners, const Finding *error, Error *why) {
+    Piece control = build_headers_alone(builder, learners);
     Finding again = first_error(&control);
     bool same = control.outcome == PIECE_REJECTED && string_equal(again.message, error->message) &&
                 string_equal(again.file, error->file) && again.line == error->line;
@@ -110,6 +117,21 @@ static bool headers_fail_alone(const Builder *builder, const Piece *learners, co
     return same;
 }
 
+static bool headers_are_forbidden(const Builder *builder, const Piece *learners, Error *why) {
+    if (!strstr(text_string(&learners->log), FORBIDDEN)) return false;
+    Piece control = build_headers_alone(builder, learners);
+    char *summary = diagnostics_summary(text_string(&control.log));
+    bool forbidden = control.outcome == PIECE_REJECTED && string_ends_with(summary, FORBIDDEN);
+    if (forbidden)
+        error_format(why,
+                     "the compiler may not read a library header that this file needs; make it readable or, for "
+                     "`grade`, name the folder where it really lies with --allow-read. nvcc said: %s",
+                     summary);
+    free(summary);
+    piece_free(&control);
+    return forbidden;
+}
+
 bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why) {
     // Every other kind of link was tried before the check began.
     if (rejected->kind == PIECE_LINK)
@@ -119,7 +141,8 @@ bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why) {
     // With #error, a header says that it is being misused.
     bool in_library = error.message && error.file && error.file[0] == '/' && error.message[0] != '#';
     bool toolkits = (missing && lacks_library(builder, error.message, why)) ||
-                    (in_library && headers_fail_alone(builder, rejected, &error, why));
+                    (in_library && headers_are_broken(builder, rejected, &error, why)) ||
+                    headers_are_forbidden(builder, rejected, why);
     finding_free(&error);
     return toolkits;
 }

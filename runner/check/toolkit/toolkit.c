@@ -35,7 +35,8 @@ static Fit choose(Builder *builder, Error *error) {
     for (size_t i = 0; i < programs.count && best != FIT_WHOLLY; i++) {
         Builder trying = *builder;
         Error trouble = {""};
-        Fit fit = measure_fit(&trying, programs.items[i], card, machines_own < programs.count, &trouble);
+        bool replaceable = machines_own < programs.count && i + 1 < programs.count;
+        Fit fit = measure_fit(&trying, programs.items[i], card, replaceable, &trouble);
         toolchain_free(fit > best ? &builder->toolchain : &trying.toolchain);
         if (fit <= best) continue;
         best = fit;

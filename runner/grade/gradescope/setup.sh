@@ -13,7 +13,8 @@ source "$root/scripts/setup.sh"
 
 need_packages compiler build
 build "$root/build" warpbook
-"$warpbook" setup --yes
+# On the one core that this is running on, since nvcc's steps side by side take nearly all of the default 768 MB.
+taskset --cpu-list "$(cut -d ' ' -f 39 /proc/self/stat)" "$warpbook" setup --yes
 
 # The build cache knows these files by their times, of which an image keeps only the whole seconds.
 mkdir -p "$tools"
