@@ -104,7 +104,8 @@ static bool read_flags(Check *check) {
 static bool open_toolchain(Check *check) {
     Error error;
     if (!toolkit_open(&check->builder, check->request, &error) ||
-        !cache_make_scratch(&check->builder.cache, &check->scratch, &error))
+        !cache_make_scratch(&check->builder.cache, &check->scratch, &error) ||
+        !disk_space_suffices(check->scratch.path, &error))
         return refuse(check, "no-toolchain", &error);
     check->report->toolkit = xstrdup(check->builder.toolchain.version);
     return true;

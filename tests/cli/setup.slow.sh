@@ -10,7 +10,7 @@ real_nvcc=$(realpath "$(nvcc_path)")
 
 # This PATH has no nvcc, no conda, no nvidia-smi and no apt-get.
 mkdir programs index
-for tool in bash sh env dirname realpath readlink id uname mkdir rmdir rm mv cp ln cat grep sed tail df flock ls touch \
+for tool in bash sh env dirname realpath readlink id uname mkdir rmdir rm mv cp ln cat grep sed tail df flock ls touch chmod \
     gcc g++ as ld addr2line; do
     ln -s "$(type -P $tool)" programs/
 done
@@ -157,6 +157,12 @@ contains "$err" "too new for this machine's card (sm_61)"
 fake micromamba "echo \"\$*\" >'$scratch/conda-call'; mkdir -p \"\$4/bin\" && cp '$scratch/twelve' \"\$4/bin/nvcc\""
 expect 0 bare setup
 contains "$(<conda-call)" "--override-channels -c conda-forge cuda-version=12.9"
+
+# Its own g++ comes before the machine's.
+# shellcheck disable=SC2016
+stand_in "$tools/cuda-12/bin/nvcc-itself" 'echo "${PATH%%:*}"; exit'
+equals "$("$tools/cuda-12/bin/nvcc")" "$tools/cuda-12/bin"
+cp twelve "$tools/cuda-12/bin/nvcc-itself"
 
 # chosen_for CARD RELEASE
 chosen_for() {
