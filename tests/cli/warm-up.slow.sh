@@ -9,9 +9,9 @@ need_simulator
 export WARPBOOK_CACHE=$scratch/cache
 make_workspace
 
-# Each exercise links a driver and a judge.
+# The toolkit's trial links one program, and each exercise a driver and a judge.
 programs() { find cache/entries -name program 2>/dev/null | wc -l; }
-has_built() { (($(programs) == 2 * $1)); }
+has_built() { (($(programs) == 1 + 2 * $1)); }
 mkfifo keys
 "$WARPBOOK" watch again --device sim <keys >watch.out 2>&1 &
 watcher=$!

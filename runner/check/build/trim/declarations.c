@@ -7,6 +7,7 @@ typedef struct {
     Token token;        // the next one, never a directive
     const char *gap;    // where the one before it ended
     bool in_library;    // the next token is
+    bool in_toolkit;    // and that library is the toolkit
     bool odd_pragma;    // one whose meaning is not known stands before it
     bool pinned;        // the declaration being read must stay
     bool inline_static; // it has those two words side by side
@@ -33,15 +34,14 @@ static bool sets_state(Token directive) {
 }
 
 // marker := '#' line '"' path '"' flag*     where 3 marks a system header, or its macro in any file
-static bool names_library(const Scanner *scanner, Token marker) {
+static void read_marker(Scanner *scanner, Token marker) {
     const char *end = marker.start + marker.length, *path = memchr(marker.start, '"', marker.length);
-    if (!path || *++path != '/') return false;
+    scanner->in_library = scanner->in_toolkit = false;
+    if (!path || *++path != '/') return;
+    VEC_EACH(folder, scanner->library_folders)
+        scanner->in_toolkit |= string_starts_with(path, *folder) && path[strlen(*folder)] == '/';
     const char *flags = memrchr(marker.start, '"', marker.length);
-    if (memchr(flags, '3', (size_t)(end - flags))) return true;
-    VEC_EACH(folder, scanner->library_folders) {
-        if (string_starts_with(path, *folder) && path[strlen(*folder)] == '/') return true;
-    }
-    return false;
+    scanner->in_library = scanner->in_toolkit || memchr(flags, '3', (size_t)(end - flags));
 }
 
 static void advance(Scanner *scanner) {
@@ -51,7 +51,7 @@ static void advance(Scanner *scanner) {
     Token token = token_after(scanner->token);
     for (; token.kind == TOKEN_DIRECTIVE; token = token_after(token)) {
         if (token_first_within(token).kind == TOKEN_LITERAL)
-            scanner->in_library = names_library(scanner, token);
+            read_marker(scanner, token);
         else
             scanner->odd_pragma |= !sets_state(token) && !directive_is_attached(token);
     }
@@ -151,6 +151,8 @@ static void read_declaration(Scanner *scanner, Declarations *declarations) {
         head = head_read(scanner->head.items, scanner->head.count, &scanner->classes);
     }
     if (head.form == HEAD_CLASS && head.names.count) map_at(&scanner->classes, head.names.hashes[head.names.count - 1]);
+    // The toolkit's constants may be __device__ in the device's pass alone, and the host must then register them.
+    scanner->pinned |= scanner->in_toolkit && (head.form == HEAD_CONSTANT || head.is_constant);
     skip_rest(scanner, &head);
     // Such a member of a plain class may be an object, whose constructor runs though nothing names the class.
     scanner->pinned |= head.form == HEAD_CLASS && scanner->inline_static && !head.is_pattern;
