@@ -5,6 +5,7 @@
 
 #include "runner/check/build/diagnostics.h"
 #include "runner/check/places.h"
+#include "runner/check/shortage.h"
 #include "runner/check/toolkit/blame.h"
 
 static bool add_toolkits_failure(const Check *check, const Piece *piece, Findings *findings) {
@@ -20,8 +21,11 @@ static void add_our_failure(const Check *check, const Piece *piece, Findings *fi
     if (!toolchain && add_toolkits_failure(check, piece, findings)) return;
     char *explanation = builder_explain_failure(&check->builder, piece);
     Finding *finding = findings_add(findings, toolchain ? "no-toolchain" : "checker-error", "%s", explanation);
-    finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
-                                      : "This is a fault in the exercise's checker, not in your code.");
+    if (diagnostics_show_shortage(text_string(&piece->log)))
+        finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
+    else
+        finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
+                                          : "This is a fault in the exercise's checker, not in your code.");
     free(explanation);
 }
 

@@ -6,7 +6,6 @@
 #include "runner/check/build/trim/trim.h"
 #include "runner/check/build_findings.h"
 #include "runner/check/device.h"
-#include "runner/check/shortage.h"
 #include "runner/os/install.h"
 
 // The PTX that the simulator reads also makes machine code for any later card, so one compile serves both.
@@ -168,21 +167,6 @@ static void compile_learner_again(Check *check) {
     builder_make(&check->builder, &check->pieces);
 }
 
-// Returns whether all were built.
-static bool add_findings(Check *check, const Pieces *pieces) {
-    if (build_findings_add(check, pieces)) return true;
-    bool shortage = false;
-    VEC_EACH(piece, pieces) {
-        shortage |= (*piece)->outcome != PIECE_BUILT && diagnostics_show_shortage(text_string(&(*piece)->log));
-    }
-    VEC_EACH(finding, &check->report->findings) {
-        if (!shortage || !finding_is_ours(finding)) continue;
-        free(finding->help);
-        finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
-    }
-    return false;
-}
-
 static bool compile(Check *check) {
     builder_make(&check->builder, &check->pieces);
     if (wants_relocatable(check)) {
@@ -190,7 +174,7 @@ static bool compile(Check *check) {
         for (size_t i = 0; i < check->target_count; i++) check->targets[i].learner->relocatable = true;
         compile_learner_again(check);
     }
-    return add_findings(check, &check->pieces);
+    return build_findings_add(check, &check->pieces);
 }
 
 static void plan_link(Check *check, const Target *target, Program *program, Pieces *links) {
@@ -247,7 +231,7 @@ static bool link_all(Check *check) {
         for (size_t i = 0; i < check->target_count; i++) compiled &= check->targets[i].learner->outcome == PIECE_BUILT;
         if (compiled) make_links(check, &results);
     }
-    bool linked = add_findings(check, compiled ? &results : &check->pieces);
+    bool linked = build_findings_add(check, compiled ? &results : &check->pieces);
     VEC_FREE(&results);
     return linked;
 }
