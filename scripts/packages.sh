@@ -36,6 +36,7 @@ use_local_packages() {
     prepend PATH "$local_root/bin"
     prepend PATH "$local_root/usr/bin"
     prepend PATH "$tools/bin"
+    [[ ! -d $local_root/usr/share/zoneinfo ]] || export TZDIR=${TZDIR:-$local_root/usr/share/zoneinfo}
     prepend CMAKE_PREFIX_PATH "$local_root/usr"
     prepend PKG_CONFIG_PATH "$local_root/usr/share/pkgconfig"
     for folder in "$local_root"/usr/include{,/*-linux-gnu}; do

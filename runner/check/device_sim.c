@@ -5,6 +5,7 @@
 #include "runner/check/build/diagnostics.h"
 #include "runner/check/device.h"
 #include "runner/os/install.h"
+#include "runner/os/tools.h"
 
 // Warp instructions for one process of a check: far above what any exercise needs, and a few seconds' work.
 #define CHECK_STEPS "200000000"
@@ -113,6 +114,7 @@ static void sim_prepare(const Check *check, const Program *program, RunMode mode
     strings_addf(environment, "WARPBOOK_SIM_HOST_MEMORY=%zu", limits->memory_bytes);
     Text foreign = {0};
     VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
+    text_addf(&foreign, "%s/root\n", tools_folder()); // an unpacked compiler's headers
     strings_addf(environment, "WARPBOOK_SIM_FOREIGN=%s/usr/lib", text_string(&foreign));
     text_free(&foreign);
     if (check_judges(check)) { // a verdict must not depend on the caller's environment
