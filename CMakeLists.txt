@@ -26,7 +26,7 @@ find_package(PkgConfig REQUIRED)
 include(GNUInstallDirs)
 file(RELATIVE_PATH way_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/warpbook)
 file(RELATIVE_PATH way_to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpbook)
-configure_file(runner/os/layout.h.in generated/layout.h)
+configure_file(runner/os/files/layout.h.in generated/layout.h)
 include_directories(${PROJECT_BINARY_DIR}/generated)
 
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
@@ -65,7 +65,7 @@ if(WARPBOOK_TESTS)
   add_subdirectory(tests)
 endif()
 
-# The program finds its data from its own path, in a build tree as in a prefix: see runner/os/install.h.
+# The program finds its data from its own path, in a build tree as in a prefix: see runner/os/files/install.h.
 file(WRITE ${PROJECT_BINARY_DIR}/data-folder ${PROJECT_SOURCE_DIR})
 # A Gradescope autograder is built from a copy of the sources that has no packaging.
 if(EXISTS ${PROJECT_SOURCE_DIR}/packaging)

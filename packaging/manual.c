@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runner/cli/command.h"
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 enum { TEMPLATE_LIMIT = 1 << 20, SOURCE_WIDTH = 60 };
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs the Debian packages of scripts/packages.txt: with apt-get as root, or else by unpacking them into the tools
-# folder, which runner/os/tools.h describes. Source it with $root set.
+# folder, which runner/os/files/tools.h describes. Source it with $root set.
 # shellcheck source=scripts/talk.sh
 source "${root:?}/scripts/talk.sh"
 

@@ -5,15 +5,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/check/cases.h"
-#include "runner/check/device.h"
-#include "runner/check/disk_space.h"
-#include "runner/check/gpu_turns.h"
-#include "runner/check/own_main.h"
-#include "runner/check/places.h"
-#include "runner/check/probe.h"
-#include "runner/check/programs.h"
-#include "runner/check/sanitizer.h"
+#include "runner/check/compile/disk_space.h"
+#include "runner/check/compile/programs.h"
+#include "runner/check/devices/device.h"
+#include "runner/check/devices/gpu_turns.h"
+#include "runner/check/devices/probe.h"
+#include "runner/check/judge/cases.h"
+#include "runner/check/judge/places.h"
+#include "runner/check/run/own_main.h"
+#include "runner/check/run/sanitizer.h"
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
 

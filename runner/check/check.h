@@ -4,9 +4,9 @@
 // background, fork and call it in the child; killing that child in any way ends all that it started.
 #pragma once
 
-#include "runner/check/report.h"
 #include "runner/course/course.h"
-#include "runner/os/process.h"
+#include "runner/os/process/process.h"
+#include "runner/report/report.h"
 
 #define CHECK_SEED_LIMIT (UINT64_C(1) << 53)
 enum { CHECK_SOURCE_LIMIT = 4 << 20 };

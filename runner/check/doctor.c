@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "runner/check/device.h"
-#include "runner/check/disk_space.h"
-#include "runner/check/probe.h"
+#include "runner/check/compile/disk_space.h"
+#include "runner/check/devices/device.h"
+#include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/check/toolkit/trial.h"
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
 
 typedef struct {
     Diagnoses *diagnoses;

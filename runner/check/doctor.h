@@ -1,7 +1,7 @@
 // Tries each thing that a check needs, by using it.
 #pragma once
 
-#include "runner/check/report.h"
+#include "runner/report/report.h"
 
 typedef enum {
     HEALTH_OK,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
 
 bool check_judges(const Check *check) {
     return check->request->exercise && !check->request->own_main;

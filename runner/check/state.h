@@ -1,9 +1,9 @@
 // The state of one check, which the files of this folder share. It owns every piece that is made through it.
 #pragma once
 
-#include "runner/check/build/builder.h"
-#include "runner/check/build/flags.h"
-#include "runner/check/probe.h"
+#include "runner/build/builder.h"
+#include "runner/build/flags.h"
+#include "runner/check/devices/probe.h"
 
 typedef struct Device Device;
 

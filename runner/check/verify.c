@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "runner/check/device.h"
-#include "runner/check/probe.h"
+#include "runner/check/devices/device.h"
+#include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
-#include "runner/os/workers.h"
+#include "runner/os/process/workers.h"
 
 typedef struct {
     const Verification *verification;

@@ -7,7 +7,7 @@
 #include "runner/cli/help.h"
 #include "runner/data/fields.h"
 #include "runner/data/utf8.h"
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 #include "runner/store/database.h"
 
 const CommandEntry command_entries[] = {

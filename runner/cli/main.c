@@ -8,7 +8,7 @@
 
 #include "runner/cli/command.h"
 #include "runner/cli/completion.h"
-#include "runner/os/tools.h"
+#include "runner/os/files/tools.h"
 
 // The next file opened would take a closed stream's number, and get our output. Opened the wrong way round, each
 // stand-in still fails when it is used.

@@ -2,7 +2,7 @@
 // paths and contents.
 #pragma once
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 typedef struct {
     char *path;

@@ -4,7 +4,7 @@
 
 #include "base/nearest.h"
 #include "runner/course/exercise.h"
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
 
 const char *chapter_name_in(const char *folder) {
     size_t digits = strspn(folder, "0123456789");

@@ -1,7 +1,7 @@
 // A course as docs/writing-exercises.md describes it. A Course owns all that it points to, and never changes.
 #pragma once
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 enum { COURSE_FORMAT = 1, COURSE_FILE_LIMIT = 4 << 20 };
 

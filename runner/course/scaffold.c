@@ -5,7 +5,7 @@
 
 #include "runner/course/attempt.h"
 #include "runner/course/exercise.h"
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
 
 #define FIRST_CHAPTER "exercises"
 

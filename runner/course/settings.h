@@ -1,7 +1,7 @@
 // An INI file that a person wrote, with the line of every setting kept for messages.
 #pragma once
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 typedef struct {
     char *section, *key, *value;

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 // Declares `item`, each element in turn; anything but an array has none. `break` skips to the next.
 #define JSON_EACH(item, array) \

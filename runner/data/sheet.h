@@ -1,7 +1,7 @@
 // A CSV file, held so that it can be written back with only some cells changed. A Sheet owns all that it points to.
 #pragma once
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 typedef struct {
     char *value;   // without quotes or blank space at its ends

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "runner/grade/zip.h"
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
 
 static void add_listed(Zip *zip, const char *prefix, const char *folder, const char *list) {
     Strings names = {0};

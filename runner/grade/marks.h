@@ -2,7 +2,7 @@
 // Call them inside a transaction. A mark that is not settled has no number: it is neither a zero nor a pass.
 #pragma once
 
-#include "runner/check/report.h"
+#include "runner/report/report.h"
 #include "runner/store/grades.h"
 
 typedef struct {

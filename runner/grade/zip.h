@@ -3,7 +3,7 @@
 
 #include <archive.h>
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 typedef struct {
     struct archive *archive;

@@ -7,7 +7,7 @@
 
 #include "runner/data/sheet.h"
 #include "runner/lab/folder.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 enum { SETTLE_TRIES = 25, SETTLE_MILLISECONDS = 100, LATE_GRACE_SECONDS = 60 };
 

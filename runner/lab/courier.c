@@ -13,9 +13,9 @@
 
 #include "base/map.h"
 #include "runner/lab/record.h"
-#include "runner/os/host.h"
-#include "runner/os/process.h"
-#include "runner/os/saves.h"
+#include "runner/os/files/saves.h"
+#include "runner/os/process/host.h"
+#include "runner/os/process/process.h"
 
 enum { LOCAL_SECONDS = 1, REMOTE_SECONDS = 2, LONGEST_RETRY_SECONDS = 15 };
 // Failed logins in quick succession get an address banned.

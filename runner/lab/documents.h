@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "runner/check/report.h"
 #include "runner/data/fields.h"
+#include "runner/report/report.h"
 
 // Of everything in a lab's folder: see docs/labs.md. Later versions may add keys without changing it.
 enum { LAB_FORMAT = 1 };

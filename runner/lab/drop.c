@@ -10,7 +10,7 @@
 
 #include "base/map.h"
 #include "runner/lab/plan.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 enum { MOST_FILES_EACH = 64, ARRIVING_SECONDS = 2, SAME_CLOCK_SECONDS = 2, HEAD_PIECE = 8 << 10 };
 

@@ -8,8 +8,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "runner/os/host.h"
-#include "runner/os/process.h"
+#include "runner/os/process/host.h"
+#include "runner/os/process/process.h"
 
 enum { ABANDONED_LOCK_SECONDS = 10, LOCK_POLL_MILLISECONDS = 20 };
 enum { LEARNERS_WRITE = S_IWOTH | S_IXOTH, GROUP_WRITES = S_IWGRP | S_IXGRP };

@@ -8,8 +8,8 @@
 
 #include "base/nearest.h"
 #include "runner/lab/folder.h"
-#include "runner/os/host.h"
-#include "runner/os/install.h"
+#include "runner/os/files/install.h"
+#include "runner/os/process/host.h"
 
 enum { LONGEST_SPAN_SECONDS = 366 * 24 * 3600 };
 

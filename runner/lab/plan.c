@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runner/data/fields.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 enum { MESSAGES_KEPT = 100, ANSWERS_KEPT = 1000, LAST_NUMBER = 1 << 30, MOST_EXERCISES = 10000 };
 

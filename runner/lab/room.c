@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "runner/lab/folder.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 enum { NOTES_EACH = 8, REPORT_LIMIT = 256 << 10 };
 

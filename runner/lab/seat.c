@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "runner/data/fields.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 #define SEAT_FOLDER ".lab"
 #define SEAT_FILE "seat.json"

@@ -6,7 +6,7 @@
 
 #include "runner/course/course.h"
 #include "runner/lab/folder.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 static bool change_open_lab(const char *folder, PlanChange *change, void *context, Error *error) {
     Plan plan;

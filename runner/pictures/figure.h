@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "runner/data/fields.h"
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 #include "runner/text/styled.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Pictures of the learner's own run, drawn from the simulator's trace records in a Report: see CheckRequest.pictures.
 #pragma once
 
-#include "runner/check/report.h"
+#include "runner/report/report.h"
 #include "runner/text/styled.h"
 
 typedef enum {

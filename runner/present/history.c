@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 #include "runner/text/code.h"
 #include "runner/text/table.h"
 

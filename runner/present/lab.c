@@ -1,6 +1,6 @@
 #include "runner/present/lab.h"
 
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 enum { LONGEST_TITLE = 24 };
 

@@ -1,7 +1,7 @@
 // A Report as styled lines that fit a pane.
 #pragma once
 
-#include "runner/check/report.h"
+#include "runner/report/report.h"
 #include "runner/text/styled.h"
 
 // The verdict in a few words, such as "x failed, 0 of 10 points".

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runner/os/files.h"
-#include "runner/os/lease.h"
+#include "runner/os/files/files.h"
+#include "runner/os/locks/lease.h"
 
 enum { BUSY_MILLISECONDS = 15000, QUICK_TO_VERIFY_PAGES = 1024 };
 

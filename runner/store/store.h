@@ -2,7 +2,7 @@
 // Call these between database_begin and database_end, which reports any failure. The caller frees what they return.
 #pragma once
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 #include "runner/store/database.h"
 
 Database *store_open(const char *path, Error *error);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 #include "runner/tui/terminal.h"
 
 static const char *chosen_editor(void) {

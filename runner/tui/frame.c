@@ -1,5 +1,5 @@
 // What surrounds every view: the header with the progress bar, the status line, and the bar of keys.
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 #include "runner/present/lab.h"
 #include "runner/tui/app.h"
 

@@ -2,7 +2,7 @@
 // The screen and `warpbook watch` are two faces of this. A Desk borrows its workbook and owns the rest.
 #pragma once
 
-#include "runner/os/saves.h"
+#include "runner/os/files/saves.h"
 #include "runner/workbook/warm_up.h"
 #include "runner/workbook/workbook.h"
 

@@ -4,7 +4,7 @@
 #include <sodium.h>
 
 #include "runner/lab/courier.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 // An open workbook reports this often, so that the board can tell a quiet learner from a lost one.
 enum { HEARTBEAT_SECONDS = 30 };

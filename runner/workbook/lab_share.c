@@ -6,7 +6,7 @@
 #include "runner/data/fields.h"
 #include "runner/lab/courier.h"
 #include "runner/lab/record.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 #include "runner/workbook/lab.h"
 
 enum { FINDINGS_SENT = 30 };

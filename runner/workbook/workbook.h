@@ -2,9 +2,9 @@
 // Commands and screens ask here and only present the answers. A Workbook owns all that it points to.
 #pragma once
 
-#include "runner/check/report.h"
 #include "runner/course/course.h"
 #include "runner/lab/seat.h"
+#include "runner/report/report.h"
 #include "runner/store/store.h"
 
 typedef struct {

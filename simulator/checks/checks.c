@@ -3,7 +3,7 @@
 #include "simulator/checks/finding.h"
 #include "simulator/checks/observers.h"
 #include "simulator/checks/race/order.h"
-#include "simulator/checks/trace/trace.h"
+#include "simulator/measure/trace/trace.h"
 
 enum { CHECK = 1 << MODE_CHECK, PROFILE = 1 << MODE_PROFILE, ALWAYS = CHECK | PROFILE | 1 << MODE_PLAIN };
 

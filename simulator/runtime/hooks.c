@@ -4,7 +4,7 @@
 
 #include "simulator/checks/checks.h"
 #include "simulator/checks/describe.h"
-#include "simulator/checks/trace/trace.h"
+#include "simulator/measure/trace/trace.h"
 #include "simulator/runtime/allocation.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/copy.h"

@@ -1,4 +1,4 @@
-#include "runner/check/build/cache.h"
+#include "runner/build/cache.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
-#include "runner/check/build/diagnostics.h"
+#include "runner/build/diagnostics.h"
 
-#include "runner/check/build/flags.h"
+#include "runner/build/flags.h"
 #include "tests/unit/support/unit.h"
 
 static void assert_finding(const Finding *finding, const char *code, const char *file, int line, const char *message) {

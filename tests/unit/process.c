@@ -1,11 +1,11 @@
-#include "runner/os/process.h"
+#include "runner/os/process/process.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runner/os/workers.h"
+#include "runner/os/process/workers.h"
 #include "tests/unit/support/unit.h"
 
 #define SHELL(script) ((char *[]){"sh", "-c", script, NULL})

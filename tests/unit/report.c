@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "runner/check/cases.h"
-#include "runner/check/explain.h"
-#include "runner/check/records.h"
+#include "runner/check/judge/cases.h"
+#include "runner/check/run/records.h"
 #include "runner/check/verify.h"
 #include "runner/course/codes.h"
+#include "runner/course/explain.h"
 #include "runner/data/fields.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,6 +1,6 @@
 // Each attempt must work outside the sandbox and fail inside it, for this user and, if that is root, for an ordinary
 // one. They reach only for this test's own files, sockets and processes.
-#include "runner/os/sandbox.h"
+#include "runner/os/sandbox/sandbox.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>

@@ -1,5 +1,5 @@
 // The logs are in the words of compute-sanitizer from CUDA 13.0.
-#include "runner/check/sanitizer.h"
+#include "runner/check/run/sanitizer.h"
 
 #include "tests/unit/support/unit.h"
 

@@ -1,4 +1,4 @@
-#include "runner/check/build/trim/trim.h"
+#include "runner/build/trim/trim.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "runner/os/turns.h"
+#include "runner/os/locks/turns.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/os/saves.h"
+#include "runner/os/files/saves.h"
 #include "runner/workbook/history.h"
 #include "tests/unit/support/unit.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runner/check/build/diagnostics.h"
+#include "runner/build/diagnostics.h"
 #include "runner/check/toolkit/trial.h"
 
 #define NO_SUCH_FILE ": No such file or directory"

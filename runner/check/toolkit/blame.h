@@ -1,7 +1,7 @@
 // Tells a fault of the toolkit from a mistake of the learner's, when the learner's file does not build.
 #pragma once
 
-#include "runner/check/build/builder.h"
+#include "runner/build/builder.h"
 
 // Whether a correct program would have been rejected in the same way. If so, `why` has the cause and the remedy.
 // It may compile one to find out.

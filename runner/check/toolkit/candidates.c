@@ -3,8 +3,8 @@
 #include <glob.h>
 #include <string.h>
 
-#include "runner/os/files.h"
-#include "runner/os/tools.h"
+#include "runner/os/files/files.h"
+#include "runner/os/files/tools.h"
 
 #define USUAL_FOLDERS "/usr/local/cuda /usr/local/cuda-* /opt/cuda /opt/nvidia/hpc_sdk/*/*/compilers"
 

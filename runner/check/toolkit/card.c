@@ -1,6 +1,6 @@
 #include "runner/check/toolkit/card.h"
 
-#include "runner/os/process.h"
+#include "runner/os/process/process.h"
 
 // The oldest that each major version runs on. Within one, a newer toolkit's machine code runs on an older driver.
 static const Card OLDEST_FOR_12 = {.architecture = 50, .driver = 525};

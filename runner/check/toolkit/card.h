@@ -1,7 +1,7 @@
 // What this machine's card and driver ask of a toolkit. It comes from nvidia-smi, since there may be no toolkit yet.
 #pragma once
 
-#include "runner/check/build/toolchain.h"
+#include "runner/build/toolchain.h"
 
 // Zeroed when there is no card, or when it or its driver is too old for any CUDA that warpbook can use.
 typedef struct {

@@ -1,7 +1,7 @@
 #include "runner/check/toolkit/toolkit.h"
 
-#include "runner/check/disk_space.h"
-#include "runner/check/probe.h"
+#include "runner/check/compile/disk_space.h"
+#include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/candidates.h"
 #include "runner/check/toolkit/card.h"
 #include "runner/check/toolkit/trial.h"

@@ -1,7 +1,7 @@
 // Chooses among the CUDA toolkits on this machine: the first that builds a program and can use the card.
 #pragma once
 
-#include "runner/check/build/builder.h"
+#include "runner/build/builder.h"
 
 // Opens the builder's cache, and gives it that toolkit. `request` may be NULL. The caller closes the builder, also
 // after a failure; if there is an nvcc that answers but cannot build, the builder then holds that one.

@@ -1,7 +1,7 @@
 #include "runner/check/toolkit/trial.h"
 
-#include "runner/check/build/diagnostics.h"
-#include "runner/os/install.h"
+#include "runner/build/diagnostics.h"
+#include "runner/os/files/install.h"
 
 static const struct {
     const char *source;

@@ -1,7 +1,7 @@
 // Tries a toolkit on programs of ours that are known to be right. The build cache remembers how each went.
 #pragma once
 
-#include "runner/check/build/builder.h"
+#include "runner/build/builder.h"
 
 typedef enum {
     TRIAL_BASIC,       // a kernel with whole headers, and a link: no check can do without these

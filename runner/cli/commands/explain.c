@@ -1,10 +1,10 @@
-#include "runner/check/explain.h"
+#include "runner/course/explain.h"
 
 #include <string.h>
 
 #include "runner/cli/command.h"
 #include "runner/course/codes.h"
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 #include "runner/text/markdown.h"
 
 enum { SUMMARY_COLUMN = 22 };

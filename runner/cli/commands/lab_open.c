@@ -2,7 +2,7 @@
 #include "runner/cli/learner.h"
 #include "runner/lab/folder.h"
 #include "runner/lab/opening.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 static bool read_setting(const Arguments *arguments, const char *on, const char *off, LabSetting *setting,
                          Error *error) {

@@ -3,7 +3,7 @@
 #include "runner/cli/learner.h"
 #include "runner/cli/teacher.h"
 #include "runner/grade/policy/policy.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 static ExitStatus override(const Book *book, const Arguments *arguments) {
     const char *typed = arguments_value(arguments, "score"), *reason = arguments_value(arguments, "reason");

@@ -1,7 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/check/build/flags.h"
+#include "runner/build/flags.h"
 #include "runner/cli/checking.h"
 #include "runner/cli/learner.h"
 #include "runner/text/styled.h"

@@ -7,8 +7,8 @@
 #include "runner/cli/checking.h"
 #include "runner/cli/learner.h"
 #include "runner/data/fields.h"
-#include "runner/os/install.h"
-#include "runner/os/tools.h"
+#include "runner/os/files/install.h"
+#include "runner/os/files/tools.h"
 
 // The script takes this process's place, so that its questions, its progress and Ctrl-C are the terminal's.
 static ExitStatus install(int cuda, bool agreed) {

@@ -3,7 +3,7 @@
 
 #include "runner/cli/learner.h"
 #include "runner/grade/bundle.h"
-#include "runner/os/host.h"
+#include "runner/os/process/host.h"
 
 static bool choose(const Workbook *workbook, const Arguments *arguments, Exercises *chosen, Error *error) {
     VEC_EACH(name, &arguments->operands) {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "runner/check/build/key.h"
+#include "runner/build/key.h"
 #include "runner/grade/intake/copies.h"
 #include "runner/grade/intake/layout.h"
 

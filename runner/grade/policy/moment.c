@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runner/os/files.h"
+#include "runner/os/files/files.h"
 
 // The parts of a text, in whatever order they came.
 typedef struct {

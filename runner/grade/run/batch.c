@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runner/data/fields.h"
-#include "runner/os/workers.h"
+#include "runner/os/process/workers.h"
 
 // A program can forge any number of findings, and every byte of an outcome is kept.
 enum { FINDINGS_KEPT = 40, MESSAGE_KEPT = 2000, OUTPUT_KEPT = 2048, OUTCOME_LIMIT = 1 << 20 };

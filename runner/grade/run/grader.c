@@ -6,13 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runner/check/probe.h"
+#include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/data/fields.h"
-#include "runner/os/files.h"
-#include "runner/os/install.h"
-#include "runner/os/sandbox.h"
-#include "runner/os/tools.h"
+#include "runner/os/files/files.h"
+#include "runner/os/files/install.h"
+#include "runner/os/files/tools.h"
+#include "runner/os/sandbox/sandbox.h"
 
 static const char *const device_names[] = {"auto", "sim", "gpu", "both"};
 

@@ -1,8 +1,8 @@
 // How every submission of a batch is checked: on the same devices, with the same seed and limits, in the sandbox.
 #pragma once
 
-#include "runner/check/report.h"
 #include "runner/grade/policy/assignment.h"
+#include "runner/report/report.h"
 
 typedef enum { DEVICES_AUTO, DEVICES_SIM, DEVICES_GPU, DEVICES_BOTH } Devices;
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "runner/data/fields.h"
-#include "runner/os/process.h"
+#include "runner/os/process/process.h"
 
 // Slurm's default allows an array 1,001 tasks. Small tasks spread a small class; large ones save on starts.
 enum { MOST_TASKS = 1000, FEWEST_TASKS = 8, USUAL_TASK_SIZE = 10, ATTEMPTS = 3, FAILED_QUERIES = 20 };

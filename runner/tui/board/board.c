@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/os/process.h"
+#include "runner/os/process/process.h"
 
 // inotify misses what other hosts write, so the board looks for itself.
 enum { REFRESH_MILLISECONDS = 500 };

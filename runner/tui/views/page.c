@@ -1,7 +1,7 @@
 // The view that only shows lines, and the pages that need no file of their own.
 #include <string.h>
 
-#include "runner/check/explain.h"
+#include "runner/course/explain.h"
 #include "runner/present/exercise.h"
 #include "runner/present/history.h"
 #include "runner/present/lab.h"

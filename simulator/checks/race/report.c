@@ -4,7 +4,7 @@
 
 #include "simulator/checks/describe.h"
 #include "simulator/checks/finding.h"
-#include "simulator/checks/trace/trace.h"
+#include "simulator/measure/trace/trace.h"
 
 static const Task *task_of(Party party) {
     return party.stamp.serial ? order_task_of(party.stamp.serial)->task : NULL;

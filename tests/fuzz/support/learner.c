@@ -1,6 +1,6 @@
 #include "tests/fuzz/support/learner.h"
 
-#include "runner/check/places.h"
+#include "runner/check/judge/places.h"
 
 // A check that has a sandbox reads no file that its findings name.
 static bool refuse(const CheckAccess *access, void *context, Error *error) {

@@ -1,7 +1,7 @@
 // What must hold of all that the runner shows or writes, whatever it read. And a place for targets to run in.
 #pragma once
 
-#include "runner/check/report.h"
+#include "runner/report/report.h"
 #include "runner/text/styled.h"
 #include "tests/fuzz/support/fuzz.h"
 

@@ -1,10 +1,10 @@
 // What nvcc and its tools print, through to the report. A part is a compiler's log unless `PARSERS` names it.
-#include "runner/check/build/diagnostics.h"
-#include "runner/check/build/recipe.h"
-#include "runner/check/build/trim/trim.h"
-#include "runner/check/build_findings.h"
-#include "runner/check/places.h"
-#include "runner/check/sanitizer.h"
+#include "runner/build/diagnostics.h"
+#include "runner/build/recipe.h"
+#include "runner/build/trim/trim.h"
+#include "runner/check/compile/build_findings.h"
+#include "runner/check/judge/places.h"
+#include "runner/check/run/sanitizer.h"
 #include "tests/fuzz/support/learner.h"
 #include "tests/fuzz/support/shown.h"
 

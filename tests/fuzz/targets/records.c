@@ -1,7 +1,7 @@
 // The records that the simulator and the checker write, through to the report's text, its JSON and the pictures.
 // The learner's program can write them too. Parts: `report` and a stored report, or else lines of records.
-#include "runner/check/execution.h"
-#include "runner/check/places.h"
+#include "runner/check/judge/places.h"
+#include "runner/check/run/execution.h"
 #include "runner/data/fields.h"
 #include "runner/pictures/pictures.h"
 #include "tests/fuzz/support/learner.h"

@@ -1,0 +1,273 @@
+#include "runner/build/recipe.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "runner/build/trim/trim.h"
+
+// Names of static and unnamed-namespace symbols hold the module's id. One step normally makes it up and the others
+// wait to read it; written beforehand, it lets them all start at once and still agree.
+#define MODULE_ID "_0000c0de_7_unit_cu_warpbook"
+
+enum { MAX_STEPS = 60 };
+
+typedef enum { HOST_CPP, DEVICE_CPP, HOST_FRONT, DEVICE_COMPILE, ASSEMBLE, PACK, HOST_COMPILE, TOOL_COUNT } Tool;
+
+static bool is_switched_on(const char *variable) {
+    const char *value = getenv(variable);
+    return value && value[0] && strcmp(value, "0") != 0;
+}
+
+bool recipe_plain_forced(void) {
+    return is_switched_on("WARPBOOK_PLAIN_NVCC");
+}
+
+bool recipe_may_trim(const Piece *piece) {
+    return piece->kind == PIECE_CUDA && !piece->whole_headers && !is_switched_on("WARPBOOK_WHOLE_HEADERS");
+}
+
+static Step *add_step(Recipe *recipe, const char *program, uint64_t needs) {
+    VEC_PUSH(&recipe->steps, (Step){.needs = needs});
+    strings_add(&VEC_LAST(&recipe->steps).arguments, program);
+    return &VEC_LAST(&recipe->steps);
+}
+
+static uint64_t last_step(const Recipe *recipe) {
+    return UINT64_C(1) << (recipe->steps.count - 1);
+}
+
+static Step *add_nvcc(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const char *options) {
+    Step *step = add_step(recipe, toolchain->nvcc, 0);
+    strings_add_all(&step->arguments, &piece->flags);
+    strings_split(&step->arguments, options, " ");
+    if (piece->relocatable) strings_add(&step->arguments, "-rdc=true");
+    if (!piece->name) return step;
+    strings_split(&step->arguments, "-c -Xcompiler -MD,-iquote," PIECE_HERE, " ");
+    strings_add(&step->arguments, piece->name);
+    return step;
+}
+
+static Step *add_compile(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
+    return add_nvcc(recipe, piece, toolchain, "--keep --keep-dir " RECIPE_KEPT " -Xptxas -v -o " PIECE_OBJECT);
+}
+
+// With -rdc only the device linker knows a kernel's registers with its callees', and which functions are missing.
+static void add_device_link(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, uint64_t needs) {
+    if (!piece->relocatable || !piece->register_architecture) return;
+    Step *step = add_step(recipe, toolchain->nvcc, needs);
+    strings_addf(&step->arguments, "-arch=sm_%d", piece->register_architecture);
+    strings_split(&step->arguments, "-dlink -cubin -Xnvlink -v " PIECE_OBJECT " -o linked.cubin", " ");
+}
+
+void recipe_plain(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
+    recipe_free(recipe);
+    if (piece->kind != PIECE_CUDA) {
+        add_nvcc(recipe, piece, toolchain, piece->kind == PIECE_LINK ? "-o " PIECE_PROGRAM : "-o " PIECE_OBJECT);
+        return;
+    }
+    add_compile(recipe, piece, toolchain);
+    add_device_link(recipe, piece, toolchain, last_step(recipe));
+    if (!piece->written_ptx) return;
+    const char *options = "--keep --keep-dir " RECIPE_WRITTEN " -Xcicc -O0 -o " RECIPE_WRITTEN "/" PIECE_OBJECT;
+    add_nvcc(recipe, piece, toolchain, options)->repeats = true;
+}
+
+void recipe_dry_run(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
+    recipe_free(recipe);
+    recipe->form = RECIPE_DRY_RUN;
+    strings_add(&add_compile(recipe, piece, toolchain)->arguments, "--dryrun");
+}
+
+static bool is_assignment(const char *line) {
+    size_t length = strspn(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return length && line[length] == '=';
+}
+
+static Tool classify(const char *command) {
+    char *program = xstrndup(command, strcspn(command, " "));
+    Tool tool = TOOL_COUNT;
+    if (strstr(program, "cudafe++"))
+        tool = HOST_FRONT;
+    else if (strstr(program, "cicc"))
+        tool = DEVICE_COMPILE;
+    else if (strstr(program, "ptxas"))
+        tool = ASSEMBLE;
+    else if (strstr(program, "fatbinary"))
+        tool = PACK;
+    else if (strstr(command, " -E "))
+        tool = strstr(command, ".cpp4.ii\"") ? HOST_CPP : DEVICE_CPP;
+    else if (strstr(command, " -c ") && strstr(command, ".cudafe1.cpp\""))
+        tool = HOST_COMPILE;
+    free(program);
+    return tool;
+}
+
+static uint64_t add_shell(Recipe *recipe, const char *command, uint64_t needs) {
+    static const char make_id[] = " --gen_module_id_file";
+    const char *option = strstr(command, make_id);
+    Step *step = add_step(recipe, "/bin/sh", needs);
+    strings_add(&step->arguments, "-c");
+    if (option)
+        strings_addf(&step->arguments, "%.*s%s", (int)(option - command), command, option + strlen(make_id));
+    else
+        strings_add(&step->arguments, command);
+    return last_step(recipe);
+}
+
+static uint64_t add_preprocessor(Recipe *recipe, const char *command) {
+    static const char option[] = " -o \"" RECIPE_KEPT "/";
+    uint64_t step = add_shell(recipe, command, 0);
+    const char *name = strstr(command, option);
+    if (!name) return step;
+    name += strlen(option);
+    VEC_LAST(&recipe->steps).preprocessed = xasprintf(RECIPE_KEPT "/%.*s", (int)strcspn(name, "\""), name);
+    return step;
+}
+
+// The device compiler again, unoptimised, with the same inputs and its outputs in the other subfolder.
+static void add_written_pass(Recipe *recipe, const char *command, uint64_t needs) {
+    static const char kept[] = "\"" RECIPE_KEPT "/";
+    Text changed = {0};
+    for (const char *start = NULL; (start = strstr(command, kept));) {
+        const char *name = start + strlen(kept), *end = strchrnul(name, '"');
+        char *file = xstrndup(name, (size_t)(end - name));
+        bool input = string_ends_with(file, ".ii") || string_ends_with(file, ".module_id");
+        text_addf(&changed, "%.*s\"%s/%s", (int)(start - command), command, input ? RECIPE_KEPT : RECIPE_WRITTEN, file);
+        free(file);
+        command = end;
+    }
+    text_addf(&changed, "%s -O0", command);
+    add_shell(recipe, changed.data, needs);
+    VEC_LAST(&recipe->steps).repeats = true;
+    text_free(&changed);
+}
+
+// Steps that are ready start in this order, so the longest chain comes first.
+static void add_split_steps(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const Strings *commands) {
+    uint64_t device_source = add_preprocessor(recipe, commands[DEVICE_CPP].items[0]);
+    uint64_t host_source = add_preprocessor(recipe, commands[HOST_CPP].items[0]);
+    uint64_t ptx = add_shell(recipe, commands[DEVICE_COMPILE].items[0], device_source);
+    uint64_t host_front = add_shell(recipe, commands[HOST_FRONT].items[0], host_source), assembled = ptx;
+    VEC_EACH(command, &commands[ASSEMBLE]) assembled |= add_shell(recipe, *command, ptx);
+    uint64_t packed = add_shell(recipe, commands[PACK].items[0], assembled);
+    uint64_t object = add_shell(recipe, commands[HOST_COMPILE].items[0], packed | host_front);
+    add_device_link(recipe, piece, toolchain, object);
+    if (piece->written_ptx) add_written_pass(recipe, commands[DEVICE_COMPILE].items[0], device_source);
+}
+
+bool recipe_split(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const char *listing) {
+    recipe_free(recipe);
+    recipe->form = RECIPE_SPLIT;
+    recipe->trims = recipe_may_trim(piece);
+    Strings lines = {0}, commands[TOOL_COUNT + 1] = {0};
+    strings_split(&lines, listing, "\n");
+    VEC_EACH(line, &lines) {
+        if (!string_starts_with(*line, "#$ ") || string_starts_with(*line, "#$ rm ")) continue;
+        strings_add(is_assignment(*line + 3) ? &recipe->environment : &commands[classify(*line + 3)], *line + 3);
+    }
+    bool known = !commands[TOOL_COUNT].count && commands[ASSEMBLE].count < MAX_STEPS - TOOL_COUNT;
+    for (Tool tool = 0; tool < TOOL_COUNT; tool++) known = known && (commands[tool].count == 1 || tool == ASSEMBLE);
+    if (known) add_split_steps(recipe, piece, toolchain, commands);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) strings_free(&commands[i]);
+    strings_free(&lines);
+    return known;
+}
+
+bool recipe_prepare(const Recipe *recipe, const Piece *piece, Error *error) {
+    if (piece->kind != PIECE_CUDA) return true;
+    char *kept = piece_file(piece, RECIPE_KEPT), *written = piece_file(piece, RECIPE_WRITTEN);
+    char *id = xasprintf("%s/%.*s.module_id", kept, (int)(strlen(piece->name) - strlen(".cu")), piece->name);
+    path_remove(kept);
+    path_remove(written);
+    bool ready = folder_make(kept, error) && folder_make(written, error) &&
+                 (recipe->form != RECIPE_SPLIT || file_write_scratch(id, MODULE_ID, strlen(MODULE_ID), error));
+    free(id);
+    free(written);
+    free(kept);
+    return ready;
+}
+
+bool recipe_finish_step(const Recipe *recipe, size_t step, const Piece *piece, const Toolchain *toolchain,
+                        Error *error) {
+    const char *name = recipe->steps.items[step].preprocessed;
+    if (!recipe->trims || !name) return true;
+    char *path = piece_file(piece, name);
+    bool trimmed = trim_file(path, &toolchain->folders, error);
+    free(path);
+    return trimmed;
+}
+
+static bool keep_file(const Piece *piece, const char *subfolder, const char *suffix, const char *name, Error *error) {
+    char *folder = piece_file(piece, subfolder), *target = piece_file(piece, name);
+    Strings names = {0};
+    folder_list(folder, &names, error);
+    bool kept = false;
+    VEC_EACH(candidate, &names) {
+        char *path = path_join(folder, *candidate);
+        kept = kept || (string_ends_with(path, suffix) && rename(path, target) == 0);
+        free(path);
+    }
+    strings_free(&names);
+    free(target);
+    free(folder);
+    return kept || error_set(error, "nvcc left no %s file", suffix);
+}
+
+static char *quoted_name(const char *line, const char *after) {
+    const char *start = strstr(line, after);
+    return start ? xstrndup(start + strlen(after), strcspn(start + strlen(after), "'")) : NULL;
+}
+
+//   ptxas info    : Compiling entry function 'NAME' for 'sm_80'      ptxas info    : Used 24 registers, ...
+//   nvlink info    : Function properties for 'NAME':                 nvlink info    : used 24 registers, ...
+static void list_registers(const Piece *piece, Text *counts) {
+    char *target = xasprintf(" for 'sm_%d'", piece->register_architecture), *kernel = NULL;
+    Strings lines = {0};
+    strings_split(&lines, text_string(&piece->log), "\n");
+    VEC_EACH(line, &lines) {
+        if (!string_starts_with(*line, piece->relocatable ? "nvlink info" : "ptxas info")) continue;
+        char *name = quoted_name(*line, piece->relocatable ? "properties for '" : "entry function '");
+        const char *used = strcasestr(*line, ": used ");
+        if (used && kernel) text_addf(counts, "%s %ld\n", kernel, strtol(used + strlen(": used "), NULL, 10));
+        if (name || used) {
+            free(kernel);
+            kernel = piece->relocatable || strstr(*line, target) ? string_copy(name) : NULL;
+        }
+        free(name);
+    }
+    strings_free(&lines);
+    free(kernel);
+    free(target);
+}
+
+static bool mark_trimmed(const Piece *piece, Error *error) {
+    char *path = piece_file(piece, PIECE_TRIMMED);
+    bool marked = file_write_scratch(path, "", 0, error);
+    free(path);
+    return marked;
+}
+
+bool recipe_collect(const Recipe *recipe, const Piece *piece, Error *error) {
+    if (recipe->trims && !mark_trimmed(piece, error)) return false;
+    if (piece->kind != PIECE_CUDA || !piece->register_architecture) return true;
+    Text counts = {0};
+    list_registers(piece, &counts);
+    char *path = piece_file(piece, PIECE_REGISTERS);
+    bool collected = file_write_scratch(path, counts.data, counts.length, error) &&
+                     keep_file(piece, RECIPE_KEPT, ".ptx", PIECE_OPTIMISED_PTX, error) &&
+                     keep_file(piece, RECIPE_KEPT, ".module_id", PIECE_MODULE_ID, error) &&
+                     (!piece->written_ptx || keep_file(piece, RECIPE_WRITTEN, ".ptx", PIECE_WRITTEN_PTX, error));
+    free(path);
+    text_free(&counts);
+    return collected;
+}
+
+void recipe_free(Recipe *recipe) {
+    VEC_EACH(step, &recipe->steps) {
+        strings_free(&step->arguments);
+        free(step->preprocessed);
+    }
+    VEC_FREE(&recipe->steps);
+    strings_free(&recipe->environment);
+    *recipe = (Recipe){0};
+}

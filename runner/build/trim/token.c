@@ -1,0 +1,97 @@
+#include "runner/build/trim/token.h"
+
+#include <sys/auxv.h>
+
+#include "base/map.h"
+
+enum { LONGEST_RAW_DELIMITER = 16 };
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+static bool is_word_character(char character) {
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') || is_digit(character) ||
+           character == '_' || character == '$' || character == '\\' || (unsigned char)character >= 0x80;
+}
+
+static const char *skip_word(const char *cursor) {
+    while (is_word_character(*cursor)) cursor++;
+    return cursor;
+}
+
+// A quote between digits is a separator.
+static const char *skip_number(const char *cursor) {
+    while (is_word_character(*cursor) || *cursor == '.' || (*cursor == '\'' && is_word_character(cursor[1]))) cursor++;
+    return cursor;
+}
+
+static const char *skip_quoted(const char *cursor) {
+    char quote = *cursor++;
+    while (*cursor && *cursor != quote && *cursor != '\n') cursor += cursor[0] == '\\' && cursor[1] ? 2 : 1;
+    return *cursor == quote ? cursor + 1 : cursor;
+}
+
+// raw := '"' delimiter '(' anything ')' delimiter '"'
+static const char *skip_raw(const char *quote) {
+    const char *delimiter = quote + 1;
+    size_t length = 0;
+    while (length < LONGEST_RAW_DELIMITER && delimiter[length] && delimiter[length] != '(') length++;
+    if (delimiter[length] != '(') return skip_quoted(quote);
+    const char *end = delimiter + length;
+    while (*(end = strchrnul(end, ')'))) {
+        end++;
+        if (strncmp(end, delimiter, length) == 0 && end[length] == '"') return end + length + 1;
+    }
+    return end;
+}
+
+static const char *skip_mark(const char *cursor) {
+    static const char *const pairs[] = {"::", "->", "<<", "<=", ">=", "==", "!=", NULL};
+    return cursor + (cursor[1] && token_is_any((Token){TOKEN_MARK, cursor, 2}, pairs) ? 2 : 1);
+}
+
+static Token token_between(TokenKind kind, const char *start, const char *end) {
+    return (Token){kind, start, (size_t)(end - start)};
+}
+
+Token token_at(const char *cursor) {
+    static const char *const raw_prefixes[] = {"R", "LR", "uR", "UR", "u8R", NULL};
+    while (*cursor == ' ' || (*cursor >= '\t' && *cursor <= '\r')) cursor++;
+    if (!*cursor) return token_between(TOKEN_END, cursor, cursor);
+    if (*cursor == '#') return token_between(TOKEN_DIRECTIVE, cursor, strchrnul(cursor, '\n'));
+    if (*cursor == '"' || *cursor == '\'') return token_between(TOKEN_LITERAL, cursor, skip_quoted(cursor));
+    if (is_digit(*cursor)) return token_between(TOKEN_LITERAL, cursor, skip_number(cursor));
+    if (!is_word_character(*cursor)) return token_between(TOKEN_MARK, cursor, skip_mark(cursor));
+    const char *end = skip_word(cursor);
+    Token word = token_between(TOKEN_WORD, cursor, end);
+    return *end == '"' && token_is_any(word, raw_prefixes) ? token_between(TOKEN_LITERAL, cursor, skip_raw(end)) : word;
+}
+
+Token token_first_within(Token directive) {
+    return token_within(directive, (Token){TOKEN_MARK, directive.start, 1});
+}
+
+Token token_within(Token directive, Token previous) {
+    const char *cursor = previous.start + previous.length, *end = directive.start + directive.length;
+    while (cursor < end && (*cursor == ' ' || *cursor == '\t')) cursor++;
+    if (cursor == end) return token_between(TOKEN_END, end, end);
+    if (!is_word_character(*cursor)) return token_between(TOKEN_MARK, cursor, cursor + 1);
+    return token_between(is_digit(*cursor) ? TOKEN_LITERAL : TOKEN_WORD, cursor, skip_word(cursor));
+}
+
+uint64_t token_hash(Token token) {
+    // The kernel places these bytes at a random address.
+    return hash_bytes(token.start, token.length) ^ getauxval(AT_RANDOM);
+}
+
+bool token_is_any(Token token, const char *const *spellings) {
+    while (*spellings && !token_is(token, *spellings)) spellings++;
+    return *spellings != NULL;
+}
+
+int token_nesting(Token token) {
+    if (token.kind != TOKEN_MARK) return 0;
+    char mark = token.start[0];
+    return (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
+}

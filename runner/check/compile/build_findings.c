@@ -1,0 +1,147 @@
+#include "runner/check/compile/build_findings.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "runner/build/diagnostics.h"
+#include "runner/check/judge/places.h"
+#include "runner/check/run/shortage.h"
+#include "runner/check/toolkit/blame.h"
+
+static bool add_toolkits_failure(const Check *check, const Piece *piece, Findings *findings) {
+    Error why;
+    if (piece->outcome != PIECE_REJECTED || !blame_toolkit(&check->builder, piece, &why)) return false;
+    findings_add(findings, "no-toolchain", "%s", why.message)->help = xstrdup("This says nothing about your code.");
+    return true;
+}
+
+static void add_our_failure(const Check *check, const Piece *piece, Findings *findings) {
+    LogCause cause = diagnostics_cause(text_string(&piece->log));
+    bool toolchain = piece->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
+    if (!toolchain && add_toolkits_failure(check, piece, findings)) return;
+    char *explanation = builder_explain_failure(&check->builder, piece);
+    Finding *finding = findings_add(findings, toolchain ? "no-toolchain" : "checker-error", "%s", explanation);
+    if (diagnostics_show_shortage(text_string(&piece->log)))
+        finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
+    else
+        finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
+                                          : "This is a fault in the exercise's checker, not in your code.");
+    free(explanation);
+}
+
+static bool is_word_character(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+// Only to point the learner at the place: the first line that has `name(`.
+static int line_of_function(const Check *check, const char *signature) {
+    char *name = xstrndup(signature, strcspn(signature, "(<"));
+    const char *source = text_string(&check->source), *place = source;
+    size_t length = strlen(name);
+    while (length && (place = strstr(place, name))) {
+        if ((place == source || !is_word_character(place[-1])) && place[length + strspn(place + length, " ")] == '(')
+            break;
+        place += length;
+    }
+    int line = place && length ? 1 : 0;
+    for (const char *cursor = source; line && cursor < place; cursor++) line += *cursor == '\n';
+    free(name);
+    return line;
+}
+
+static void reword(Finding *finding, char *message, char *help) {
+    free(finding->message);
+    finding->message = message;
+    finding->help = help;
+}
+
+// The learner's object has line tables and ours have none, so a reference without a line may be the checker's.
+static void explain_undefined(const Check *check, const Piece *link, const char *symbol, Finding *finding) {
+    const char *library = NULL;
+    bool by_checker = !finding->line && strings_contain(&link->flags, "--wrap=main") && strchr(symbol, '(');
+    if (!strcmp(symbol, "main") || !strcmp(symbol, "__real_main")) {
+        reword(finding, xstrdup("the file has no `main` function"),
+               xstrdup("warpbook builds whole programs. Add or restore `int main()`."));
+    } else if (symbol_is_nvidias(symbol, &library) && library) {
+        reword(finding, xasprintf("`%s` is in a library that was not linked", symbol),
+               check_judges(check) ? xstrdup("This exercise is to be solved without that library.")
+                                   : xasprintf("Add --nvcc-flag -l%s.", library));
+    } else if (by_checker) {
+        reword(finding, xasprintf("the checker calls `%s`, which the file does not define", symbol),
+               xstrdup("Keep that function's name and parameter types as the starter has them, and do not make it "
+                       "static, inline or a template."));
+        finding->line = line_of_function(check, symbol);
+        free(finding->file);
+        finding->file = xstrdup(check->name);
+    } else {
+        reword(finding, xasprintf("`%s` is declared and used, but never defined", symbol),
+               xstrdup("Define it, with exactly these parameter types. "
+                       "If it is in a library, name that with --nvcc-flag -lNAME."));
+    }
+}
+
+static void add_link_errors(const Check *check, const Piece *link, Findings *findings) {
+    diagnostics_parse_link(text_string(&link->log), findings);
+    VEC_EACH(finding, findings) {
+        Strings symbols = {0};
+        diagnostics_undefined(finding->message, &symbols);
+        if (symbols.count)
+            explain_undefined(check, link, symbols.items[0], finding);
+        else
+            finding->help = xstrdup("The checker or a library defines this name too. Rename yours, or make it static.");
+        strings_free(&symbols);
+    }
+}
+
+static void add_learners_failure(const Check *check, const Piece *piece, Findings *findings) {
+    const char *log = text_string(&piece->log);
+    LogCause cause = diagnostics_cause(log);
+    if (piece->outcome == PIECE_TIMED_OUT || piece->outcome == PIECE_LIMITED) {
+        findings_add(findings, piece->outcome == PIECE_LIMITED ? "resource-limit" : "timeout", "%s", log)->help =
+            xstrdup("Look for a template or macro that expands without end, or a huge array with an initialiser.");
+        return;
+    }
+    bool exercises_flags = cause == CAUSE_FLAGS && !check->request->nvcc_flags.count;
+    if (piece->outcome == PIECE_BROKEN || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || exercises_flags) {
+        add_our_failure(check, piece, findings);
+        return;
+    }
+    if (add_toolkits_failure(check, piece, findings)) return;
+    if (piece->kind == PIECE_LINK) add_link_errors(check, piece, findings);
+    if (!findings->count) diagnostics_parse(log, check->name, findings);
+    if (findings_verdict(findings) != VERDICT_PASS) return;
+    char *summary = diagnostics_summary(log);
+    findings_add(findings, "compile-error", "%s", summary);
+    free(summary);
+}
+
+// What reads as an error in the log of a build that worked is the learner's own text, as from #pragma message.
+static void add_warnings(const Check *check, const Piece *piece, Findings *findings) {
+    Findings all = {0};
+    diagnostics_parse(text_string(&piece->log), check->name, &all);
+    VEC_EACH(finding, &all) {
+        if (finding->severity == SEVERITY_WARNING)
+            VEC_PUSH(findings, *finding);
+        else
+            finding_free(finding);
+    }
+    VEC_FREE(&all);
+}
+
+bool build_findings_add(Check *check, const Pieces *pieces) {
+    bool built = true;
+    VEC_EACH(item, pieces) {
+        const Piece *piece = *item;
+        Findings findings = {0};
+        if (piece->outcome == PIECE_BUILT && piece->untrusted && piece->name) add_warnings(check, piece, &findings);
+        // One failure is enough: the others are its echoes.
+        if (built && piece->outcome != PIECE_BUILT && piece->outcome != PIECE_PENDING) {
+            (piece->untrusted ? add_learners_failure : add_our_failure)(check, piece, &findings);
+            built = false;
+        }
+        places_resolve(check, &findings);
+        findings_merge(&check->report->findings, &findings);
+    }
+    VEC_EACH(finding, &check->report->findings) finding->count = 1;
+    return built;
+}

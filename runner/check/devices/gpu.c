@@ -1,0 +1,55 @@
+// A real GPU, through NVIDIA's runtime.
+#include "runner/check/devices/device.h"
+#include "runner/check/devices/probe.h"
+
+enum { ASSUMED_ARCHITECTURE = 80, STARTUP_SECONDS = 10 };
+
+static bool gpu_open(Check *check, Target *target, Error *error) {
+    Gpu gpu;
+    if (probe_gpu(&check->builder, false, &gpu, error)) {
+        target->description = xstrdup(gpu.name);
+        target->architecture = gpu.architecture;
+        target->cards = gpu.cards;
+        return true;
+    }
+    if (!check->request->build_only || check->target_count) return false;
+    target->description = xstrdup("a GPU");
+    target->architecture = ASSUMED_ARCHITECTURE;
+    return true;
+}
+
+static void gpu_add_objects(Check *check, Program *program) {
+    (void)check, (void)program;
+}
+
+static bool gpu_add_runtime(Check *check, const Target *target, Program *program, const Strings *undefined) {
+    if (undefined->count) return false;
+    Piece *link = program->linked;
+    const Architectures *known = &check->builder.toolchain.architectures;
+    link->relocatable = program->device_code->relocatable;
+    if (!link->relocatable)
+        strings_add(&link->flags, "--no-device-link");
+    else if (architectures_contain(known, target->architecture))
+        strings_addf(&link->flags, "-arch=sm_%d", target->architecture);
+    else // the driver links the PTX for a card that is newer than the toolkit
+        strings_addf(&link->flags, "-arch=compute_%d", VEC_LAST(known));
+    if (link->untrusted) strings_add_all(&link->flags, &check->flags.libraries);
+    return true;
+}
+
+static void gpu_prepare(const Check *check, const Program *program, RunMode mode, Strings *environment,
+                        ProcessLimits *limits) {
+    (void)check, (void)program;
+    // A judge uses one stream, and a context with one queue starts in less than half the time.
+    if (mode == MODE_PLAIN) strings_add(environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
+    // A host that waits for a kernel may spin or sleep, so only the clock says how long the card has been held.
+    limits->cpu_seconds = limits->idle_seconds = 0;
+    if (limits->wall_seconds > 0) limits->wall_seconds += STARTUP_SECONDS;
+}
+
+const Device gpu_device = {.name = "gpu",
+                           .phrase = "the GPU",
+                           .open = gpu_open,
+                           .add_objects = gpu_add_objects,
+                           .add_runtime = gpu_add_runtime,
+                           .prepare = gpu_prepare};

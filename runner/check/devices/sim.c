@@ -1,0 +1,137 @@
+// The simulated GPU, as simulator/README.md describes it.
+#include <inttypes.h>
+#include <string.h>
+
+#include "runner/build/diagnostics.h"
+#include "runner/check/devices/device.h"
+#include "runner/os/files/install.h"
+#include "runner/os/files/tools.h"
+
+// Warp instructions for one process of a check: far above what any exercise needs, and a few seconds' work.
+#define CHECK_STEPS "200000000"
+
+enum { SMALL_ARCHITECTURE = 80, H100_ARCHITECTURE = 90, MODULE_ID_LIMIT = 1 << 16 };
+
+bool sim_installed(Error *error) {
+    if (!WARPBOOK_SIMULATOR)
+        return error_set(error, "this warpbook was built without the simulator (-DWARPBOOK_SIMULATOR=OFF)");
+    char *library = path_join(install_library_folder(), SIM_LIBRARY);
+    bool present = path_is_file(library) ||
+                   error_set(error, "the simulator, %s, is missing; build or install warpbook again", library);
+    free(library);
+    return present;
+}
+
+static const char *model(const Check *check) {
+    return check->request->sim_gpu ? check->request->sim_gpu : "small";
+}
+
+static bool sim_open(Check *check, Target *target, Error *error) {
+    if (!sim_installed(error)) return false;
+    const Architectures *known = &check->builder.toolchain.architectures;
+    int asked = check->flags.architecture;
+    target->architecture = strcmp(model(check), "h100") == 0 ? H100_ARCHITECTURE : SMALL_ARCHITECTURE;
+    if (asked > target->architecture && architectures_contain(known, asked)) target->architecture = asked;
+    if (target->architecture < known->items[0]) target->architecture = known->items[0];
+    target->description = xasprintf("simulated GPU, %s", model(check));
+    return true;
+}
+
+static void sim_add_objects(Check *check, Program *program) {
+    VEC_EACH(piece, &check->pieces) {
+        if ((*piece)->untrusted || !string_equal((*piece)->name, "properties.c")) continue;
+        VEC_PUSH(&program->objects, *piece);
+        return;
+    }
+    Piece *properties = check_data_piece(check, PIECE_HOST, "simulator/toolkit/properties.c");
+    VEC_PUSH(&program->objects, properties);
+}
+
+// The device link would define this function, whose name holds the module's id.
+static void write_registration(const Piece *device_code, Text *source) {
+    char *path = piece_file(device_code, PIECE_MODULE_ID);
+    Text id = {0};
+    Error ignored;
+    file_read(path, MODULE_ID_LIMIT, &id, &ignored);
+    text_addf(source,
+              "void warpbook_sim_register_linked(void *, void *, void *, void *);\n"
+              "void __cudaRegisterLinkedBinary%s(void *a, void *b, void *c, void *d) {\n"
+              "    warpbook_sim_register_linked(a, b, c, d);\n"
+              "}\n",
+              text_string(&id));
+    text_free(&id);
+    free(path);
+}
+
+static bool write_stubs(const Strings *undefined, Text *source) {
+    size_t before = source->length;
+    VEC_EACH(symbol, undefined) {
+        const char *library = NULL;
+        if (!symbol_is_nvidias(*symbol, &library)) continue;
+        text_addf(source, "void warpbook_sim_unsupported(const char *);\n");
+        text_addf(source, "void %s(void) { warpbook_sim_unsupported(\"%s\"); }\n", *symbol, *symbol);
+    }
+    return source->length > before;
+}
+
+static bool sim_add_runtime(Check *check, const Target *target, Program *program, const Strings *undefined) {
+    (void)target;
+    Piece *link = program->linked, *glue = check_new_piece(check, PIECE_HOST);
+    glue->name = xstrdup("glue.c");
+    if (undefined->count && !write_stubs(undefined, &glue->source)) return false;
+    if (program->device_code->relocatable) write_registration(program->device_code, &glue->source);
+    if (glue->source.length) {
+        builder_make(&check->builder, &(Pieces){.items = &glue, .count = 1});
+        if (glue->outcome != PIECE_BUILT) {
+            link->outcome = PIECE_BROKEN;
+            text_add(&link->log, text_string(&glue->log));
+            return true;
+        }
+        piece_add_object(link, glue);
+    }
+    char *library = path_join(install_library_folder(), SIM_LIBRARY);
+    piece_add_link(link, "simulator", install_library_folder());
+    key_add_stamp(&link->inputs, library);
+    strings_split(&link->flags, "--cudart none --cudadevrt none --no-device-link -Lsimulator -lwarpbook-sim", " ");
+    // What the library itself lacks is for the loader to report, or it would read as the learner's mistake.
+    strings_split(&link->flags, "-Xlinker --allow-shlib-undefined -lpthread -ldl -lrt", " ");
+    free(library);
+    return true;
+}
+
+static void sim_prepare(const Check *check, const Program *program, RunMode mode, Strings *environment,
+                        ProcessLimits *limits) {
+    static const char *const mode_names[] = {"check", "profile", "plain"};
+    const char *folder = program->device_code->folder.path;
+    strings_addf(environment, "WARPBOOK_SIM_PTX=%s/%s", folder,
+                 mode == MODE_CHECK ? PIECE_WRITTEN_PTX : PIECE_OPTIMISED_PTX);
+    if (mode == MODE_CHECK) strings_addf(environment, "WARPBOOK_SIM_OPTIMISED_PTX=%s/%s", folder, PIECE_OPTIMISED_PTX);
+    strings_addf(environment, "WARPBOOK_SIM_REGISTERS=%s/%s", folder, PIECE_REGISTERS);
+    strings_addf(environment, "WARPBOOK_SIM_FD=%d", PROCESS_FIRST_PASSED);
+    strings_addf(environment, "WARPBOOK_SIM_SEED=%" PRIu64, check->request->seed);
+    strings_addf(environment, "WARPBOOK_SIM_GPU=%s", model(check));
+    strings_addf(environment, "WARPBOOK_SIM_MODE=%s", mode_names[mode]);
+    strings_addf(environment, "WARPBOOK_SIM_HOST_MEMORY=%zu", limits->memory_bytes);
+    Text foreign = {0};
+    VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
+    text_addf(&foreign, "%s/root\n", tools_folder()); // an unpacked compiler's headers
+    strings_addf(environment, "WARPBOOK_SIM_FOREIGN=%s/usr/lib", text_string(&foreign));
+    text_free(&foreign);
+    if (check_judges(check)) { // a verdict must not depend on the caller's environment
+        strings_add(environment, mode == MODE_PLAIN ? "WARPBOOK_SIM_STEPS" : "WARPBOOK_SIM_STEPS=" CHECK_STEPS);
+        strings_add(environment, "WARPBOOK_SIM_MEMORY");
+    }
+    // A program's own main runs twice, and the optimised build has only its traffic to add.
+    const char *traces = mode == MODE_PROFILE && !check_judges(check) ? "traffic" : "all";
+    strings_addf(environment, "WARPBOOK_SIM_TRACE=%s", check->request->pictures && mode != MODE_PLAIN ? traces : "");
+    // The processor-time and idle limits decide; this one only catches what slips between them.
+    limits->wall_seconds *= 30;
+}
+
+const Device sim_device = {.name = "sim",
+                           .phrase = "the simulated GPU",
+                           .simulated = true,
+                           .open = sim_open,
+                           .add_objects = sim_add_objects,
+                           .add_runtime = sim_add_runtime,
+                           .prepare = sim_prepare};

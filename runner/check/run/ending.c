@@ -1,0 +1,154 @@
+// Turns the way that a program ended into a finding, with its line where that can be known.
+#include <signal.h>
+#include <string.h>
+
+#include "runner/check/judge/places.h"
+#include "runner/check/run/execution.h"
+#include "runner/check/run/shortage.h"
+
+enum { LONGEST_QUOTE = 300 };
+
+char *execution_last_words(const Execution *execution) {
+    char *errors = string_trim(text_string(&execution->result.errors), execution->result.errors.length);
+    const char *newline = strrchr(errors, '\n'), *line = newline ? newline + 1 : errors;
+    char *words = string_trim(line, strnlen(line, LONGEST_QUOTE));
+    free(errors);
+    return words;
+}
+
+// Puts the finding on the innermost of the learner's lines that was on the stack.
+static void locate(const Check *check, const Execution *execution, Finding *finding) {
+    if (!execution->stack.length) return;
+    Strings arguments = {0}, places = {0};
+    strings_split(&arguments, "addr2line -i -e", " ");
+    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, PIECE_PROGRAM);
+    strings_split(&places, text_string(&execution->stack), "\n");
+    VEC_EACH(address, &places) {
+        if (!(*address)[strspn(*address, "0123456789abcdef")]) strings_add(&arguments, *address);
+    }
+    strings_free(&places);
+    ProcessSpec spec = {
+        .arguments = arguments.items,
+        .limits = {.cpu_seconds = 10, .idle_seconds = 10, .memory_bytes = 1 << 30, .output_bytes = 1 << 20}};
+    Confinement confinement = {check->request, {.compiler = true, .writable = check->scratch.path}};
+    strings_add(&confinement.access.readable, execution->program->linked->folder.path);
+    confinement_apply(&confinement, &spec);
+    ProcessResult result;
+    process_run(&spec, &result);
+    strings_free(&confinement.access.readable);
+    strings_split(&places, text_string(&result.output), "\n");
+    VEC_EACH(place, &places) {
+        char *colon = strrchr(*place, ':');
+        if (!colon || finding->file) continue;
+        *colon = '\0';
+        int line = (int)strtol(colon + 1, NULL, 10);
+        if (line <= 0 || !places_is_learners(check, *place)) continue;
+        finding->file = xstrdup(*place);
+        finding->line = line;
+    }
+    process_result_free(&result);
+    strings_free(&places);
+    strings_free(&arguments);
+}
+
+static bool outgrew_simulator(const Execution *execution) {
+    const ProcessResult *result = &execution->result;
+    return result->end == PROCESS_LIMITED && result->limit == LIMIT_MEMORY && execution->target->device->simulated;
+}
+
+static const char *help_for(const Check *check, const Execution *execution) {
+    const ProcessResult *result = &execution->result;
+    if (result->end == PROCESS_TIMED_OUT)
+        return check_judges(check)
+                   ? "Look for a loop that never ends, or a wait for something that never happens."
+                   : "Look for a loop or a wait that never ends. If the work is just long, raise --time-limit.";
+    if (outgrew_simulator(execution))
+        return "Look for a loop that allocates without end. The simulator needs about seven bytes for each that a "
+               "kernel touches, so if the data is just large, use less of it, or --device gpu.";
+    if (result->end == PROCESS_LIMITED && result->limit == LIMIT_OUTPUT && !check_judges(check))
+        return "Look for a loop that prints without end. If all of it is wanted, have the program write a file.";
+    if (result->end == PROCESS_LIMITED) return "Look for a loop that prints, writes or allocates without end.";
+    if (result->end != PROCESS_SIGNALLED) return NULL;
+    switch (result->status) {
+    case SIGSEGV:
+    case SIGBUS:
+        return "Host code used memory that is not its own. Look for a null, freed or device pointer, an index past "
+               "the end, or a local array too large for the stack.";
+    case SIGFPE: return "Host code divided an integer by zero.";
+    case SIGABRT: return "Host code gave up: a failed assert, an uncaught exception, or a heap that was written past.";
+    default: return NULL;
+    }
+}
+
+static Finding *find_stopping(Execution *execution) {
+    Finding *stopping = NULL;
+    VEC_EACH(finding, &execution->records.findings) {
+        if (execution->records.stopped && !finding->only_if_failed &&
+            !strcmp(finding->code, execution->records.stopped))
+            stopping = finding;
+    }
+    return stopping;
+}
+
+// An abort's reason, such as the assertion that failed, is the last thing on stderr.
+static void add_last_words(const Execution *execution, Finding *crash) {
+    static const char own_name[] = PIECE_PROGRAM ": ";
+    char *words = execution_last_words(execution);
+    if (execution->result.status == SIGABRT && words[0])
+        finding_add_related(crash, string_starts_with(words, own_name) ? words + strlen(own_name) : words, NULL, 0);
+    free(words);
+}
+
+// The simulator saw the crash first, and its words for it are better than the signal's.
+static void add_signal(const Execution *execution, Finding *crash) {
+    const char *name = signal_name(execution->result.status);
+    char *message = name ? xasprintf("%s (%s)", crash->message, name) : xstrdup(crash->message);
+    free(crash->message);
+    crash->message = message;
+    add_last_words(execution, crash);
+}
+
+// What counts only if the program failed must not count when it was the machine that did.
+static Finding *explain_shortage(Execution *execution) {
+    Findings *findings = &execution->records.findings;
+    size_t kept = 0;
+    VEC_EACH(finding, findings) {
+        if (finding->only_if_failed)
+            finding_free(finding);
+        else
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+    return shortage_report(execution, "the program", findings);
+}
+
+Finding *execution_explain_ending(const Check *check, Execution *execution) {
+    static const char *const codes[] = {[PROCESS_SIGNALLED] = "crash",
+                                        [PROCESS_TIMED_OUT] = "timeout",
+                                        [PROCESS_LIMITED] = "resource-limit",
+                                        [PROCESS_FAILED] = "checker-error"};
+    const ProcessResult *result = &execution->result;
+    if (shortage_ended(execution)) return explain_shortage(execution);
+    Finding *finding = find_stopping(execution);
+    if (finding && result->end == PROCESS_SIGNALLED && !strcmp(finding->code, "crash")) add_signal(execution, finding);
+    if (finding && result->end != PROCESS_LIMITED) return finding;
+    Findings *findings = &execution->records.findings;
+    char *words = execution_last_words(execution);
+    finding = NULL;
+    if (result->end != PROCESS_EXITED) {
+        Text ending = {0};
+        process_describe(result, &execution->limits, &ending);
+        // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
+        bool ours = outgrew_simulator(execution) && !check_judges(check);
+        finding = findings_add(findings, ours ? "unsupported" : codes[result->end], "the program %s", ending.data);
+        text_free(&ending);
+        finding->help = string_copy(help_for(check, execution));
+        locate(check, execution, finding);
+        if (result->end == PROCESS_SIGNALLED) add_last_words(execution, finding);
+    } else if (result->status == 127 && string_starts_with(words, execution->program->linked->folder.path)) {
+        // The dynamic loader's words begin with the program's path.
+        finding = findings_add(findings, "no-toolchain", "the program could not start%s", strchrnul(words, ':'));
+    }
+    free(words);
+    return finding;
+}

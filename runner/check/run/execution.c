@@ -1,0 +1,115 @@
+#include "runner/check/run/execution.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runner/os/files/install.h"
+
+enum { CHECK_SECONDS = 20, RUN_SECONDS = 60, JUDGE_SECONDS = 120, WRAPPER_SLOWDOWN = 5 };
+enum { RECORDS_LIMIT = 64 << 20, STACK_LIMIT = 1 << 16 };
+
+static ProcessLimits choose_limits(const Check *check, const Execution *execution) {
+    bool judges = check_judges(check);
+    double seconds = judges ? CHECK_SECONDS : RUN_SECONDS;
+    if (check->request->time_limit > 0) seconds = check->request->time_limit;
+    if (execution->mode == MODE_PLAIN) seconds = JUDGE_SECONDS;
+    if (execution->wrapper) seconds *= WRAPPER_SLOWDOWN;
+    size_t memory = (size_t)(judges ? 4 : 8) << 30;
+    if (check->request->memory_limit && execution->mode != MODE_PLAIN) memory = check->request->memory_limit;
+    bool waits_for_typing = execution->gets_input && isatty(STDIN_FILENO);
+    bool unhurried = waits_for_typing && execution->target->device->simulated;
+    return (ProcessLimits){.cpu_seconds = seconds,
+                           .idle_seconds = unhurried ? 0 : seconds,
+                           .wall_seconds = unhurried ? 0 : seconds,
+                           .memory_bytes = memory,
+                           .output_bytes = (size_t)(judges ? 16 : 128) << 20,
+                           .file_bytes = (size_t)(judges ? 256 : 4096) << 20,
+                           .disk_bytes = (size_t)1 << 30,
+                           .processes = 64,
+                           .threads = 1024};
+}
+
+static void add_library_path(const Check *check, const Execution *execution, Strings *environment) {
+    Text path = {0};
+    if (execution->target->device->simulated) text_addf(&path, ":%s", install_library_folder());
+    VEC_EACH(file, &check->flags.files) {
+        if (path_is_folder(*file)) text_addf(&path, ":%s", *file);
+    }
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    if (inherited && inherited[0]) text_addf(&path, ":%s", inherited);
+    VEC_EACH(folder, &check->builder.toolchain.folders) {
+        if (check->flags.libraries.count) text_addf(&path, ":%s/lib64:%s/lib", *folder, *folder);
+    }
+    if (path.length) strings_addf(environment, "LD_LIBRARY_PATH=%s", path.data + 1);
+    text_free(&path);
+}
+
+// A file that outlives a program that crashes. It is in memory, or a full disk would swallow findings.
+static int open_channel(void) {
+    int descriptor = memfd_create("channel", MFD_CLOEXEC);
+    if (descriptor >= 0) fcntl(descriptor, F_SETFL, O_APPEND);
+    return descriptor;
+}
+
+static void close_channel(int descriptor, size_t limit, Text *content) {
+    if (descriptor < 0) return;
+    descriptor_read(descriptor, limit, content);
+    close(descriptor);
+}
+
+static void describe_access(const Check *check, const Execution *execution, CheckAccess *access) {
+    access->uses_gpu = !execution->target->device->simulated;
+    access->writable = execution->folder ? execution->folder : check->scratch.path;
+    strings_add(&access->readable, execution->program->linked->folder.path);
+    strings_add(&access->readable, execution->program->device_code->folder.path);
+    strings_add_all(&access->readable, &check->builder.toolchain.folders);
+    strings_addf(&access->readable, "%s/%s", install_library_folder(), SIM_LIBRARY);
+    strings_addf(&access->readable, "%s/carried", install_library_folder());
+}
+
+void execution_run(Check *check, Execution *execution) {
+    Strings arguments = {0}, environment = {0};
+    if (execution->wrapper) strings_add_all(&arguments, execution->wrapper);
+    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, PIECE_PROGRAM);
+    if (execution->arguments) strings_add_all(&arguments, execution->arguments);
+    execution->limits = choose_limits(check, execution);
+    execution->target->device->prepare(check, execution->program, execution->mode, &environment, &execution->limits);
+    add_library_path(check, execution, &environment);
+
+    bool replays = !execution->last_with_input || check->input.seen.length || check->input.ended;
+    ProcessSpec spec = {.arguments = arguments.items,
+                        .environment = environment.items,
+                        .folder = execution->folder,
+                        .limits = execution->limits,
+                        .inherit_input = execution->gets_input && !replays,
+                        .input = execution->gets_input ? &check->input : NULL,
+                        .echo = execution->echo,
+                        .passed = {open_channel(), open_channel()}, // records, and guest/crash.cpp's
+                        .passed_count = 2};
+    Confinement confinement = {.request = check->request};
+    describe_access(check, execution, &confinement.access);
+    if (execution->program->linked->untrusted) confinement_apply(&confinement, &spec);
+    process_run(&spec, &execution->result);
+
+    Text records = {0};
+    close_channel(spec.passed[0], RECORDS_LIMIT, &records);
+    close_channel(spec.passed[1], STACK_LIMIT, &execution->stack);
+    records_parse(records.data, execution->target->device->simulated ? records.length : 0, &execution->records);
+    if (execution->target->device->simulated && records.length >= RECORDS_LIMIT)
+        findings_add(&execution->records.findings, "unsupported",
+                     "the simulator's records passed the limit of %d MiB, and the rest were not read",
+                     RECORDS_LIMIT >> 20)
+            ->help = xstrdup("Launch fewer kernels, or use --device gpu.");
+    text_free(&records);
+    strings_free(&confinement.access.readable);
+    strings_free(&environment);
+    strings_free(&arguments);
+}
+
+void execution_free(Execution *execution) {
+    process_result_free(&execution->result);
+    records_free(&execution->records);
+    text_free(&execution->stack);
+}

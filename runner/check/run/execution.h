@@ -1,0 +1,31 @@
+// One run of one program on one device, under the check's limits.
+#pragma once
+
+#include "runner/check/devices/device.h"
+#include "runner/check/run/records.h"
+
+typedef struct {
+    const Target *target;
+    const Program *program;
+    RunMode mode;
+    const Strings *wrapper;   // optional: the command that runs it
+    const Strings *arguments; // optional
+    const char *folder;       // where it runs and may write; NULL for the caller's
+    bool gets_input;          // the caller's stdin, which later runs get again
+    bool last_with_input;     // no later run needs it
+    bool echo;
+
+    ProcessLimits limits;
+    ProcessResult result;
+    Records records;
+    Text stack; // addresses, if a signal ended it
+} Execution;
+
+// Fills in the second group of fields.
+void execution_run(Check *check, Execution *execution);
+// Adds to its records' findings the one for how it ended, unless the simulator gave that. Returns the finding that
+// ended it, or NULL if it exited by itself.
+Finding *execution_explain_ending(const Check *check, Execution *execution);
+// The last line of its stderr, or "". The caller frees it.
+char *execution_last_words(const Execution *execution);
+void execution_free(Execution *execution);

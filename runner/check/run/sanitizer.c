@@ -1,0 +1,210 @@
+// A log is a series of reports, each a headline and indented details:
+//   ========= Invalid __global__ write of size 4 bytes
+//   =========     at fill(int *)+0x70 in a.cu:4
+//   =========     by thread (8,0,0) in block (3,0,0)
+//   =========     Saved host backtrace up to driver entry point at kernel launch time
+//   =========         Host Frame: main in a.cu:10 [0x8c2b] in program
+#include "runner/check/run/sanitizer.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "runner/check/run/execution.h"
+
+#define MARGIN "========="
+
+enum { LOG_LIMIT = 16 << 20 };
+
+typedef struct {
+    const char *headline; // a part of it
+    const char *detail;   // a part of any of its lines, or ""
+    const char *code;
+    const char *message, *help;
+    Severity severity;
+} Kind;
+
+#define OUT_OF_BOUNDS_HELP "Compare the index with the size of the array, for the last thread of the last block."
+
+// The first that fits decides.
+static const Kind kinds[] = {
+    {"Invalid __", "misaligned", "misaligned", "a kernel used an address that is not a multiple of the access's size",
+     "A pointer cast to a wider type must be aligned for that type.", SEVERITY_ERROR},
+    {"Invalid __", "after free", "use-after-free", "a kernel used memory that had been freed",
+     "Free it only after the last kernel that uses it.", SEVERITY_ERROR},
+    {"Use-after-free", "", "use-after-free", "a kernel used memory that had been freed",
+     "Free it only after the last kernel that uses it.", SEVERITY_ERROR},
+    {"Malloc/Free", "ouble free", "use-after-free", "a kernel freed the same memory twice", NULL, SEVERITY_ERROR},
+    {"Malloc/Free", "arning", "heap-exhausted", "malloc in a kernel found the device heap full", NULL,
+     SEVERITY_WARNING},
+    {"Invalid __shared__", "", "out-of-bounds", "a kernel went outside its shared memory", OUT_OF_BOUNDS_HELP,
+     SEVERITY_ERROR},
+    {"Invalid __", "", "out-of-bounds", "a kernel used memory outside any allocation", OUT_OF_BOUNDS_HELP,
+     SEVERITY_ERROR},
+    {"Uninitialized __", "", "uninitialized", "a kernel read memory before anything wrote it",
+     "Memory from cudaMalloc is not cleared. What was meant to fill it?", SEVERITY_ERROR},
+    {"Race reported", "", "race", "threads used the same shared memory with nothing to order them",
+     "Which barrier should stand between the two accesses?", SEVERITY_ERROR},
+    {"Barrier error", "Invalid arguments", "warp-mask",
+     "a warp function's mask does not match the lanes that called it",
+     "Every calling lane must be in the mask, and every lane in the mask must call.", SEVERITY_ERROR},
+    {"Barrier error", "", "barrier-divergence", "the threads of a block did not all reach the same barrier",
+     "Move the barrier out of the branch.", SEVERITY_ERROR},
+    {"Leaked ", "", "leak", "device memory was never freed", "Free it with cudaFree.", SEVERITY_WARNING},
+    {"Warp assert", "", "assert", "an assert in a kernel failed", NULL, SEVERITY_ERROR},
+    {"Program hit ", "call to cudaLaunchKernel", "launch-config", "a launch was refused, so its kernel never ran",
+     "A block has at most 1024 threads, and no size may be 0.", SEVERITY_WARNING},
+    {"Program hit ", "", "api-error", "a CUDA call failed", "Check what each call returns.", SEVERITY_WARNING},
+    {"Hardware exception", "", "crash", "a kernel raised a hardware exception", NULL, SEVERITY_ERROR},
+    {"Stack overflow", "", "crash", "a kernel overflowed its stack", NULL, SEVERITY_ERROR},
+};
+
+// The number in "... NAME:NUMBER", or 0.
+static int line_in(const char *text, const char *name) {
+    for (const char *place = text; (place = strstr(place, name)); place++) {
+        const char *after = place + strlen(name);
+        if ((place != text && !strchr(" /:\n", place[-1])) || *after != ':') continue;
+        long line = strtol(after + 1, NULL, 10);
+        return line > 0 && line <= INT_MAX ? (int)line : 0;
+    }
+    return 0;
+}
+
+// "and is 1 bytes after the nearest allocation at 0x7f14b2c00000 of size 512 bytes", without the address.
+static void add_distance(Finding *finding, const char *text) {
+    const char *address = strstr(text, " at 0x"), *size = strstr(text, " of size ");
+    if (!string_starts_with(text, "and is ") || !address || !size) return;
+    text += strlen("and ");
+    char *words = xasprintf("the address %.*s,%s", (int)(address - text), text, size);
+    finding_add_related(finding, words, NULL, 0);
+    free(words);
+}
+
+static void add_details(Finding *finding, const Strings *lines, const char *name) {
+    bool host_frame_seen = false;
+    char *stub = NULL; // the host function that stands for the kernel has the kernel's name and line
+    VEC_EACH(item, lines) {
+        const char *text = *item, *threads = strstr(text, "by thread ");
+        bool host_frame = strstr(text, "Host Frame") != NULL;
+        if (threads && !finding->threads) finding->threads = xstrdup(threads + strlen("by "));
+        add_distance(finding, text);
+        if (!stub && string_starts_with(text, "at "))
+            stub = xasprintf("Host Frame: %.*s(", (int)strcspn(text + 3, "("), text + 3);
+        int line = stub && string_starts_with(text, stub) ? 0 : line_in(text, name);
+        if (!line || (host_frame && host_frame_seen)) continue;
+        host_frame_seen |= host_frame;
+        if (!finding->line) {
+            finding->file = xstrdup(name);
+            finding->line = line;
+        } else if (host_frame) {
+            finding_add_related(finding, "launched here", name, line);
+        } else if (string_starts_with(text, "and ")) {
+            finding_add_related(
+                finding, strstr(text, "Read") ? "the other access, a read" : "the other access, a write", name, line);
+        }
+    }
+    free(stub);
+}
+
+static const Kind *classify(const Strings *lines) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!strstr(lines->items[0], kinds[i].headline)) continue;
+        VEC_EACH(line, lines) {
+            if (strstr(*line, kinds[i].detail)) return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
+// Empties the lines.
+static void add_report(Strings *lines, const char *name, Findings *findings) {
+    if (!lines->items || !lines->count) return;
+    const Kind *kind = classify(lines);
+    // After a kernel's fault every call fails and nothing can be freed, which is no news.
+    bool echo = kind && kind->severity == SEVERITY_WARNING && findings_verdict(findings) == VERDICT_FAIL;
+    if (kind && !echo) {
+        Findings one = {0};
+        Finding *finding = findings_add(&one, kind->code, "%s", kind->message);
+        finding->severity = kind->severity;
+        finding->help = string_copy(kind->help);
+        const char *headline = lines->items[0], *place = strstr(headline, " between ");
+        if (!place) place = strstr(headline, " at ");
+        char *said = xasprintf("compute-sanitizer: %.*s", (int)(place ? (size_t)(place - headline) : strlen(headline)),
+                               headline);
+        finding_add_related(finding, said, NULL, 0);
+        free(said);
+        add_details(finding, lines, name);
+        findings_merge(findings, &one);
+    }
+    strings_free(lines);
+}
+
+void sanitizer_parse(const char *log, const char *name, Findings *findings) {
+    Strings lines = {0}, report = {0};
+    strings_split(&lines, log, "\n");
+    VEC_EACH(line, &lines) {
+        if (!string_starts_with(*line, MARGIN)) continue;
+        const char *text = *line + strlen(MARGIN);
+        size_t indent = strspn(text, " ");
+        if (indent <= 1) add_report(&report, name, findings);
+        if (text[indent]) strings_add(&report, text + indent);
+    }
+    add_report(&report, name, findings);
+    strings_free(&lines);
+}
+
+static void run_tool(Check *check, Target *target, const char *sanitizer, const char *tool) {
+    char *log_path = xasprintf("%s/%s.log", check->scratch.path, tool);
+    Strings wrapper = {0};
+    strings_add(&wrapper, sanitizer);
+    strings_addf(&wrapper, "--tool=%s", tool);
+    strings_addf(&wrapper, "--log-file=%s", log_path);
+    if (!strcmp(tool, "memcheck")) strings_add(&wrapper, "--leak-check=full");
+    bool judges = check_judges(check);
+    Execution execution = {.target = target,
+                           .program = &target->own_main,
+                           .wrapper = &wrapper,
+                           .arguments = &check->request->arguments,
+                           .folder = judges ? check->scratch.path : NULL,
+                           .gets_input = check->request->pass_through && !judges};
+    check_stage(check, STAGE_RUN, "running compute-sanitizer's %s", tool);
+    execution_run(check, &execution);
+
+    Text log = {0};
+    Error ignored;
+    file_read(log_path, LOG_LIMIT, &log, &ignored);
+    const char *text = text_string(&log);
+    Findings findings = {0};
+    bool refused =
+        strstr(text, "not supported") || strstr(text, "Internal Sanitizer Error") || !strstr(text, "SUMMARY");
+    if (refused) {
+        const char *reason = strstr(text, "Error: ");
+        char *words = reason ? xstrndup(reason + strlen("Error: "), strcspn(reason + strlen("Error: "), "\n"))
+                             : execution_last_words(&execution);
+        check_note(check, "compute-sanitizer's %s did not check the whole program%s%s", tool, words[0] ? ": " : "",
+                   words);
+        free(words);
+    }
+    sanitizer_parse(text, check->name, &findings);
+    VEC_EACH(finding, &findings) { // only the driver's message has the line of an assert
+        int line = strcmp(finding->code, "assert") ? 0 : line_in(text_string(&execution.result.errors), check->name);
+        if (line && finding->file) finding->line = line;
+    }
+    findings_merge(&target->findings, &findings);
+    text_free(&log);
+    execution_free(&execution);
+    strings_free(&wrapper);
+    free(log_path);
+}
+
+void sanitizer_run(Check *check, Target *target) {
+    static const char *const tools[] = {"memcheck", "initcheck", "racecheck", "synccheck"};
+    char *sanitizer = toolchain_program(&check->builder.toolchain, "compute-sanitizer");
+    if (!sanitizer) check_note(check, "--sanitize did nothing: compute-sanitizer is not installed");
+    double started = clock_seconds();
+    size_t count = target->learner->relocatable ? 1 : COUNT_OF(tools);
+    if (sanitizer && count == 1)
+        check_note(check, "only compute-sanitizer's memcheck ran: its other tools refuse dynamic parallelism");
+    for (size_t i = 0; sanitizer && i < count; i++) run_tool(check, target, sanitizer, tools[i]);
+    check_time(check, "sanitize", started);
+    free(sanitizer);
+}

@@ -1,0 +1,39 @@
+#include "runner/course/explain.h"
+
+#include <string.h>
+
+#include "base/nearest.h"
+#include "runner/course/codes.h"
+#include "runner/course/course.h"
+#include "runner/course/sections.h"
+#include "runner/os/files/install.h"
+
+static void refuse_code(const char *code, Error *error) {
+    Nearest nearest = {.typed = code};
+    for (const char *const *known = finding_codes; *known; known++) nearest_offer(&nearest, *known);
+    if (nearest.best)
+        error_format(error, "there is no finding code '%s'; did you mean '%s'?", code, nearest.best);
+    else
+        error_format(error, "there is no finding code '%s'; `warpbook explain` lists them", code);
+}
+
+char *explain_finding(const char *code, Error *error) {
+    if (!finding_code_known(code)) {
+        refuse_code(code, error);
+        return NULL;
+    }
+    char *path = path_join(install_data_folder(), "docs/findings.md"), *explanation = NULL;
+    Text page = {0};
+    Sections sections = {0};
+    if (file_read_text(path, COURSE_FILE_LIMIT, &page, error)) {
+        sections_split(text_string(&page), &sections);
+        error_format(error, "%s has no section on %s; install warpbook again", path, code);
+    }
+    VEC_EACH(section, &sections) {
+        if (!explanation && strcmp(section->heading, code) == 0) explanation = xstrdup(section->body);
+    }
+    sections_free(&sections);
+    text_free(&page);
+    free(path);
+    return explanation;
+}

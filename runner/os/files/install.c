@@ -1,0 +1,51 @@
+#include "runner/os/files/install.h"
+
+#include <limits.h>
+
+#include "layout.h"
+#include "runner/os/files/files.h"
+
+static char *data_folder, *library_folder;
+
+static char *resolve(const char *folder, const char *relative) {
+    char *joined = path_join(folder, relative), *resolved = path_absolute(joined);
+    free(joined);
+    return resolved;
+}
+
+static bool try_build_tree(const char *programs, const char *relative) {
+    char *folder = resolve(programs, relative), *marker = path_join(folder, "data-folder");
+    Text way = {0};
+    Error ignored;
+    bool found = file_read(marker, PATH_MAX, &way, &ignored);
+    if (found) {
+        data_folder = resolve(folder, text_string(&way));
+        library_folder = xstrdup(folder);
+    }
+    text_free(&way);
+    free(marker);
+    free(folder);
+    return found;
+}
+
+static void locate(void) {
+    if (data_folder) return;
+    char *executable = path_absolute("/proc/self/exe"), *programs = path_folder(executable);
+    // Test programs are one folder further down.
+    if (!try_build_tree(programs, ".") && !try_build_tree(programs, "..")) {
+        data_folder = resolve(programs, WAY_TO_DATA);
+        library_folder = resolve(programs, WAY_TO_LIBRARIES);
+    }
+    free(programs);
+    free(executable);
+}
+
+const char *install_data_folder(void) {
+    locate();
+    return data_folder;
+}
+
+const char *install_library_folder(void) {
+    locate();
+    return library_folder;
+}

@@ -1,0 +1,57 @@
+// Turns a file that a person saved, in whatever encoding, into UTF-8.
+#include <iconv.h>
+#include <string.h>
+
+#include "runner/os/files/files.h"
+
+static bool convert_to_utf8(Text *text, const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((long)converter == -1) return false;
+    size_t input_left = text->length, size = 3 * text->length + 1, output_left = size;
+    char *converted = xmalloc(size), *input = text->data, *output = converted;
+    bool whole = iconv(converter, &input, &input_left, &output, &output_left) != (size_t)-1;
+    iconv_close(converter);
+    if (whole) {
+        text_truncate(text, 0);
+        text_add_bytes(text, converted, size - output_left);
+    }
+    free(converted);
+    return whole;
+}
+
+static const char *wide_encoding(const Text *text) {
+    const char *bytes = text->data;
+    if (text->length < 2) return NULL;
+    if (text->length >= 4 && (!memcmp(bytes, "\xff\xfe\0\0", 4) || !memcmp(bytes, "\0\0\xfe\xff", 4))) return "UTF-32";
+    if (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)) return "UTF-16";
+    if (bytes[0] && !bytes[1]) return "UTF-16LE";
+    return !bytes[0] && bytes[1] ? "UTF-16BE" : NULL;
+}
+
+bool file_decode_text(Text *text, Error *error) {
+    if (!text->length) return true;
+    const char *wide = wide_encoding(text);
+    bool decoded = wide ? convert_to_utf8(text, wide)
+                        : convert_to_utf8(text, "UTF-8") || convert_to_utf8(text, "WINDOWS-1252") ||
+                              convert_to_utf8(text, "ISO-8859-1");
+    if (!decoded || memchr(text->data, '\0', text->length))
+        return error_set(error, "it is not a text file; save it as plain text in UTF-8");
+    size_t length = 0;
+    for (size_t i = string_starts_with(text->data, "\xef\xbb\xbf") ? 3 : 0; i < text->length; i++) {
+        if (text->data[i] != '\r')
+            text->data[length++] = text->data[i];
+        else if (text->data[i + 1] != '\n')
+            text->data[length++] = '\n';
+    }
+    text_truncate(text, length);
+    return true;
+}
+
+bool file_read_text(const char *path, size_t limit, Text *text, Error *error) {
+    Text content = {0};
+    bool done = file_read(path, limit, &content, error) &&
+                (file_decode_text(&content, error) || error_set(error, "cannot read %s: %s", path, error->message));
+    if (done) text_add_bytes(text, content.data, content.length);
+    text_free(&content);
+    return done;
+}

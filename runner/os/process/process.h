@@ -1,0 +1,97 @@
+// Running other programs under limits. A program and everything it starts end together: when it exits, when a limit
+// is reached, when it is stopped, and when the caller dies in any way. The caller must have only one thread.
+#pragma once
+
+#include "runner/os/files/files.h"
+
+// Each covers the whole tree of processes. Zero means no limit.
+typedef struct {
+    double wall_seconds, cpu_seconds;
+    double idle_seconds; // spent asleep or blocked; like processor time, it does not grow with the machine's load
+    size_t memory_bytes; // resident, because CUDA reserves far more address space than it uses
+    size_t output_bytes; // for each of stdout and stderr
+    size_t file_bytes;   // for any one file that it writes
+    size_t disk_bytes;   // in its `folder`, and in files that it has deleted and still holds open
+    size_t processes, threads;
+} ProcessLimits;
+
+// Input that several programs get in turn: what `descriptor` gave the first is given again to the next.
+typedef struct {
+    int descriptor;
+    Text seen;
+    bool ended;
+} ProcessInput;
+
+// Called in the child just before exec, with its folder and descriptors in place. Returning false fails the start.
+typedef bool ProcessConfine(const void *context, Error *error);
+
+enum { PROCESS_FIRST_PASSED = 3, PROCESS_MAX_PASSED = 4 };
+
+typedef struct {
+    char *const *arguments;   // ends in NULL; the first is looked up on PATH
+    char *const *environment; // NAME=VALUE sets and NAME unsets, on top of the caller's; ends in NULL; optional
+    const char *folder;       // NULL for the caller's
+    ProcessLimits limits;
+    bool inherit_input;  // otherwise stdin is `input`, or empty
+    ProcessInput *input; // process_run only
+    bool echo;           // its stdout and stderr also go to the caller's; a terminal gets them instead of the result
+    bool merge_errors;   // its stderr is its stdout
+    int passed[PROCESS_MAX_PASSED]; // descriptors that it gets as 3, 4, ...
+    size_t passed_count;
+    ProcessConfine *confine; // optional
+    const void *confine_context;
+} ProcessSpec;
+
+typedef enum {
+    PROCESS_EXITED,    // with `status`
+    PROCESS_SIGNALLED, // by the signal `status`
+    PROCESS_TIMED_OUT, // it got SIGTERM and a moment to say where it was
+    PROCESS_LIMITED,   // by `limit`
+    PROCESS_FAILED,    // we could not run it: see `error`
+} ProcessEnd;
+
+typedef enum {
+    LIMIT_WALL,
+    LIMIT_CPU,
+    LIMIT_IDLE,
+    LIMIT_MEMORY,
+    LIMIT_OUTPUT,
+    LIMIT_FILE,
+    LIMIT_DISK,
+    LIMIT_PROCESSES,
+    LIMIT_THREADS
+} ProcessLimit;
+
+typedef struct {
+    ProcessEnd end;
+    int status;
+    ProcessLimit limit;
+    double wall_seconds, cpu_seconds;
+    Error error;
+    int echo_errno; // why its stdout could not be passed on, unless the reader had simply gone
+    Text output, errors;
+} ProcessResult;
+
+typedef struct Process Process;
+
+// Never NULL: a failure to start is the result. The spec need not outlive the call.
+Process *process_start(const ProcessSpec *spec);
+// The index of one that has ended, or `count` when `seconds` (negative for ever) pass first. NULL entries are skipped.
+size_t process_wait_any(Process *const *processes, size_t count, double seconds);
+// Waits for the end and frees the process. The caller frees the result.
+void process_finish(Process *process, ProcessResult *result);
+// Ends the tree now and frees the process, which may be NULL.
+void process_stop(Process *process);
+void process_run(const ProcessSpec *spec, ProcessResult *result);
+
+bool process_succeeded(const ProcessResult *result);
+// Adds how it ended, such as "exited with status 2" or "used more than 512 MiB of memory".
+void process_describe(const ProcessResult *result, const ProcessLimits *limits, Text *text);
+void process_result_free(ProcessResult *result);
+// Such as "SIGSEGV", or NULL for one that seldom ends a program.
+const char *signal_name(int number);
+
+// Seconds on a clock that never jumps.
+double clock_seconds(void);
+// How many cores this process may use.
+size_t core_count(void);

@@ -1,0 +1,106 @@
+// What one check or run found. A Report owns everything that it points to; a zeroed one is empty.
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "runner/os/files/files.h"
+
+enum { REPORT_FORMAT = 1 };
+
+typedef enum { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR } Verdict;
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
+
+// Another line that a finding involves. Here and in Finding, `file` and `excerpt` may be NULL and `line` 0.
+typedef struct {
+    char *message, *file;
+    int line;
+    char *excerpt;
+} Related;
+
+typedef struct {
+    char *code;
+    Severity severity;
+    char *message;
+    char *help; // this and all the strings below may be NULL
+    char *file;
+    int line, column;
+    char *excerpt; // that line as it was checked, without its indent
+    uint64_t count;
+    char *device, *case_name;
+    char *threads; // such as "block 0, threads 1-255"
+    VEC(Related) related;
+    bool only_if_failed; // while checking: it stands only if its run fails for another reason
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+typedef struct {
+    char *name;
+    double score, max_score;
+} ReportPart;
+
+typedef struct {
+    char *device;      // "sim" or "gpu"
+    char *description; // such as "simulated GPU, small" or the card's name
+    Verdict verdict;
+} ReportRun;
+
+// Wall time that the check spent on one stage. It is never GPU time.
+typedef struct {
+    char *stage;
+    double seconds;
+} ReportTiming;
+
+typedef struct {
+    Verdict verdict;
+    bool scored; // false for `run`
+    double score, max_score;
+    VEC(ReportPart) parts;
+    VEC(ReportRun) runs;
+    uint64_t seed;
+    Findings findings; // the likeliest cause first
+    Strings notes;     // such as why the GPU was left out
+    char *toolkit;     // such as "13.0.88", or NULL
+    Text output;       // the program's own stdout, as raw bytes; in a check, of the first case that failed
+    Text error_output; // and its stderr
+    bool exited;       // `run` only: the program ended by itself, with `exit_status`
+    int exit_status;
+    json_t *records; // NULL, or an array of the simulator's other records: "launch", "line", traces
+    VEC(ReportTiming) timings;
+} Report;
+
+const char *verdict_name(Verdict verdict);
+bool verdict_parse(const char *name, Verdict *verdict);
+// 0, 1 or 3.
+int verdict_exit_status(Verdict verdict);
+
+// Adds an error with a count of 1, and returns it for more details. The pointer lasts until the next is added.
+Finding *findings_add(Findings *findings, const char *code, const char *format, ...) PRINTF_LIKE(3);
+void finding_add_related(Finding *finding, const char *message, const char *file, int line);
+// Whether its code is one of those that are not the learner's fault.
+bool finding_is_ours(const Finding *finding);
+// Whether the program never ended, which keeps it off the GPU.
+bool findings_show_hang(const Findings *findings);
+// Fail if the learner made an error; otherwise error if we did; otherwise pass.
+Verdict findings_verdict(const Findings *findings);
+// Moves `from` to the end of `into`. A repeat of a finding that is there only raises its count.
+void findings_merge(Findings *into, Findings *from);
+void finding_free(Finding *finding);
+void findings_free(Findings *findings);
+void report_free(Report *report);
+
+// JSON, in report_json.c. Bytes that are not UTF-8 become U+FFFD. The caller owns the results.
+json_t *report_to_json(const Report *report);
+bool report_from_json(const json_t *json, Report *report, Error *error);
+json_t *findings_to_json(const Findings *findings);
+bool finding_from_json(const json_t *json, Finding *finding);
+
+// Text for a terminal, in report_text.c. Control characters in users' text are made visible.
+void finding_render(const Finding *finding, bool colour, Text *text);
+// Which threads, which case, on which device and how often, or nothing. It is not yet made visible.
+void finding_describe_circumstances(const Finding *finding, Text *text);
+// The findings, the notes, the parts, and a last line with the verdict and the devices that judged.
+void report_render(const Report *report, bool colour, Text *text);
+// The tables of `run --profile`, from the "launch" and "line" records.
+void report_render_profile(const Report *report, Text *text);

@@ -1,0 +1,134 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "runner/data/fields.h"
+#include "runner/data/utf8.h"
+#include "runner/report/report.h"
+
+enum { FINDINGS_SHOWN = 12 };
+
+static const char RED[] = "1;31", GREEN[] = "1;32", MAGENTA[] = "1;35", BOLD[] = "1", CYAN[] = "36";
+
+static void add_plain(Text *text, const char *string) {
+    text_add_visible(text, string, strlen(string));
+}
+
+static void add_styled(Text *text, bool colour, const char *style, const char *string) {
+    if (colour) text_addf(text, "\033[%sm", style);
+    add_plain(text, string);
+    if (colour) text_add(text, "\033[0m");
+}
+
+static void add_label(Text *text, bool colour, const char *label, const char *string) {
+    text_add(text, "  ");
+    add_styled(text, colour, CYAN, label);
+    text_add_char(text, ' ');
+    add_plain(text, string);
+}
+
+static void add_place(Text *text, bool colour, const char *arrow, const char *file, int line, const char *excerpt) {
+    add_label(text, colour, arrow, file);
+    if (line) text_addf(text, ":%d", line);
+    if (excerpt) {
+        text_add(text, "   ");
+        add_plain(text, excerpt);
+    }
+    text_add_char(text, '\n');
+}
+
+void finding_describe_circumstances(const Finding *finding, Text *text) {
+    Text words = {0};
+    if (finding->threads) text_addf(&words, "; %s", finding->threads);
+    if (finding->case_name) text_addf(&words, "; case \"%s\"", finding->case_name);
+    if (string_equal(finding->device, "gpu")) text_add(&words, "; on the GPU");
+    if (finding->count > 1) text_addf(&words, "; %" PRIu64 " times", finding->count);
+    if (words.length) text_add(text, words.data + 2);
+    text_free(&words);
+}
+
+static void add_circumstances(Text *text, bool colour, const Finding *finding) {
+    Text words = {0};
+    finding_describe_circumstances(finding, &words);
+    if (words.length) {
+        add_label(text, colour, "seen:", words.data);
+        text_add_char(text, '\n');
+    }
+    text_free(&words);
+}
+
+void finding_render(const Finding *finding, bool colour, Text *text) {
+    bool is_error = finding->severity == SEVERITY_ERROR;
+    char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding->code);
+    add_styled(text, colour, is_error ? RED : MAGENTA, label);
+    free(label);
+    text_add(text, ": ");
+    add_styled(text, colour, BOLD, finding->message);
+    text_add_char(text, '\n');
+    if (finding->file) add_place(text, colour, "-->", finding->file, finding->line, finding->excerpt);
+    add_circumstances(text, colour, finding);
+    VEC_EACH(related, &finding->related) {
+        add_label(text, colour, "note:", related->message);
+        text_add_char(text, '\n');
+        if (related->file) add_place(text, colour, "  -->", related->file, related->line, related->excerpt);
+    }
+    if (finding->help) {
+        add_label(text, colour, "help:", finding->help);
+        text_add_char(text, '\n');
+    }
+}
+
+static void add_measure(Text *text, const json_t *record) {
+    const char *name = field_string(record, "case"), *what = field_string(record, "what");
+    bool counted = field_is(record, "record", "measure") && what;
+    if (!name || (!counted && !field_is(record, "record", "time"))) return;
+    text_add(text, "measured: ");
+    add_plain(text, name);
+    text_add(text, ": ");
+    if (counted) {
+        add_plain(text, what);
+        text_addf(text, " %.10g, budget %.10g\n", field_number(record, "value"), field_number(record, "budget"));
+        return;
+    }
+    text_addf(text, "%.3g ms on the GPU", 1000 * field_number(record, "seconds"));
+    double solution = field_number(record, "solution_seconds");
+    if (solution > 0) text_addf(text, "; the solution takes %.3g ms", 1000 * solution);
+    text_add_char(text, '\n');
+}
+
+static void add_verdict(Text *text, bool colour, const Report *report) {
+    static const char *const words[] = {"passed", "failed", "could not check"};
+    const char *const styles[] = {GREEN, RED, MAGENTA};
+    add_styled(text, colour, styles[report->verdict], words[report->verdict]);
+    if (report->scored && report->verdict != VERDICT_ERROR)
+        text_addf(text, ": %g of %g points", report->score, report->max_score);
+    if (report->exited && report->exit_status) text_addf(text, ": exit status %d", report->exit_status);
+    VEC_EACH(run, &report->runs) {
+        text_add(text, run == report->runs.items ? " (" : "; ");
+        add_plain(text, run->description);
+        if (run->verdict != report->verdict) text_addf(text, ": %s", verdict_name(run->verdict));
+    }
+    if (report->runs.count) text_addf(text, "; seed %" PRIu64 ")", report->seed);
+    text_add_char(text, '\n');
+}
+
+void report_render(const Report *report, bool colour, Text *text) {
+    for (size_t i = 0; i < report->findings.count && i < FINDINGS_SHOWN; i++) {
+        finding_render(&report->findings.items[i], colour, text);
+        text_add_char(text, '\n');
+    }
+    if (report->findings.count > FINDINGS_SHOWN)
+        text_addf(text, "... and %zu more, which the JSON report lists\n\n", report->findings.count - FINDINGS_SHOWN);
+    VEC_EACH(note, &report->notes) {
+        add_styled(text, colour, CYAN, "note: ");
+        add_plain(text, *note);
+        text_add_char(text, '\n');
+    }
+    JSON_EACH(record, report->records) add_measure(text, record);
+    for (size_t i = 0; report->parts.count > 1 && report->verdict != VERDICT_ERROR && i < report->parts.count; i++) {
+        const ReportPart *part = &report->parts.items[i];
+        text_add(text, "part ");
+        add_plain(text, part->name);
+        text_addf(text, ": %g of %g\n", part->score, part->max_score);
+    }
+    add_verdict(text, colour, report);
+}
