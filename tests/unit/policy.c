@@ -22,6 +22,10 @@ static void reads_times(void **state) {
                                        "16.3.2026 14:05:00",
                                        "16-Mar-2026 14:05:00",
                                        "2026/03/16 19:05:00 Europe/Berlin",
+                                       "Mon Mar 16 18:05:00 UTC 2026",
+                                       "2026-03-16 19:05:00 GMT+1",
+                                       "3/16/2026, 2:05:00\u202fPM",
+                                       "2026年3月16日 14:05:00",
                                        "1773684300"};
     static const char *const refused[][2] = {{"3/4/2026 10:00", "either number"},
                                              {"2026-02-30 10:00", "no such date"},
@@ -42,6 +46,8 @@ static void reads_times(void **state) {
         assert_contains(error.message, refused[i][1]);
     }
     assert_false(moment_parse("2026-03-16 14:05", NULL, DATES_UNKNOWN, &moment, &error));
+    assert_true(moment_parse("Thurs 3 Sept 2026 0:05 AM UTC", NULL, DATES_UNKNOWN, &moment, &error));
+    assert_int_equal(moment.earliest, 1788393900);
 }
 
 typedef struct {

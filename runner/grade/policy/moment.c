@@ -6,16 +6,26 @@
 
 #include "runner/os/files/files.h"
 
-// The parts of a text, in whatever order they came.
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+// By the order that they assume. Each list ends in NULL.
+static const char *const DATE_FORMATS[][8] = {
+    [DATES_UNKNOWN] = {"%d/%b/%y/", "%b/%d/%y/", "%d/%b/%Y/", "%b/%d/%Y/", "%Y/%b/%d/", "%Y/%m/%d/"},
+    [DATES_DAY_FIRST] = {"%d/%m/%y/", "%d/%m/%Y/"},
+    [DATES_MONTH_FIRST] = {"%m/%d/%y/", "%m/%d/%Y/"},
+};
+
+// A text without its punctuation and idle words, so that a few formats cover every way of writing it.
 typedef struct {
-    long numbers[3]; // of the date
-    size_t count;
-    bool year_first, dotted;
-    int month; // from 1, when it was a word
-    bool has_clock, has_seconds;
-    long hour, minute, second;
+    char date[32]; // such as "16/Mar/2026/"
+    int date_fields;
+    bool dotted;    // as in 3.4.2026, where the day always comes first
+    char clock[16]; // such as "14:05" or "14:05:00"; may be empty
+    bool has_seconds;
+    char meridiem; // 'a', 'p' or 0
     char zone[sizeof((Moment *)0)->zone];
-} Parts;
+} MomentText;
 
 static char *enter_zone(const char *zone) {
     char *before = string_copy(getenv("TZ"));
@@ -33,65 +43,62 @@ static void leave_zone(char *before) {
     free(before);
 }
 
-static long take_number(const char **cursor) {
-    char *end = NULL;
-    long number = strtol(*cursor, &end, 10);
-    *cursor = end;
-    return number > 99999 ? 99999 : number;
+static void add_date_field(MomentText *text, const char *field, size_t length) {
+    size_t used = strlen(text->date);
+    snprintf(text->date + used, sizeof text->date - used, "%.*s/", (int)length, field);
+    text->date_fields++;
 }
 
-// clock := HOUR ':' MINUTE (':' SECOND ([.,] FRACTION)?)?
-static void take_clock(const char **cursor, long hour, Parts *parts) {
-    parts->has_clock = true;
-    parts->hour = hour;
-    ++*cursor;
-    parts->minute = take_number(cursor);
-    if (**cursor != ':' || !isdigit((unsigned char)(*cursor)[1])) return;
-    ++*cursor;
-    parts->second = take_number(cursor);
-    parts->has_seconds = true;
-    if (**cursor != '.' && **cursor != ',') return;
-    if (isdigit((unsigned char)(*cursor)[1])) *cursor += 1 + strspn(*cursor + 1, "0123456789");
-}
-
-static bool take_digits(const char **cursor, Parts *parts) {
-    const char *start = *cursor;
-    long number = take_number(cursor);
-    if (**cursor == ':' && isdigit((unsigned char)(*cursor)[1]) && !parts->has_clock) {
-        take_clock(cursor, number, parts);
-        return true;
+// The take_ functions give the end of what they took, or NULL if it makes no sense.
+static const char *take_number(const char *start, MomentText *text) {
+    const char *end = start + strspn(start, DIGITS);
+    if (*end != ':' || !isdigit((unsigned char)end[1]) || text->clock[0]) {
+        if (!text->date_fields) text->dotted = *end == '.';
+        add_date_field(text, start, (size_t)(end - start));
+        return end;
     }
-    if (parts->count == COUNT_OF(parts->numbers)) return false;
-    if (!parts->count) parts->year_first = *cursor - start == 4, parts->dotted = **cursor == '.';
-    parts->numbers[parts->count++] = number;
-    return true;
+    end += 1 + strspn(end + 1, DIGITS);
+    text->has_seconds = *end == ':' && isdigit((unsigned char)end[1]);
+    if (text->has_seconds) end += 1 + strspn(end + 1, DIGITS);
+    snprintf(text->clock, sizeof text->clock, "%.*s", (int)(end - start), start);
+    bool fraction = text->has_seconds && (*end == '.' || *end == ',');
+    return fraction ? end + 1 + strspn(end + 1, DIGITS) : end;
 }
 
 // offset := [+-] (HOUR (':' MINUTE)? | HHMM)
-static bool take_offset(const char **cursor, Parts *parts) {
-    bool east = *(*cursor)++ == '+';
-    const char *start = *cursor;
-    long hours = take_number(cursor), minutes = 0;
-    if (*cursor - start > 2) {
-        minutes = hours % 100, hours /= 100;
-    } else if (**cursor == ':' && isdigit((unsigned char)(*cursor)[1])) {
-        ++*cursor;
-        minutes = take_number(cursor);
+// strptime's %z would not take the short ones, as in UTC+1.
+static const char *take_offset(const char *sign, MomentText *text) {
+    char *end = NULL;
+    long hours = strtol(sign + 1, &end, 10), minutes = 0;
+    if (end - sign > 3) {
+        minutes = hours % 100;
+        hours /= 100;
+    } else if (*end == ':' && isdigit((unsigned char)end[1])) {
+        minutes = strtol(end + 1, &end, 10);
     }
-    snprintf(parts->zone, sizeof parts->zone, "UTC%c%02ld:%02ld", east ? '-' : '+', hours, minutes); // TZ counts west
-    return hours <= 14 && minutes < 60;
+    if (hours > 14 || minutes >= 60) return NULL;
+    // TZ counts west.
+    snprintf(text->zone, sizeof text->zone, "UTC%c%02ld:%02ld", *sign == '+' ? '-' : '+', hours, minutes);
+    return end;
 }
 
-// From 1, for a whole name or at least its first three letters; or 0.
-static int find_name(const char *word, const char *list) {
-    Strings names = {0};
-    strings_split(&names, list, " ");
-    size_t found = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        if (strlen(word) >= 3 && !strncasecmp(names.items[i], word, strlen(word))) found = i + 1;
-    }
-    strings_free(&names);
-    return (int)found;
+static const char *take_zone(const char *start, MomentText *text, Error *error) {
+    int length = (int)strcspn(start, " \t)]");
+    snprintf(text->zone, sizeof text->zone, "%.*s", length, start);
+    char *file = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", text->zone);
+    bool known = path_is_file(file);
+    free(file);
+    if (known) return start + length;
+    error_format(error, "this system knows no time zone called %.*s (is the tzdata package installed?)", length, start);
+    return NULL;
+}
+
+// Whether it is a month's or a weekday's name, or a start of one such as "Sept".
+static bool is_name(const char *word, const char *format) {
+    struct tm date = {0};
+    char name[32];
+    return strptime(word, format, &date) && strftime(name, sizeof name, format, &date) &&
+           !strncasecmp(name, word, strlen(word));
 }
 
 static bool is_among(const char *word, const char *const *words) {
@@ -99,123 +106,109 @@ static bool is_among(const char *word, const char *const *words) {
     return *words != NULL;
 }
 
-static bool take_zone(const char *word, Parts *parts, Error *error) {
-    char *file = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", word);
-    bool known = path_is_file(file) && strlen(word) < sizeof parts->zone;
-    free(file);
-    snprintf(parts->zone, sizeof parts->zone, "%s", word);
-    return known ||
-           error_set(error, "this system knows no time zone called %s (is the tzdata package installed?)", word);
-}
-
-static bool take_word(const char *word, Parts *parts, Error *error) {
-    if (strchr(word, '/')) return take_zone(word, parts, error);
-    int month =
-        find_name(word, "january february march april may june july august september october november december");
-    if (month) {
-        parts->month = month;
-    } else if (is_among(word, (const char *const[]){"am", "pm", NULL}) && parts->has_clock && parts->hour <= 12) {
-        parts->hour = parts->hour % 12 + (tolower((unsigned char)word[0]) == 'p' ? 12 : 0);
-    } else if (is_among(word, (const char *const[]){"z", "utc", "gmt", NULL})) {
-        if (!parts->zone[0]) snprintf(parts->zone, sizeof parts->zone, "UTC0");
-    } else if (!is_among(word, (const char *const[]){"t", "at", "st", "nd", "rd", "th", NULL}) &&
-               !find_name(word, "monday tuesday wednesday thursday friday saturday sunday")) {
-        return error_set(error,
-                         "`%s` is not understood; write a time as 2026-03-06 23:59, and a zone as "
-                         "America/New_York, UTC or -05:00",
-                         word);
+static const char *take_word(const char *start, MomentText *text, Error *error) {
+    const char *end = start + strspn(start, LETTERS);
+    if (*end == '/' && strspn(end + 1, LETTERS)) return take_zone(start, text, error);
+    char *word = xstrndup(start, (size_t)(end - start));
+    if (is_name(word, "%B")) {
+        add_date_field(text, word, 3);
+    } else if (is_among(word, (const char *[]){"am", "pm", NULL}) && *text->clock &&
+               strtol(text->clock, NULL, 10) <= 12) {
+        text->meridiem = (char)tolower((unsigned char)*word);
+    } else if (is_among(word, (const char *[]){"z", "utc", "gmt", NULL})) {
+        if (!text->zone[0]) snprintf(text->zone, sizeof text->zone, "UTC0");
+    } else if (!is_among(word, (const char *[]){"t", "at", "st", "nd", "rd", "th", NULL}) && !is_name(word, "%A")) {
+        error_format(error,
+                     "`%s` is not understood; write a time as 2026-03-06 23:59, and a zone as "
+                     "America/New_York, UTC or -05:00",
+                     word);
+        end = NULL;
     }
-    return true;
+    free(word);
+    return end;
 }
 
-static size_t word_length(const char *start) {
-    size_t length = 0;
-    while (isalpha((unsigned char)start[length])) length++;
-    bool is_zone = start[length] == '/' && isalpha((unsigned char)start[length + 1]);
-    return is_zone ? strcspn(start, " \t)]") : length;
-}
-
-static bool split_parts(const char *text, Parts *parts, Error *error) {
-    *parts = (Parts){.second = 59};
+static bool split_text(const char *cursor, MomentText *text, Error *error) {
+    *text = (MomentText){0};
     error_format(error, "write a date and a time, as in 2026-03-06 23:59");
-    for (const char *cursor = text; *cursor;) {
-        bool signed_number = (*cursor == '+' || *cursor == '-') && isdigit((unsigned char)cursor[1]);
-        bool understood = true;
-        if (isdigit((unsigned char)*cursor)) {
-            understood = take_digits(&cursor, parts);
-        } else if (signed_number && parts->has_clock && parts->count + (parts->month > 0) == 3) {
-            understood = take_offset(&cursor, parts);
-        } else if (isascii(*cursor) && isalpha((unsigned char)*cursor)) {
-            char *word = xstrndup(cursor, word_length(cursor));
-            cursor += strlen(word);
-            understood = take_word(word, parts, error);
-            free(word);
-        } else {
+    while (cursor && *cursor && text->date_fields <= 3) {
+        bool signed_number = strchr("+-", *cursor) && isdigit((unsigned char)cursor[1]);
+        if (isdigit((unsigned char)*cursor))
+            cursor = take_number(cursor, text);
+        else if (signed_number && text->clock[0] && text->date_fields == 3)
+            cursor = take_offset(cursor, text);
+        else if (strchr(LETTERS, *cursor))
+            cursor = take_word(cursor, text, error);
+        else
             cursor++;
-        }
-        if (!understood) return false;
     }
-    return parts->count + (parts->month > 0) == 3;
+    return cursor && text->date_fields == 3;
 }
 
-static DateOrder order_of(const Parts *parts) {
-    if (parts->month || parts->year_first) return DATES_UNKNOWN;
-    if (parts->numbers[0] > 12 || parts->dotted) return DATES_DAY_FIRST;
-    return parts->numbers[1] > 12 ? DATES_MONTH_FIRST : DATES_UNKNOWN;
+static bool matches(const char *text, const char *format, struct tm *fields) {
+    const char *end = strptime(text, format, fields);
+    return end && !*end;
 }
 
-DateOrder moment_date_order(const char *text) {
-    Parts parts;
-    Error ignored;
-    return split_parts(text, &parts, &ignored) ? order_of(&parts) : DATES_UNKNOWN;
-}
-
-static bool arrange_date(const Parts *parts, DateOrder order, struct tm *date, Error *error) {
-    const long *numbers = parts->numbers;
-    long year = numbers[parts->year_first ? 0 : parts->count - 1], month = parts->month, day = 0;
-    if (order == DATES_UNKNOWN) order = order_of(parts);
-    if (month) {
-        day = numbers[parts->year_first];
-    } else if (parts->year_first) {
-        month = numbers[1], day = numbers[2];
-    } else if (order == DATES_UNKNOWN && numbers[0] != numbers[1]) {
-        return error_set(error, "either number could be the month; write the year first, or set `dates = day-first` or "
-                                "`dates = month-first` in [assignment]");
-    } else {
-        month = numbers[order == DATES_DAY_FIRST], day = numbers[order != DATES_DAY_FIRST];
+// Years run from 2000 to 2999.
+static bool read_date(const MomentText *text, DateOrder order, struct tm *date) {
+    for (const char *const *format = DATE_FORMATS[order]; *format; format++) {
+        if (!matches(text->date, *format, date)) continue;
+        if (strchr(*format, 'y')) date->tm_year = date->tm_year % 100 + 100;
+        if (date->tm_year >= 100 && date->tm_year < 1100) return true;
     }
-    *date = (struct tm){.tm_year = (int)(year < 100 ? year + 100 : year - 1900),
-                        .tm_mon = (int)month - 1,
-                        .tm_mday = (int)day,
-                        .tm_hour = parts->has_clock ? (int)parts->hour : 23,
-                        .tm_min = parts->has_clock ? (int)parts->minute : 59,
-                        .tm_sec = (int)parts->second,
-                        .tm_isdst = -1};
-    struct tm normal = *date;
+    return false;
+}
+
+static DateOrder proven_order(const MomentText *text) {
+    bool day_first = read_date(text, DATES_DAY_FIRST, &(struct tm){0});
+    bool month_first = read_date(text, DATES_MONTH_FIRST, &(struct tm){0});
+    if (!day_first && !month_first) return DATES_UNKNOWN;
+    if (!month_first || text->dotted) return DATES_DAY_FIRST;
+    return day_first ? DATES_UNKNOWN : DATES_MONTH_FIRST;
+}
+
+DateOrder moment_date_order(const char *written) {
+    MomentText text;
+    return split_text(written, &text, &(Error){0}) ? proven_order(&text) : DATES_UNKNOWN;
+}
+
+static bool read_fields(const MomentText *text, DateOrder order, struct tm *fields, Error *error) {
+    *fields = (struct tm){.tm_hour = 23, .tm_min = 59, .tm_sec = 59, .tm_isdst = -1};
+    if (order == DATES_UNKNOWN) order = proven_order(text);
+    bool valid = read_date(text, DATES_UNKNOWN, fields);
+    if (!valid) {
+        valid = read_date(text, order == DATES_UNKNOWN ? DATES_DAY_FIRST : order, fields);
+        if (valid && order == DATES_UNKNOWN && fields->tm_mday != fields->tm_mon + 1)
+            return error_set(error, "either number could be the month; write the year first, or set "
+                                    "`dates = day-first` or `dates = month-first` in [assignment]");
+    }
+    if (valid && text->clock[0]) valid = matches(text->clock, text->has_seconds ? "%H:%M:%S" : "%H:%M", fields);
+    if (text->meridiem) fields->tm_hour = fields->tm_hour % 12 + (text->meridiem == 'p' ? 12 : 0);
+    // strptime lets through 30 February, and a sixtieth second.
+    struct tm normal = *fields;
     timegm(&normal);
-    bool exists = normal.tm_mon == date->tm_mon && normal.tm_mday == date->tm_mday && normal.tm_hour == date->tm_hour &&
-                  normal.tm_min == date->tm_min;
-    return (exists && normal.tm_year == date->tm_year && date->tm_year >= 100 && date->tm_year < 1100) ||
+    return (valid && normal.tm_mday == fields->tm_mday && normal.tm_min == fields->tm_min) ||
            error_set(error, "there is no such date and time");
 }
 
-bool moment_parse(const char *text, const char *zone, DateOrder order, Moment *moment, Error *error) {
-    if (strlen(text) == 10 && strspn(text, "0123456789") == 10 && zone) { // seconds since 1970
-        *moment = (Moment){.time = strtoll(text, NULL, 10), .zone = "UTC0", .has_clock = true};
+bool moment_parse(const char *written, const char *zone, DateOrder order, Moment *moment, Error *error) {
+    if (strlen(written) == 10 && strspn(written, DIGITS) == 10 && zone) { // seconds since 1970
+        *moment = (Moment){.time = strtoll(written, NULL, 10), .zone = "UTC0", .has_clock = true};
         moment->earliest = moment->time;
         return true;
     }
-    Parts parts;
-    struct tm date;
-    if (!split_parts(text, &parts, error) || !arrange_date(&parts, order, &date, error))
-        return error_set(error, "cannot read the time `%s`: %s", text, error->message);
-    if (!parts.zone[0] && !zone)
-        return error_set(error, "the time `%s` needs a zone, such as America/New_York, UTC or -05:00", text);
-    *moment = (Moment){.has_clock = parts.has_clock};
-    snprintf(moment->zone, sizeof moment->zone, "%s", parts.zone[0] ? parts.zone : zone);
+    MomentText text;
+    struct tm fields;
+    if (!split_text(written, &text, error) || !read_fields(&text, order, &fields, error))
+        return error_set(error, "cannot read the time `%s`: %s", written, error->message);
+    if (!text.zone[0] && !zone)
+        return error_set(error, "the time `%s` needs a zone, such as America/New_York, UTC or -05:00", written);
+    *moment = (Moment){.has_clock = text.clock[0] != '\0'};
+    snprintf(moment->zone, sizeof moment->zone, "%s", text.zone[0] ? text.zone : zone);
     char *before = enter_zone(moment->zone);
-    moment->time = mktime(&date);
-    moment->earliest = moment->time - (parts.has_seconds ? 0 : parts.second);
+    moment->time = mktime(&fields);
+    moment->earliest = moment->time - (text.has_seconds ? 0 : 59);
     leave_zone(before);
     return true;
 }
