@@ -75,9 +75,10 @@ bool string_ends_with(const char *string, const char *suffix) {
 }
 
 char *string_trim(const char *start, size_t length) {
-    while (length && isspace((unsigned char)*start)) start++, length--;
-    while (length && isspace((unsigned char)start[length - 1])) length--;
-    return xstrndup(start, length);
+    const char *end = start + length;
+    while (start < end && isspace((unsigned char)*start)) start++;
+    while (start < end && isspace((unsigned char)end[-1])) end--;
+    return xstrndup(start, (size_t)(end - start));
 }
 
 char *string_copy(const char *string) {

@@ -28,7 +28,7 @@ static bool prepare_target(const char *target, Error *error) {
 }
 
 // Lets files that were being written at the moment of closing arrive.
-static bool settle(Room *room, Error *error) {
+static bool wait_for_arrivals(Room *room, Error *error) {
     for (int tries = 0; room_refresh(room, error); tries++) {
         bool arriving = false;
         VEC_EACH(file, &room->drop.files) arriving |= drop_is_arriving(file);
@@ -121,7 +121,7 @@ bool collect_lab(Room *room, const char *target, Collection *collection, Error *
     if (stat(room->folder, &status) == 0 && geteuid() != status.st_uid && geteuid() != 0)
         return error_set(error, "only %s, who opened the lab, can close it", room->plan.instructor);
     if (!prepare_target(target, error) || !folder_change_plan(room->folder, mark_closed, room->folder, error) ||
-        !settle(room, error))
+        !wait_for_arrivals(room, error))
         return false;
     VEC_SORT(&room->learners, compare_names);
     // It comes first, as it is what marks the folder as a collection that may be filled again.

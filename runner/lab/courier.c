@@ -68,7 +68,10 @@ static bool send_outbox(Courier *courier, bool may_send, Error *error) {
         uint64_t work = hash_bytes(outbox.data + start, outbox.length - start);
         bool sends = may_send && whole != courier->outbox_sent;
         sent = !sends || put_record(courier, &record, outbox.data + start, outbox.length - start, error);
-        if (sends && sent) courier->outbox_sent = whole, courier->delivery.sent = work;
+        if (sends && sent) {
+            courier->outbox_sent = whole;
+            courier->delivery.sent = work;
+        }
         courier->delivery.unsent = work != courier->delivery.sent;
     }
     record_free(&record);
@@ -175,7 +178,7 @@ static void detach(int lock, const Link *link) {
     folder_list("/proc/self/fd", &open_now, &(Error){0});
     VEC_EACH(name, &open_now) {
         int descriptor = (int)strtol(*name, NULL, 10);
-        bool of_link = link->ssh && (descriptor == link->channel || descriptor == link->complaints);
+        bool of_link = link->ssh && (descriptor == link->channel || descriptor == link->error_pipe);
         if (descriptor > STDERR_FILENO && descriptor != lock && !of_link) close(descriptor);
     }
     strings_free(&open_now);
@@ -202,14 +205,14 @@ static void spawn(Courier *courier, int lock) {
     _exit(0);
 }
 
-static Courier prepare(const Seat *seat, const char *workspace) {
+static Courier courier_new(const Seat *seat, const char *workspace) {
     Courier courier = {.workspace = xstrdup(workspace), .session = xstrdup(seat->session)};
     courier.delivery.sent = seat->delivery.sent;
     seat_load(&courier.seat, workspace);
     return courier;
 }
 
-static void release(Courier *courier) {
+static void courier_free(Courier *courier) {
     seat_free(&courier->seat);
     free(courier->session);
     free(courier->workspace);
@@ -219,10 +222,10 @@ static void start_if_missing(const Seat *seat, const char *workspace) {
     int lock = open_lock(seat);
     if (lock < 0) return;
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
-        Courier courier = prepare(seat, workspace);
+        Courier courier = courier_new(seat, workspace);
         if (link_open(&courier.link, seat->address, &(Error){0})) spawn(&courier, lock);
         link_close(&courier.link);
-        release(&courier);
+        courier_free(&courier);
     }
     close(lock);
 }
@@ -241,7 +244,7 @@ void courier_call(Seat *seat, const char *workspace, bool wait) {
 }
 
 bool courier_start_with(Seat *seat, const char *workspace, Link *link, Error *error) {
-    Courier courier = prepare(seat, workspace);
+    Courier courier = courier_new(seat, workspace);
     courier.link = *link;
     // Both files are made now, since another NFS client can take a minute to see a new name.
     bool sent = send_outbox(&courier, true, error);
@@ -251,10 +254,9 @@ bool courier_start_with(Seat *seat, const char *workspace, Link *link, Error *er
     if (lock >= 0) {
         spawn(&courier, lock);
         close(lock);
-        if (courier.link.ssh) close(courier.link.channel), close(courier.link.complaints);
-        courier.link.ssh = 0;
+        link_let_go(&courier.link);
     }
     *link = courier.link;
-    release(&courier);
+    courier_free(&courier);
     return sent;
 }

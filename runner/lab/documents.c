@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runner/data/fields.h"
-
 enum { NAME_BYTES = 16, DOCUMENT_LIMIT = 32 << 20 };
 #define LAST_TIME 253402300799.0
 

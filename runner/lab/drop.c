@@ -12,7 +12,7 @@
 #include "runner/lab/plan.h"
 #include "runner/os/process/host.h"
 
-enum { MOST_FILES_EACH = 64, ARRIVING_SECONDS = 2, SAME_CLOCK_SECONDS = 2, HEAD_PIECE = 8 << 10 };
+enum { MOST_FILES_EACH = 64, ARRIVING_SECONDS = 2, SAME_CLOCK_SECONDS = 2, BLOCK_BYTES = 8 << 10 };
 
 // A second name or a writable mode would let someone other than its owner put it here or fill it.
 static const char *fault_of(mode_t mode, uint64_t links, uint64_t size) {
@@ -38,12 +38,14 @@ static int open_file(const Drop *drop, const DropFile *file, size_t *size, Error
     return -1;
 }
 
+// Closes the descriptor.
 static void read_first_line(int descriptor, Text *text) {
-    char piece[HEAD_PIECE];
-    for (ssize_t count; text->length < RECORD_HEAD_LIMIT && (count = read(descriptor, piece, sizeof piece)) > 0;) {
-        text_add_bytes(text, piece, (size_t)count);
-        if (memchr(piece, '\n', (size_t)count)) return;
+    char block[BLOCK_BYTES];
+    for (ssize_t count; text->length < RECORD_HEAD_LIMIT && (count = read(descriptor, block, sizeof block)) > 0;) {
+        text_add_bytes(text, block, (size_t)count);
+        if (memchr(block, '\n', (size_t)count)) break;
     }
+    close(descriptor);
 }
 
 // A laptop's clock may be far out. The file was written at the moment that it calls `sent`, which gives the difference.
@@ -63,11 +65,15 @@ static void load(const Drop *drop, DropFile *file, const char *lab_id) {
     Text head = {0};
     size_t size = 0;
     int descriptor = open_file(drop, file, &size, &error);
-    if (descriptor >= 0) read_first_line(descriptor, &head), close(descriptor);
+    if (descriptor >= 0) read_first_line(descriptor, &head);
     bool loaded = descriptor >= 0 && record_parse(text_string(&head), head.length, size, &file->record, &error) &&
                   (!strcmp(file->record.lab, lab_id) || error_set(&error, "it is for another lab"));
-    if (loaded) correct_clock(file);
-    if (!loaded) record_free(&file->record), file->fault = xstrdup(error.message);
+    if (loaded) {
+        correct_clock(file);
+    } else {
+        record_free(&file->record);
+        file->fault = xstrdup(error.message);
+    }
     text_free(&head);
 }
 
@@ -90,7 +96,7 @@ static DropFile describe(const char *name, const struct statx *status) {
                       .changed = seconds_of(status->stx_ctime)};
 }
 
-static void fill(Drop *drop, DropFile *file, const char *lab_id) {
+static void load_if_changed(Drop *drop, DropFile *file, const char *lab_id) {
     DropFile *old =
         drop->files.count ? bsearch(file, drop->files.items, drop->files.count, sizeof *file, compare_names) : NULL;
     if (!old || old->version != file->version || drop_is_arriving(old)) {
@@ -130,7 +136,7 @@ static void list_files(Drop *drop, DIR *folder, const char *lab_id, Drop *fresh)
         file.fault =
             string_copy(count > MOST_FILES_EACH ? "this account has too many files, and the rest are not read"
                                                 : fault_of(status.stx_mode, status.stx_nlink, status.stx_size));
-        if (!file.fault) fill(drop, &file, lab_id);
+        if (!file.fault) load_if_changed(drop, &file, lab_id);
         VEC_PUSH(&fresh->files, file);
     }
     map_free(&counts);

@@ -130,7 +130,10 @@ static bool take_lock(const char *path, Error *error) {
     struct stat seen = {0}, status;
     for (double since = 0;; sleep_milliseconds(LOCK_POLL_MILLISECONDS)) {
         int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-        if (descriptor >= 0) return close(descriptor), true;
+        if (descriptor >= 0) {
+            close(descriptor);
+            return true;
+        }
         if (errno != EEXIST) break;
         if (lstat(path, &status) != 0) continue;
         if (memcmp(&status.st_ctim, &seen.st_ctim, sizeof seen.st_ctim) != 0) since = clock_seconds();

@@ -12,9 +12,9 @@
 
 #include "runner/lab/plan.h"
 
-// No line of JSON can be this, so it marks where our data and the shell's answers start and end.
+// No line of JSON can be this, so it marks where our data and the shell's replies start and end.
 #define MARK "warpbook-mark"
-enum { SILENCE_MILLISECONDS = 20000, ANSWER_LIMIT = 32 << 20, COMPLAINT_LIMIT = 4096 };
+enum { SILENCE_MILLISECONDS = 20000, REPLY_LIMIT = 32 << 20, ERRORS_LIMIT = 4096 };
 
 // As for scp, a colon before any slash ends a host's name.
 bool link_open(Link *link, const char *address, Error *error) {
@@ -34,7 +34,7 @@ char *link_address(const Link *link) {
     return link->host ? xasprintf("%s:%s", link->host, link->folder) : xstrdup(link->folder);
 }
 
-static _Noreturn void become_ssh(const Link *link, int channel, int complaints) {
+static _Noreturn void become_ssh(const Link *link, int channel, int error_pipe) {
     Strings words = {0};
     strings_split(&words,
                   "ssh -T -x -a -o ConnectTimeout=10 -o ServerAliveInterval=5 -o ServerAliveCountMax=3 "
@@ -50,7 +50,7 @@ static _Noreturn void become_ssh(const Link *link, int channel, int complaints) 
     strings_add(&words, "sh");
     dup2(channel, STDIN_FILENO);
     dup2(channel, STDOUT_FILENO);
-    dup2(complaints, STDERR_FILENO);
+    dup2(error_pipe, STDERR_FILENO);
     signal(SIGHUP, SIG_IGN); // the login outlives the terminal in which it was made
     execvp(words.items[0], words.items);
     dprintf(STDERR_FILENO, "ssh is not installed");
@@ -58,67 +58,70 @@ static _Noreturn void become_ssh(const Link *link, int channel, int complaints) 
 }
 
 static bool connect_ssh(Link *link, Error *error) {
-    int channel[2], complaints[2];
+    int channel[2], error_pipe[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0)
         return error_set(error, "cannot start ssh: %s", strerror(errno));
-    bool piped = pipe2(complaints, O_CLOEXEC | O_NONBLOCK) == 0;
+    bool piped = pipe2(error_pipe, O_CLOEXEC | O_NONBLOCK) == 0;
     pid_t child = piped ? fork() : -1;
-    if (child == 0) become_ssh(link, channel[1], complaints[1]);
+    if (child == 0) become_ssh(link, channel[1], error_pipe[1]);
     if (child < 0) error_format(error, "cannot start ssh: %s", strerror(errno));
     close(channel[1]);
-    if (piped) close(complaints[1]);
+    if (piped) close(error_pipe[1]);
     if (child < 0) {
         close(channel[0]);
-        if (piped) close(complaints[0]);
+        if (piped) close(error_pipe[0]);
         return false;
     }
     link->ssh = child;
     link->channel = channel[0];
-    link->complaints = complaints[0];
+    link->error_pipe = error_pipe[0];
     return true;
 }
 
-static void disconnect(Link *link) {
+void link_let_go(Link *link) {
     if (!link->ssh) return;
     close(link->channel);
-    close(link->complaints);
-    // One that another process started is not ours to signal. It ends on seeing its input close.
-    if (waitpid(link->ssh, NULL, WNOHANG) == 0 && kill(link->ssh, SIGKILL) == 0) waitpid(link->ssh, NULL, 0);
+    close(link->error_pipe);
     link->ssh = 0;
 }
 
-static char *last_line(const char *text) {
-    char *trimmed = string_trim(text, strlen(text)), *newline = strrchr(trimmed, '\n');
-    if (newline) memmove(trimmed, newline + 1, strlen(newline));
-    return trimmed;
+static void disconnect(Link *link) {
+    pid_t ssh = link->ssh;
+    link_let_go(link);
+    // One that another process started is not ours to signal. It ends on seeing its input close.
+    if (ssh && waitpid(ssh, NULL, WNOHANG) == 0 && kill(ssh, SIGKILL) == 0) waitpid(ssh, NULL, 0);
 }
 
-static bool lose_connection(Link *link, Error *error) {
-    char said[COMPLAINT_LIMIT + 1] = "";
-    poll(&(struct pollfd){.fd = link->complaints, .events = POLLIN}, 1, 100);
-    if (read(link->complaints, said, COMPLAINT_LIMIT) < 0) said[0] = '\0';
-    char *reason = last_line(said);
-    link->refused = strstr(said, "Permission denied") || strstr(said, "Host key verification failed");
+void link_read_ssh_errors(Link *link, const char *errors, Error *error) {
+    char *trimmed = string_trim(errors, strlen(errors));
+    const char *newline = strrchr(trimmed, '\n'), *reason = newline ? newline + 1 : trimmed;
+    link->refused = strstr(errors, "Permission denied") || strstr(errors, "Host key verification failed");
     error_format(error, "cannot reach %s: %s%s", link->host, *reason ? reason : "it does not answer",
                  link->refused && !link->may_prompt ? " To log in again, run `warpbook lab join`." : "");
-    free(reason);
+    free(trimmed);
+}
+
+static void lose_connection(Link *link, Error *error) {
+    char errors[ERRORS_LIMIT + 1] = "";
+    poll(&(struct pollfd){.fd = link->error_pipe, .events = POLLIN}, 1, 100);
+    if (read(link->error_pipe, errors, ERRORS_LIMIT) < 0) errors[0] = '\0';
+    link_read_ssh_errors(link, errors, error);
     disconnect(link);
-    return false;
 }
 
-static const char *find_end(const Text *answer) {
+static const char *find_end(const Text *reply) {
     static const char end[] = "\n" MARK " ";
-    size_t tail = answer->length < 2 * sizeof end ? answer->length : 2 * sizeof end;
-    if (!tail || answer->data[answer->length - 1] != '\n') return NULL;
-    return memmem(answer->data + answer->length - tail, tail, end, strlen(end));
+    size_t tail = reply->length < 2 * sizeof end ? reply->length : 2 * sizeof end;
+    if (!tail || reply->data[reply->length - 1] != '\n') return NULL;
+    return memmem(reply->data + reply->length - tail, tail, end, strlen(end));
 }
 
-static bool converse(const Link *link, const Text *script, Text *answer) {
-    for (size_t sent = 0; !find_end(answer);) {
+static bool send_and_receive(const Link *link, const Text *script, Text *reply) {
+    for (size_t sent = 0; !find_end(reply);) {
         struct pollfd channel = {.fd = link->channel, .events = POLLIN | (sent < script->length ? POLLOUT : 0)};
         int ready = poll(&channel, 1, link->may_prompt ? -1 : SILENCE_MILLISECONDS);
         if (ready < 0 && errno == EINTR) continue;
-        if (ready <= 0 || answer->length > ANSWER_LIMIT) return false;
+        if (ready <= 0 || reply->length > REPLY_LIMIT) return false;
         char bytes[1 << 16];
         bool writes = channel.revents == POLLOUT;
         ssize_t count =
@@ -127,34 +130,35 @@ static bool converse(const Link *link, const Text *script, Text *answer) {
         if (count < 0 && errno == EAGAIN) continue;
         if (count <= 0) return false;
         if (writes) sent += (size_t)count;
-        if (!writes) text_add_bytes(answer, bytes, (size_t)count);
+        if (!writes) text_add_bytes(reply, bytes, (size_t)count);
     }
     return true;
+}
+
+// reply := WHAT_A_LOGIN_SCRIPT_PRINTS MARK '\n' OUTPUT '\n' MARK ' ' EXIT_STATUS '\n'
+LinkReply link_read_reply(const Link *link, const Text *reply, Text *output, Error *error) {
+    const char *mark = memmem(text_string(reply), reply->length, MARK "\n", strlen(MARK "\n"));
+    const char *start = mark ? mark + strlen(MARK "\n") : NULL, *end = find_end(reply);
+    if (!start || !end || start > end) return REPLY_CUT_SHORT;
+    text_add_bytes(output, start, (size_t)(end - start));
+    if (string_ends_with(end, " 0\n")) return REPLY_SUCCEEDED;
+    const char *colon = strrchr(text_string(output), ':'), *cause = colon ? colon : "";
+    error_format(error, "cannot use %s:%s%.*s", link->host, link->folder, (int)strcspn(cause, "\n"), cause);
+    return REPLY_FAILED;
 }
 
 // The braces keep the shell from running any of a command that a lost connection has cut short.
 static bool run_remotely(Link *link, const Text *command, Text *output, Error *error) {
     if (!link->ssh && !connect_ssh(link, error)) return false;
-    Text script = {0}, answer = {0};
+    Text script = {0}, reply = {0};
     text_addf(&script, "{ echo " MARK "; (%s\n) 2>&1; printf '\\n" MARK " %%s\\n' $?; }\n", command->data);
-    bool done = converse(link, &script, &answer);
-    // A login script may have printed something first.
-    const char *start = done ? memmem(answer.data, answer.length, MARK "\n", strlen(MARK "\n")) : NULL;
-    const char *end = find_end(&answer);
-    if (start && end && (start += strlen(MARK "\n")) <= end) {
-        text_add_bytes(output, start, (size_t)(end - start));
-        done = string_ends_with(end, " 0\n");
-        link->refused = false;
-        const char *cause = strrchr(text_string(output), ':');
-        if (!done)
-            error_format(error, "cannot use %s:%s%.*s", link->host, link->folder, cause ? (int)strcspn(cause, "\n") : 0,
-                         cause ? cause : "");
-    } else {
-        done = lose_connection(link, error);
-    }
-    text_free(&answer);
+    LinkReply result =
+        send_and_receive(link, &script, &reply) ? link_read_reply(link, &reply, output, error) : REPLY_CUT_SHORT;
+    link->refused = false;
+    if (result == REPLY_CUT_SHORT) lose_connection(link, error);
+    text_free(&reply);
     text_free(&script);
-    return done;
+    return result == REPLY_SUCCEEDED;
 }
 
 // A leading ~ or ~USER is left for the shell.

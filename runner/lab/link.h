@@ -10,7 +10,7 @@ typedef struct {
     bool may_prompt; // ssh may ask for a password on the terminal
     bool refused;    // the last login failed in a way that trying again will not mend
     pid_t ssh;       // 0 while not connected; the descriptors are then unused
-    int channel, complaints;
+    int channel, error_pipe;
 } Link;
 
 // Connects to nothing yet. Close it also after a failure.
@@ -22,3 +22,13 @@ bool link_fetch_plan(Link *link, Text *plan, Error *error);
 // Writes drop/NAME. The content is lines of JSON in ASCII.
 bool link_put(Link *link, const char *name, const Text *content, Error *error);
 void link_close(Link *link);
+// Leaves the login to a child process, which has its own copy of the descriptors.
+void link_let_go(Link *link);
+
+// Reading what came back from ssh.
+typedef enum { REPLY_CUT_SHORT, REPLY_FAILED, REPLY_SUCCEEDED } LinkReply;
+
+// Adds what the command printed to `output`. The error is set for REPLY_FAILED.
+LinkReply link_read_reply(const Link *link, const Text *reply, Text *output, Error *error);
+// From ssh's standard error, sets `refused` and says why the host cannot be reached.
+void link_read_ssh_errors(Link *link, const char *errors, Error *error);

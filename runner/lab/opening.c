@@ -11,7 +11,7 @@
 #include "runner/os/files/install.h"
 #include "runner/os/process/host.h"
 
-enum { LONGEST_SPAN_SECONDS = 366 * 24 * 3600 };
+enum { LONGEST_DURATION_SECONDS = 366 * 24 * 3600 };
 
 static bool refuse_name(const Course *course, const char *word, Error *error) {
     Nearest nearest = {.typed = word};
@@ -46,7 +46,7 @@ bool opening_choose(Opening *opening, const char *list, Error *error) {
 }
 
 // Such as "+1h 30min". 0 for anything else.
-static double parse_span(const char *typed) {
+static double parse_duration(const char *typed) {
     double seconds = 0;
     for (typed += *typed == '+'; isdigit((unsigned char)*typed); typed += strspn(typed, " ")) {
         char *unit = NULL;
@@ -56,7 +56,7 @@ static double parse_span(const char *typed) {
         seconds += count * (*unit == 'd' ? 86400 : *unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1);
         typed = unit + (string_starts_with(unit, "min") ? 3 : 1);
     }
-    return *typed || seconds > LONGEST_SPAN_SECONDS ? 0 : seconds;
+    return *typed || seconds > LONGEST_DURATION_SECONDS ? 0 : seconds;
 }
 
 static double parse_moment(const char *typed, time_t now) {
@@ -78,8 +78,8 @@ static double parse_moment(const char *typed, time_t now) {
 bool opening_parse_end(const char *typed, double now, double *ends, Error *error) {
     *ends = 0;
     if (!strcmp(typed, "none")) return true;
-    double span = parse_span(typed);
-    *ends = span > 0 ? ceil(now + span) : parse_moment(typed, (time_t)now);
+    double duration = parse_duration(typed);
+    *ends = duration > 0 ? ceil(now + duration) : parse_moment(typed, (time_t)now);
     if (*ends == 0)
         return error_set(error, "'%s' is not a time; write 15:30, '2030-01-31 15:30', 90m, 1h30m or none", typed);
     return *ends > now || error_set(error, "%s has passed; use the 24-hour clock, add the date, or write 90m", typed);
@@ -119,10 +119,10 @@ static void start_plan(Plan *plan, const Opening *opening, double now) {
 typedef struct {
     const Opening *opening;
     const char *folder;
-} Request;
+} OpeningContext;
 
 static bool apply(Plan *plan, void *context, Error *error) {
-    const Request *request = context;
+    const OpeningContext *request = context;
     const Opening *opening = request->opening;
     double now = floor(wall_seconds());
     if (!plan->id) start_plan(plan, opening, now);
@@ -163,7 +163,7 @@ bool opening_apply(const Opening *opening, const char *folder, Strings *warnings
     if ((!exists || opening->assistants) && !folder_prepare_lab(folder, opening->assistants, warnings, error))
         return false;
     if (exists && !opening->assistants) folder_check_reach(folder, "the lab", warnings);
-    if (!folder_change_plan(folder, apply, &(Request){opening, folder}, error)) return false;
+    if (!folder_change_plan(folder, apply, &(OpeningContext){opening, folder}, error)) return false;
     bool built_in = !strcmp(opening->course->root, install_data_folder());
     folder_check_reach(opening->course->root, built_in ? "this copy of warpbook" : "the course", warnings);
     return true;

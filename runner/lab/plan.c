@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "runner/data/fields.h"
 #include "runner/os/process/host.h"
 
 enum { MESSAGES_KEPT = 100, ANSWERS_KEPT = 1000, LAST_NUMBER = 1 << 30, MOST_EXERCISES = 10000 };
@@ -92,9 +91,17 @@ void plan_write(const Plan *plan, Text *text) {
     json_decref(json);
 }
 
+static void message_free(PlanMessage *message) {
+    free(message->from);
+    free(message->text);
+}
+
 void plan_free(Plan *plan) {
-    VEC_EACH(exercise, &plan->exercises) free(exercise->name), free(exercise->solution_text);
-    VEC_EACH(message, &plan->messages) free(message->from), free(message->text);
+    VEC_EACH(exercise, &plan->exercises) {
+        free(exercise->name);
+        free(exercise->solution_text);
+    }
+    VEC_EACH(message, &plan->messages) message_free(message);
     VEC_FREE(&plan->exercises);
     VEC_FREE(&plan->messages);
     VEC_FREE(&plan->answered);
@@ -137,8 +144,7 @@ void plan_add_message(Plan *plan, const char *from, const char *text) {
     VEC_PUSH(&plan->messages, (PlanMessage){number, floor(wall_seconds()), xstrdup(from), xstrdup(text)});
     if (plan->messages.count <= MESSAGES_KEPT) return;
     PlanMessage *oldest = plan->messages.items;
-    free(oldest->from);
-    free(oldest->text);
+    message_free(oldest);
     memmove(oldest, oldest + 1, --plan->messages.count * sizeof *oldest);
 }
 

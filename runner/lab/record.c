@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runner/data/fields.h"
-
 // Of what a file may claim, so that no learner can fill the board or its memory.
 enum { MOST_CODES = 8, LONGEST_NAME = 100, LONGEST_CODE = 32, LONGEST_MESSAGE = 300, MOST_COUNTED = 99999 };
 

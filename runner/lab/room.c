@@ -63,7 +63,7 @@ static void add_file(const Room *room, const Map *columns, Learner *learner, con
     }
 }
 
-static void gather(Room *room) {
+static void add_files(Room *room) {
     Map indexes = {0}, columns = {0}, skipped = {0};
     for (size_t i = 0; i < room->plan.exercises.count; i++)
         map_at(&columns, hash_string(room->plan.exercises.items[i].name))->number = i;
@@ -80,7 +80,7 @@ static void gather(Room *room) {
     map_free(&indexes);
 }
 
-static LearnerState judge(const Room *room, const Learner *learner, bool finished) {
+static LearnerState state_of(const Room *room, const Learner *learner, bool finished) {
     const Record *record = &learner->newest->record;
     if (learner->help && room->plan.closed == 0) return LEARNER_HELP;
     if (record->left) return LEARNER_LEFT;
@@ -90,7 +90,7 @@ static LearnerState judge(const Room *room, const Learner *learner, bool finishe
     return stuck ? LEARNER_STUCK : LEARNER_WORKING;
 }
 
-static void assess(Room *room, Learner *learner) {
+static void summarize_learner(Room *room, Learner *learner) {
     const Plan *plan = &room->plan;
     const PlanExercise *at = plan_find(plan, learner->newest->record.at);
     double unfinished_since = INFINITY;
@@ -110,7 +110,7 @@ static void assess(Room *room, Learner *learner) {
     // Waiting for the next exercise is not being stuck on it.
     if (isfinite(unfinished_since)) learner->progressed = fmax(learner->progressed, unfinished_since);
     learner->progressed = within_lab(room, learner->progressed);
-    learner->state = judge(room, learner, !isfinite(unfinished_since));
+    learner->state = state_of(room, learner, !isfinite(unfinished_since));
     room->counts[learner->state]++;
 }
 
@@ -158,15 +158,21 @@ static int compare_troubles(const void *left_item, const void *right_item) {
 }
 
 static void clear(Room *room) {
-    VEC_EACH(learner, &room->learners) strings_free(&learner->hosts), free(learner->work);
-    VEC_EACH(note, &room->notes) free(note->text), free(note->detail);
+    VEC_EACH(learner, &room->learners) {
+        strings_free(&learner->hosts);
+        free(learner->work);
+    }
+    VEC_EACH(note, &room->notes) {
+        free(note->text);
+        free(note->detail);
+    }
     VEC_FREE(&room->learners);
     VEC_FREE(&room->troubles);
     VEC_FREE(&room->notes);
     memset(room->counts, 0, sizeof room->counts);
 }
 
-static void survey(Room *room) {
+static void rebuild(Room *room) {
     clear(room);
     // Once nothing more can arrive, the board stays as it was.
     room->now = wall_seconds();
@@ -174,12 +180,12 @@ static void survey(Room *room) {
     if (room->drop.mode & S_IROTH || (room->drop.mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
         VEC_PUSH(&room->notes,
                  (RoomNote){NULL, xstrdup("learners can get at each other's work: run `chmod o-r,+t` on drop/"), NULL});
-    gather(room);
+    add_files(room);
     if (!room->learners.count) return;
     VEC_SORT(&room->learners, compare_joining);
     VEC_EACH(learner, &room->learners) {
         learner->number = (int)(learner - room->learners.items) + 1;
-        assess(room, learner);
+        summarize_learner(room, learner);
         note_machines(room, learner);
         count_troubles(room, learner);
     }
@@ -196,7 +202,7 @@ bool room_refresh(Room *room, Error *error) {
         room->plan = plan;
     }
     read = read && drop_scan(&room->drop, room->folder, room->plan.id, error);
-    survey(room);
+    rebuild(room);
     return read;
 }
 

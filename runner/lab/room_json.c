@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "runner/data/fields.h"
 #include "runner/lab/room.h"
 
 void room_describe_note(const RoomNote *note, bool anonymous, Text *text) {

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/map.h"
-#include "runner/data/fields.h"
 #include "runner/os/process/host.h"
 
 #define SEAT_FOLDER ".lab"

@@ -37,7 +37,10 @@ static Edits find_edits(const TextLines *before, const TextLines *after) {
     const TextLine *a = before->items ? before->items : none, *b = after->items ? after->items : none;
     size_t head = 0, a_end = before->count, b_end = after->count;
     while (head < a_end && head < b_end && same_line(a[head], b[head])) head++;
-    while (a_end > head && b_end > head && same_line(a[a_end - 1], b[b_end - 1])) a_end--, b_end--;
+    while (a_end > head && b_end > head && same_line(a[a_end - 1], b[b_end - 1])) {
+        a_end--;
+        b_end--;
+    }
     size_t stride = b_end - head + 1;
     uint16_t *table = common_lengths(a + head, a_end - head, b + head, b_end - head);
 

@@ -16,8 +16,8 @@ void lines_separate(Lines *lines) {
     if (lines->count && VEC_LAST(lines).cells.count) lines_add(lines);
 }
 
-// Where the piece that starts at `start` ends: at its last space after a word, or else where room runs out.
-static size_t piece_end(const Line *line, size_t start, int column, int hang, int width) {
+// Where the row that starts at `start` ends: at its last space after a word, or else where room runs out.
+static size_t row_end(const Line *line, size_t start, int column, int hang, int width) {
     const Cell *cells = line->cells.items;
     size_t space = 0;
     for (size_t i = start; i < line->cells.count; i++) {
@@ -32,11 +32,11 @@ void lines_wrap(Lines *lines, Line *line, int hang, int width) {
     if (hang > width / 2) hang = width / 2;
     size_t start = 0;
     do {
-        Line *piece = lines_add(lines);
-        if (start) line_pad(piece, hang);
-        for (size_t end = piece_end(line, start, piece->width, hang, width); start < end; start++) {
-            VEC_PUSH(&piece->cells, line->cells.items[start]);
-            piece->width += wcwidth(line->cells.items[start].character);
+        Line *row = lines_add(lines);
+        if (start) line_pad(row, hang);
+        for (size_t end = row_end(line, start, row->width, hang, width); start < end; start++) {
+            VEC_PUSH(&row->cells, line->cells.items[start]);
+            row->width += wcwidth(line->cells.items[start].character);
         }
         while (start < line->cells.count && line->cells.items[start].character == ' ') start++;
     } while (start < line->cells.count);

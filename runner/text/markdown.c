@@ -46,7 +46,10 @@ static void separate(Renderer *renderer) {
 static void enter_container(Renderer *renderer, Container container) {
     container.first_line = renderer->lines->count;
     // Without room, deeper levels are not marked: each mark would go before every line inside it.
-    if (renderer->width <= NARROWEST) container.indent = 0, container.marker[0] = '\0';
+    if (renderer->width <= NARROWEST) {
+        container.indent = 0;
+        container.marker[0] = '\0';
+    }
     renderer->width -= container.indent;
     VEC_PUSH(&renderer->containers, container);
 }

@@ -75,7 +75,7 @@ typedef VEC(Line) Lines;
 Line *lines_add(Lines *lines);
 // Adds an empty line, unless there are no lines or the last is empty.
 void lines_separate(Lines *lines);
-// Moves `line` to the end, broken at spaces to fit `width`, with the later pieces indented by `hang`.
+// Moves `line` to the end, broken at spaces to fit `width`, with the later rows indented by `hang`.
 void lines_wrap(Lines *lines, Line *line, int hang, int width);
 // A wrapped paragraph of prose.
 void lines_addf(Lines *lines, Style style, int width, const char *format, ...) PRINTF_LIKE(4);

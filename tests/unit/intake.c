@@ -174,7 +174,10 @@ static void tells_copies_from_honest_fixes(void **state) {
     assert_non_null(
         compare(starter, solution, "put(); /* Nobody may read before the\n write is done, so all wait here. */"));
     Text written = {0}, spaced = {0};
-    for (int i = 0; i < 40; i++) text_addf(&written, "a[%d]=b;", i), text_addf(&spaced, "a[ %d ] = b; // mine\n", i);
+    for (int i = 0; i < 40; i++) {
+        text_addf(&written, "a[%d]=b;", i);
+        text_addf(&spaced, "a[ %d ] = b; // mine\n", i);
+    }
     assert_string_equal(compare(starter, written.data, spaced.data), "it has the solution's code");
     assert_null(compare(starter, written.data, "for (int i = 0; i < 40; i++) a[i] = b;"));
     text_free(&written);

@@ -123,7 +123,10 @@ static void a_whole_diff_holds_both_versions(void **state) {
         assert_string_equal(text_string(differs ? &old : &after), text_string(&before));
         assert_string_equal(text_string(differs ? &new : &before), text_string(&after));
         lines_free(&lines);
-        text_free(&before), text_free(&after), text_free(&old), text_free(&new);
+        text_free(&before);
+        text_free(&after);
+        text_free(&old);
+        text_free(&new);
     }
 }
 

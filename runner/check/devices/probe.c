@@ -127,12 +127,12 @@ static void read_cards(const json_t *answer, Gpu *gpu) {
     }
 }
 
-static bool read_answer(const Builder *builder, const Text *text, Gpu *gpu, Error *error) {
+bool probe_read_answer(const Toolchain *toolchain, const Text *text, Gpu *gpu, Error *error) {
     json_t *lines = json_lines_parse(text->data, text->length), *answer = json_array_get(lines, 0);
     *gpu = (Gpu){.architecture = field_count(answer, "architecture"), .driver_release = field_count(answer, "driver")};
     snprintf(gpu->name, sizeof gpu->name, "%s", field_string(answer, "name") ? field_string(answer, "name") : "GPU");
     read_cards(answer, gpu);
-    bool works = explain_answer(&builder->toolchain, answer, gpu, error);
+    bool works = explain_answer(toolchain, answer, gpu, error);
     json_decref(lines);
     return works;
 }
@@ -155,7 +155,7 @@ bool probe_remembered(const Builder *builder, Gpu *gpu) {
     Text answer = {0};
     Error ignored;
     bool works = cache_read_note(&builder->cache, &key, SUCCESS_SECONDS, &answer) &&
-                 read_answer(builder, &answer, gpu, &ignored);
+                 probe_read_answer(&builder->toolchain, &answer, gpu, &ignored);
     text_free(&answer);
     return works;
 }
@@ -172,7 +172,7 @@ bool probe_gpu(const Builder *builder, bool afresh, Gpu *gpu, Error *error) {
         cache_write_note(&builder->cache, &key, text_string(&answer));
         known = true;
     }
-    bool works = known && read_answer(builder, &answer, gpu, error);
+    bool works = known && probe_read_answer(&builder->toolchain, &answer, gpu, error);
     text_free(&answer);
     return works;
 }

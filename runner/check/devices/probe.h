@@ -28,3 +28,5 @@ bool probe_driver_present(void);
 bool probe_gpu(const Builder *builder, bool afresh, Gpu *gpu, Error *error);
 // Only such an earlier answer.
 bool probe_remembered(const Builder *builder, Gpu *gpu);
+// What the probe printed. Is true if the GPU works.
+bool probe_read_answer(const Toolchain *toolchain, const Text *text, Gpu *gpu, Error *error);

@@ -38,21 +38,26 @@ static bool reaches(Card card, Card oldest) {
     return card.architecture >= oldest.architecture && card.driver >= oldest.driver;
 }
 
-Card card_find(const Cache *cache) {
-    char *program = path_find_program("nvidia-smi");
-    Text answer = {0};
-    if (program) ask(cache, program, &answer);
+Card card_read_answer(const char *answer) {
     Strings lines = {0};
-    strings_split(&lines, text_string(&answer), "\n");
+    strings_split(&lines, answer, "\n");
     Card newest = {0};
     VEC_EACH(line, &lines) {
         Card card = read_line(*line);
         if (card.architecture > newest.architecture) newest = card;
     }
     strings_free(&lines);
+    return reaches(newest, OLDEST_FOR_12) ? newest : (Card){0};
+}
+
+Card card_find(const Cache *cache) {
+    char *program = path_find_program("nvidia-smi");
+    Text answer = {0};
+    if (program) ask(cache, program, &answer);
+    Card card = card_read_answer(text_string(&answer));
     text_free(&answer);
     free(program);
-    return reaches(newest, OLDEST_FOR_12) ? newest : (Card){0};
+    return card;
 }
 
 int card_best_cuda(Card card) {

@@ -11,6 +11,8 @@ typedef struct {
 
 // nvidia-smi is asked once after each restart.
 Card card_find(const Cache *cache);
+// What nvidia-smi printed: a line such as "8.6, 580.65.06" for each card.
+Card card_read_answer(const char *answer);
 // The major version of CUDA to install.
 int card_best_cuda(Card card);
 bool card_suits(Card card, const Toolchain *toolchain);

@@ -265,7 +265,10 @@ static bool walk_folder(const Walk *walk, const char *path, const char *folder, 
 static int compare_items(const void *left_item, const void *right_item) {
     const Item *first = left_item, *second = right_item;
     const unsigned char *left = (const unsigned char *)first->path, *right = (const unsigned char *)second->path;
-    while (*left && *left == *right) left++, right++;
+    while (*left && *left == *right) {
+        left++;
+        right++;
+    }
     if (*left == *right) return (first->source > second->source) - (first->source < second->source);
     return (*left == '/' ? 1 : 2 * *left) - (*right == '/' ? 1 : 2 * *right);
 }
