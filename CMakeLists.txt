@@ -29,9 +29,17 @@ file(RELATIVE_PATH way_to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 configure_file(runner/os/files/layout.h.in generated/layout.h)
 include_directories(${PROJECT_BINARY_DIR}/generated)
 
+# The runner and the simulator share these two libraries.
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.c)
 add_library(base STATIC ${base_sources})
-set_target_properties(base PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_link_libraries(base PUBLIC PkgConfig::utf8proc)
+
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+file(GLOB protocol_sources CONFIGURE_DEPENDS protocol/*.c)
+add_library(protocol STATIC ${protocol_sources})
+target_link_libraries(protocol PUBLIC base PkgConfig::jansson m)
+set_target_properties(base protocol PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 # Sources are found by glob, so adding a file needs no change here.
 find_package(Threads REQUIRED)
@@ -47,7 +55,7 @@ file(GLOB_RECURSE runner_sources CONFIGURE_DEPENDS runner/*.c)
 list(REMOVE_ITEM runner_sources ${PROJECT_SOURCE_DIR}/runner/cli/main.c)
 add_library(runner STATIC ${runner_sources})
 target_compile_definitions(runner PUBLIC ${runner_definitions})
-target_link_libraries(runner PUBLIC base ${runner_libraries})
+target_link_libraries(runner PUBLIC protocol ${runner_libraries})
 
 add_executable(warpbook runner/cli/main.c)
 target_link_libraries(warpbook PRIVATE runner)

@@ -27,7 +27,7 @@ name_nvcc() {
 # Folders count too, because their times change when a file is added or removed.
 is_stale() {
     [[ ! -x $1/warpbook || ! -e $1/built ]] ||
-        [[ -n $(find "$root"/{CMakeLists.txt,base,runner,simulator} -newer "$1/built" -print -quit) ]] ||
+        [[ -n $(find "$root"/{CMakeLists.txt,base,protocol,runner,simulator} -newer "$1/built" -print -quit) ]] ||
         ! built_here "$1"
 }
 

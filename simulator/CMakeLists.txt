@@ -10,7 +10,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.c machine/*.c checks/*.c measure/*.c)
 add_library(simulator_core STATIC ${core_sources})
 # libstdc++ has the demangler, and every program that nvcc links loads it anyway.
-target_link_libraries(simulator_core PUBLIC base m -l:libstdc++.so.6)
+target_link_libraries(simulator_core PUBLIC protocol m -l:libstdc++.so.6)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 if(runtime_sources)

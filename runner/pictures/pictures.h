@@ -1,17 +1,9 @@
 // Pictures of the learner's own run, drawn from the simulator's trace records in a Report: see CheckRequest.pictures.
 #pragma once
 
+#include "protocol/traces.h"
 #include "runner/report/report.h"
 #include "runner/text/styled.h"
-
-typedef enum {
-    PICTURE_ELEMENTS,
-    PICTURE_BLOCKS,
-    PICTURE_RACE,
-    PICTURE_TRAFFIC,
-    PICTURE_POOLS,
-    PICTURE_KINDS
-} PictureKind;
 
 #define PICTURE_NAMES "elements|blocks|race|traffic|pools"
 

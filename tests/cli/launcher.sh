@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../tmux.sh"
 
 checkout="$scratch/a checkout"
-mkdir -p "$checkout"/{scripts,base,runner,simulator} tools
+mkdir -p "$checkout"/{scripts,base,protocol,runner,simulator} tools
 cp "$root/warpbook" "$checkout"
 cp "$root"/scripts/{setup,packages,talk}.sh "$checkout/scripts"
 printf 'build gcc program gcc\nbuild toy-package program toy-tool\ntest other program other\n' >"$checkout/scripts/packages.txt"

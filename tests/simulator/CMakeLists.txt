@@ -1,10 +1,10 @@
 # Each C file is a cmocka program that links the machine and the checks; each script is a shell test.
 get_target_property(core_sources simulator_core SOURCES)
 get_target_property(core_options simulator_core COMPILE_OPTIONS)
-add_library(simulator_sanitized STATIC ${core_sources})
+add_library(simulator_sanitized STATIC ${core_sources} ${protocol_sources})
 target_compile_options(simulator_sanitized PRIVATE ${core_options} PUBLIC ${sanitizer_flags} -O0 -g1)
 target_link_options(simulator_sanitized PUBLIC ${sanitizer_flags})
-target_link_libraries(simulator_sanitized PUBLIC base m -l:libstdc++.so.6)
+target_link_libraries(simulator_sanitized PUBLIC base PkgConfig::jansson m -l:libstdc++.so.6)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS sources)

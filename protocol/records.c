@@ -1,0 +1,219 @@
+#include "protocol/records.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "protocol/schema.h"
+
+// For the lists that have no bound of their own. The simulator's stay far below these.
+enum { MAX_RELATED = 64, MAX_LIST = 256 };
+
+const char *const picture_names[PICTURE_KINDS] = {"elements", "blocks", "race", "traffic", "pools"};
+
+static const Schema boolean = {.kind = SCHEMA_BOOL}, line_number = {.kind = SCHEMA_LINE};
+static const Schema number = {.kind = SCHEMA_NUMBER}, fraction = {.kind = SCHEMA_FRACTION};
+static const Schema string = {.kind = SCHEMA_STRING};
+static const Schema count = {SCHEMA_COUNT, .size = sizeof(long long)};
+static const Schema signed_number = {SCHEMA_SIGNED, .size = sizeof(long long)};
+
+// clang-format off
+#define ARRAY(Item, ...) ((const Item[]){__VA_ARGS__})
+#define ENUM_OF(array) ((const Schema){SCHEMA_ENUM, COUNT_OF(array), .names = array})
+#define ENUM(...) ENUM_OF(ARRAY(char *const, __VA_ARGS__))
+#define LIST(of, most) ((const Schema){SCHEMA_LIST, most, sizeof(VEC(char)), .item = &(of)})
+#define STRUCT(kind, Type, ...) \
+    {kind, COUNT_OF(ARRAY(SchemaField, __VA_ARGS__)), sizeof(Type), .fields = ARRAY(SchemaField, __VA_ARGS__)}
+#define OBJECT(...) STRUCT(SCHEMA_OBJECT, __VA_ARGS__)
+#define TUPLE(...) STRUCT(SCHEMA_TUPLE, __VA_ARGS__)
+#define UNION(...) STRUCT(SCHEMA_UNION, __VA_ARGS__)
+
+// A field's key is its member's name, unless it is KEYED.
+#define KEYED(Type, key, member, schema, presence) {key, offsetof(Type, member), &(schema), presence}
+#define FIELD(Type, member, schema) KEYED(Type, #member, member, schema, FIELD_ALWAYS_WRITTEN)
+#define OPTIONAL(Type, member, schema) KEYED(Type, #member, member, schema, FIELD_OMITTED_IF_ZERO)
+#define REQUIRED(Type, member, schema) KEYED(Type, #member, member, schema, FIELD_REQUIRED)
+#define INLINE(Type, member, schema) KEYED(Type, NULL, member, schema, FIELD_ALWAYS_WRITTEN)
+#define COUNT(Type, member) FIELD(Type, member, count)
+#define CASE_NAME(Type) KEYED(Type, "case", case_name, string, FIELD_ALWAYS_WRITTEN)
+
+static const Schema location = OBJECT(CodeLocation,
+    FIELD(CodeLocation, file, string), FIELD(CodeLocation, line, line_number),
+    OPTIONAL(CodeLocation, excerpt, string));
+
+static const Schema dimensions = TUPLE(Dimensions, COUNT(Dimensions, x), COUNT(Dimensions, y), COUNT(Dimensions, z));
+
+static const Schema kernel_launch = OBJECT(KernelLaunch,
+    FIELD(KernelLaunch, kernel, string), INLINE(KernelLaunch, location, location),
+    FIELD(KernelLaunch, grid, dimensions), FIELD(KernelLaunch, block, dimensions));
+
+static const Schema buffer_label = OBJECT(BufferLabel,
+    FIELD(BufferLabel, name, string), FIELD(BufferLabel, space, ENUM("global", "shared", "constant")),
+    INLINE(BufferLabel, location, location));
+
+static const Schema map_cell = TUPLE(MapCell,
+    COUNT(MapCell, marks), FIELD(MapCell, reader, signed_number), FIELD(MapCell, writer, signed_number));
+
+static const Schema close_up_element = TUPLE(CloseUpElement,
+    FIELD(CloseUpElement, index, signed_number), COUNT(CloseUpElement, marks),
+    COUNT(CloseUpElement, reading_block), COUNT(CloseUpElement, reading_thread),
+    COUNT(CloseUpElement, writing_block), COUNT(CloseUpElement, writing_thread));
+
+static const Schema buffer_trace = OBJECT(BufferTrace,
+    FIELD(BufferTrace, buffer, buffer_label), FIELD(BufferTrace, grid, dimensions),
+    FIELD(BufferTrace, block, dimensions), FIELD(BufferTrace, by_child, boolean), COUNT(BufferTrace, elements),
+    COUNT(BufferTrace, traced), COUNT(BufferTrace, beyond), COUNT(BufferTrace, before), COUNT(BufferTrace, doubled),
+    COUNT(BufferTrace, missed), COUNT(BufferTrace, written), COUNT(BufferTrace, read), COUNT(BufferTrace, beyond_marks),
+    COUNT(BufferTrace, before_marks), FIELD(BufferTrace, by, ENUM("block", "warp", "thread")),
+    COUNT(BufferTrace, columns), COUNT(BufferTrace, across), COUNT(BufferTrace, down),
+    FIELD(BufferTrace, map, LIST(LIST(map_cell, MAP_COLUMNS), MAP_ROWS)), FIELD(BufferTrace, focus, signed_number),
+    FIELD(BufferTrace, close_up, LIST(close_up_element, CLOSE_UP_ELEMENTS)));
+
+static const Schema elements_trace = OBJECT(ElementsTrace,
+    INLINE(ElementsTrace, launch, kernel_launch), COUNT(ElementsTrace, launches),
+    FIELD(ElementsTrace, partial, boolean), FIELD(ElementsTrace, buffers, LIST(buffer_trace, MAX_LIST)));
+
+static const Schema resident_kernel = OBJECT(ResidentKernel,
+    INLINE(ResidentKernel, launch, kernel_launch), COUNT(ResidentKernel, blocks_per_sm),
+    FIELD(ResidentKernel, limited_by, string));
+
+static const Schema block_span = TUPLE(BlockSpan,
+    COUNT(BlockSpan, sm), COUNT(BlockSpan, kernel), COUNT(BlockSpan, block), COUNT(BlockSpan, start),
+    COUNT(BlockSpan, end), COUNT(BlockSpan, wait_start), COUNT(BlockSpan, wait_end));
+
+static const Schema blocks_trace = OBJECT(BlocksTrace,
+    COUNT(BlocksTrace, sms), COUNT(BlocksTrace, blocks), COUNT(BlocksTrace, never_started),
+    COUNT(BlocksTrace, most_queued), COUNT(BlocksTrace, queued_until), COUNT(BlocksTrace, end),
+    FIELD(BlocksTrace, partial, boolean), COUNT(BlocksTrace, stalled_at), COUNT(BlocksTrace, stalled_resident),
+    COUNT(BlocksTrace, stalled_queued), FIELD(BlocksTrace, halted, boolean),
+    FIELD(BlocksTrace, kernels, LIST(resident_kernel, MAX_LIST)),
+    FIELD(BlocksTrace, spans, LIST(block_span, MAX_SPANS)));
+
+static const Schema race_moment = OBJECT(RaceMoment,
+    COUNT(RaceMoment, sides), FIELD(RaceMoment, access, string),
+    FIELD(RaceMoment, barrier, ENUM(NULL, "block", "warp")), INLINE(RaceMoment, location, location));
+
+static const Schema race_trace = OBJECT(RaceTrace,
+    FIELD(RaceTrace, code, ENUM_OF(finding_code_names)), FIELD(RaceTrace, element, string),
+    FIELD(RaceTrace, earlier, string), FIELD(RaceTrace, later, string), FIELD(RaceTrace, same_block, boolean),
+    FIELD(RaceTrace, moments, LIST(race_moment, MAX_LIST)));
+
+static const Schema traffic_trace = OBJECT(TrafficTrace,
+    FIELD(TrafficTrace, optimised, boolean), FIELD(TrafficTrace, kernel, string),
+    INLINE(TrafficTrace, location, location), FIELD(TrafficTrace, buffer, buffer_label), COUNT(TrafficTrace, block),
+    COUNT(TrafficTrace, warp), FIELD(TrafficTrace, writes, boolean), COUNT(TrafficTrace, size),
+    COUNT(TrafficTrace, waste), COUNT(TrafficTrace, lanes_per_pass), COUNT(TrafficTrace, requests),
+    COUNT(TrafficTrace, wasteful_requests), FIELD(TrafficTrace, offsets, LIST(signed_number, TRAFFIC_LANES)));
+
+static const Schema pool_trace = OBJECT(PoolTrace,
+    FIELD(PoolTrace, pool, ENUM("launches", "printf")), INLINE(PoolTrace, location, location),
+    COUNT(PoolTrace, capacity), COUNT(PoolTrace, calls), COUNT(PoolTrace, lost),
+    FIELD(PoolTrace, levels, LIST(count, MAX_POOL_LEVELS)), FIELD(PoolTrace, order, LIST(count, MAX_POOL_ORDER)));
+
+static const Schema trace_of_picture = UNION(Trace,
+    REQUIRED(Trace, picture, ENUM_OF(picture_names)),
+    INLINE(Trace, elements, elements_trace), INLINE(Trace, blocks, blocks_trace), INLINE(Trace, race, race_trace),
+    INLINE(Trace, traffic, traffic_trace), INLINE(Trace, pool, pool_trace));
+
+static const Schema trace = OBJECT(Trace, CASE_NAME(Trace), INLINE(Trace, picture, trace_of_picture));
+
+static const Schema related_line = OBJECT(RelatedLine,
+    REQUIRED(RelatedLine, message, string), INLINE(RelatedLine, location, location));
+
+// The code is read twice: as a constant, and as the text that is written in its place if there is one.
+static const Schema finding = OBJECT(FindingRecord,
+    COUNT(FindingRecord, id), FIELD(FindingRecord, code, ENUM_OF(finding_code_names)),
+    KEYED(FindingRecord, "code", code_name, string, FIELD_REQUIRED),
+    FIELD(FindingRecord, severity, ENUM("error", "warning")), REQUIRED(FindingRecord, message, string),
+    FIELD(FindingRecord, help, string), INLINE(FindingRecord, location, location), COUNT(FindingRecord, count),
+    CASE_NAME(FindingRecord), FIELD(FindingRecord, threads, string), FIELD(FindingRecord, only_if_failed, boolean),
+    FIELD(FindingRecord, related, LIST(related_line, MAX_RELATED)));
+
+static const Schema launch = OBJECT(LaunchRecord,
+    INLINE(LaunchRecord, launch, kernel_launch), COUNT(LaunchRecord, count), COUNT(LaunchRecord, registers),
+    COUNT(LaunchRecord, shared), COUNT(LaunchRecord, blocks_per_sm), FIELD(LaunchRecord, occupancy, fraction),
+    FIELD(LaunchRecord, limited_by, string));
+
+static const Schema line = OBJECT(LineRecord,
+    INLINE(LineRecord, location, location), COUNT(LineRecord, global_requests), COUNT(LineRecord, sectors),
+    COUNT(LineRecord, sectors_needed), COUNT(LineRecord, shared_requests), COUNT(LineRecord, bank_conflicts),
+    COUNT(LineRecord, branches), COUNT(LineRecord, divergent_branches), COUNT(LineRecord, atomics));
+
+static const Schema end = OBJECT(EndRecord,
+    FIELD(EndRecord, stopped, ENUM_OF(finding_code_names)), OPTIONAL(EndRecord, out_of_memory, boolean));
+
+static const Schema measure = OBJECT(MeasureRecord,
+    CASE_NAME(MeasureRecord), FIELD(MeasureRecord, what, string), FIELD(MeasureRecord, value, number),
+    FIELD(MeasureRecord, budget, number));
+
+static const Schema timing = OBJECT(TimeRecord,
+    CASE_NAME(TimeRecord), FIELD(TimeRecord, seconds, number), OPTIONAL(TimeRecord, solution_seconds, number));
+
+static const char *const kind_names[] = {"finding", "launch", "line", "trace", "end", "measure", "time"};
+
+static const Schema any_record = UNION(RunRecord,
+    KEYED(RunRecord, "record", kind, ENUM_OF(kind_names), FIELD_REQUIRED),
+    INLINE(RunRecord, finding, finding), INLINE(RunRecord, launch, launch), INLINE(RunRecord, line, line),
+    INLINE(RunRecord, trace, trace), INLINE(RunRecord, end, end), INLINE(RunRecord, measure, measure),
+    INLINE(RunRecord, time, timing));
+// clang-format on
+
+json_t *run_record_to_json(const RunRecord *record) {
+    return schema_encode(&any_record, record);
+}
+
+bool run_record_from_json(const json_t *json, RunRecord *record) {
+    memset(record, 0, sizeof *record);
+    if (schema_decode(&any_record, json, record)) return true;
+    run_record_free(record);
+    return false;
+}
+
+static void collect_location(const Schema *schema, void *value, void *locations) {
+    if (schema == &location) VEC_PUSH((CodeLocations *)locations, value);
+}
+
+CodeLocations run_record_locations(RunRecord *record) {
+    CodeLocations locations = {0};
+    schema_visit(&any_record, record, collect_location, &locations);
+    return locations;
+}
+
+void run_record_free(RunRecord *record) {
+    schema_free(&any_record, record);
+}
+
+void run_records_free(RunRecords *records) {
+    VEC_EACH(record, records) run_record_free(record);
+    VEC_FREE(records);
+}
+
+static void write_all(int descriptor, const char *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, bytes + done, length - done);
+        if (written < 0 && errno != EINTR) break;
+        if (written > 0) done += (size_t)written;
+    }
+}
+
+void run_record_write(int descriptor, const RunRecord *record) {
+    json_t *json = run_record_to_json(record);
+    // The program may have chosen a locale whose decimal point jansson cannot undo.
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    locale_t programs = uselocale(plain);
+    char *text = json_dumps(json, JSON_COMPACT);
+    uselocale(programs);
+    freelocale(plain);
+    if (!text) alloc_exhausted();
+    size_t length = strlen(text);
+    text[length] = '\n'; // in place of the NUL, so that the line is one write
+    write_all(descriptor, text, length + 1);
+    free(text);
+    json_decref(json);
+}
+
+void run_record_write_out_of_memory(int descriptor) {
+    static const char text[] = "{\"record\":\"end\",\"stopped\":null,\"out_of_memory\":true}\n";
+    write_all(descriptor, text, sizeof text - 1);
+}

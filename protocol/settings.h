@@ -1,0 +1,41 @@
+// How the runner sets the simulator up. The settings travel as the WARPBOOK_SIM_* variables of simulator/README.md.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/string_list.h"
+#include "protocol/traces.h"
+
+typedef enum {
+    SIM_MODE_CHECK,   // every check, and counts for each launch
+    SIM_MODE_PROFILE, // counts for each launch and each line
+    SIM_MODE_PLAIN,   // neither
+    SIM_MODE_COUNT
+} SimMode;
+
+typedef enum { SIM_GPU_SMALL, SIM_GPU_H100, SIM_GPU_COUNT } SimGpu;
+
+extern const char *const sim_mode_names[SIM_MODE_COUNT], *const sim_gpu_names[SIM_GPU_COUNT];
+
+// It borrows its strings, which are "" for none.
+typedef struct {
+    const char *ptx, *optimised_ptx; // paths, one a line
+    const char *registers;           // the path of a file of register counts
+    const char *foreign;             // folders whose code is not the learner's, one a line
+    uint64_t descriptor;             // for records
+    uint64_t seed;
+    uint64_t steps;               // warp instructions after which the run times out
+    uint64_t memory, host_memory; // bytes on the device, and those that the process is allowed, or 0
+    SimGpu gpu;
+    SimMode mode;
+    unsigned pictures; // those to trace, a bit for each PictureKind
+} SimSettings;
+
+extern const SimSettings sim_settings_default;
+
+// Adds NAME=VALUE for each setting. With `inherits_limits` it leaves out steps and memory, for the user to set.
+void sim_settings_to_environment(const SimSettings *settings, bool inherits_limits, Strings *environment);
+// A variable that is unset or empty gives the default. So does one that is wrong: the error tells of the first of
+// those.
+bool sim_settings_from_environment(SimSettings *settings, Error *error);
