@@ -7,7 +7,8 @@ add_compile_options(-ftree-vectorize -ffp-contract=off -fno-math-errno -fno-stri
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.c machine/*.c checks/*.c measure/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
+list(FILTER core_sources EXCLUDE REGEX "/simulator/(runtime|toolkit)/")
 add_library(simulator_core STATIC ${core_sources})
 # libstdc++ has the demangler, and every program that nvcc links loads it anyway.
 target_link_libraries(simulator_core PUBLIC protocol m -l:libstdc++.so.6)

@@ -1,8 +1,8 @@
 // The checks of what the host does. The machine has no events for that, so the runtime calls these directly.
 #pragma once
 
-#include "simulator/checks/checks.h"
-#include "simulator/checks/finding.h"
+#include "simulator/findings/finding.h"
+#include "simulator/simulation/simulation.h"
 
 // As finding_at, counting one, but NULL outside `check` mode.
 static inline Finding *host_finding(FindingCode code, Place place, uint64_t variant) {

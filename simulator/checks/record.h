@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "simulator/machine/gpu.h"
+#include "simulator/machine/card/gpu.h"
 
 typedef struct {
     Text text;

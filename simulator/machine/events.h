@@ -2,7 +2,7 @@
 // An event's data lasts only for the call.
 #pragma once
 
-#include "simulator/machine/warp.h"
+#include "simulator/machine/warp/warp.h"
 
 typedef enum __attribute__((packed)) { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE } AccessKind;
 

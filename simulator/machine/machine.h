@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "simulator/machine/task.h"
+#include "simulator/machine/schedule/task.h"
 
 typedef struct {
     uint64_t seed;
@@ -12,6 +12,11 @@ typedef struct {
 } MachineSettings;
 
 void machine_start(MachineSettings settings);
+
+extern Executable executable;
+bool machine_link(Error *error);
+void machine_reset_variables(void);
+Buffer *machine_variable(const char *name);
 
 typedef enum {
     RUN_DONE,

@@ -32,6 +32,7 @@ typedef struct {
     VEC(Block *) resident;
     uint32_t (*sm_use)[RESOURCE_COUNT];
     bool may_dispatch;
+    Buffer *recent_buffers[256];
 } Machine;
 
 extern Machine machine;

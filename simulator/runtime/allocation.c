@@ -1,9 +1,9 @@
 #include "simulator/runtime/allocation.h"
 
 #include "base/map.h"
-#include "simulator/checks/describe.h"
-#include "simulator/checks/finding.h"
 #include "simulator/checks/host.h"
+#include "simulator/findings/describe.h"
+#include "simulator/findings/finding.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/guard.h"
 #include "simulator/runtime/progress.h"

@@ -2,8 +2,8 @@
 // The caller holds the lock. Functions that return an error have refused the call in progress.
 #pragma once
 
-#include "simulator/machine/buffer.h"
-#include "simulator/machine/cuda_error.h"
+#include "simulator/machine/card/cuda_error.h"
+#include "simulator/machine/memory/buffer.h"
 
 typedef struct {
     unsigned flags;    // that the allocating call was given

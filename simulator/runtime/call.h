@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "simulator/machine/cuda_error.h"
-#include "simulator/machine/place.h"
+#include "simulator/machine/card/cuda_error.h"
+#include "simulator/program/place.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-#include "simulator/checks/checks.h"
-#include "simulator/checks/describe.h"
-#include "simulator/checks/finding.h"
 #include "simulator/checks/host.h"
+#include "simulator/findings/describe.h"
+#include "simulator/findings/finding.h"
 #include "simulator/runtime/allocation.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/progress.h"
 #include "simulator/runtime/registry.h"
 #include "simulator/runtime/threads.h"
+#include "simulator/simulation/simulation.h"
 
 enum { LOWEST_HOST_ADDRESS = 4096 };
 

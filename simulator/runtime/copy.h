@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "simulator/include/warpbook_sim.h"
-#include "simulator/machine/cuda_error.h"
+#include "simulator/machine/card/cuda_error.h"
 
 // cudaMemcpyKind.
 typedef enum {

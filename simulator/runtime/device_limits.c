@@ -1,6 +1,6 @@
 #include "simulator/runtime/device_limits.h"
 
-#include "simulator/machine/address.h"
+#include "simulator/program/address.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/progress.h"
 #include "simulator/runtime/session.h"

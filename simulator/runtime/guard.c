@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "simulator/checks/checks.h"
 #include "simulator/runtime/host_line.h"
 #include "simulator/runtime/progress.h"
 #include "simulator/runtime/threads.h"
+#include "simulator/simulation/simulation.h"
 
 enum {
     READ_WRITE = PROT_READ | PROT_WRITE,

@@ -6,7 +6,7 @@
 // The caller holds the lock.
 #pragma once
 
-#include "simulator/machine/buffer.h"
+#include "simulator/machine/memory/buffer.h"
 
 void guard_add(Buffer *buffer);
 // Call before the buffer is freed.

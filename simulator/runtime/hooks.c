@@ -2,8 +2,7 @@
 #define WARPBOOK_SIM_HOOK __attribute__((visibility("default")))
 #include "simulator/include/warpbook_sim.h"
 
-#include "simulator/checks/checks.h"
-#include "simulator/checks/describe.h"
+#include "simulator/findings/describe.h"
 #include "simulator/measure/trace/trace.h"
 #include "simulator/runtime/allocation.h"
 #include "simulator/runtime/call.h"
@@ -13,6 +12,7 @@
 #include "simulator/runtime/session.h"
 #include "simulator/runtime/stream.h"
 #include "simulator/runtime/threads.h"
+#include "simulator/simulation/simulation.h"
 
 static size_t waits_before_case;
 

@@ -1,4 +1,5 @@
 #include "simulator/runtime/host_line.h"
+#include "simulator/machine/machine.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -11,7 +12,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-enum { MAX_FRAMES = 200 };
+enum { MAX_FRAMES_WALKED = 200 };
 
 static struct {
     int descriptor;
@@ -45,9 +46,9 @@ static Place place_in_unit(Dwarf_Die *unit, const char *file, unsigned line) {
     if (!file || string_ends_with(file, ".stub.c") || string_ends_with(file, ".cudafe1.cpp")) return NO_PLACE;
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    if (file[0] == '/' || !folder) return place_at(file, line);
+    if (file[0] == '/' || !folder) return place_at(&executable.places, file, line);
     char *path = xasprintf("%s/%s", folder, file);
-    Place place = place_at(path, line);
+    Place place = place_at(&executable.places, path, line);
     free(path);
     return place;
 }
@@ -92,9 +93,9 @@ static Place look_up(Dwarf_Addr address) {
 static Place place_of_code(uintptr_t address) {
     if (address < program.start || address >= program.end) return NO_PLACE;
     const MapValue *known = map_find(&program.places, address);
-    if (known) return (Place)known->number;
+    if (known) return known->pointer;
     Place place = look_up(address - program.bias);
-    map_at(&program.places, address)->number = place;
+    map_at(&program.places, address)->pointer = (void *)place;
     return place;
 }
 
@@ -109,7 +110,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *cont
     uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
     // A return address may already belong to the line after the call.
     walk->place = place_of_code(interrupted ? address : address - 1);
-    return walk->place || ++walk->frames == MAX_FRAMES ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return walk->place || ++walk->frames == MAX_FRAMES_WALKED ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 Place host_line_here(void) {

@@ -2,7 +2,7 @@
 // Frames in foreign folders, in nvcc's stubs and in other libraries are passed over. The caller holds the lock.
 #pragma once
 
-#include "simulator/machine/place.h"
+#include "simulator/program/place.h"
 
 // Opens the program's file before it can change folder. It is read on first need.
 void host_line_start(void);

@@ -1,7 +1,7 @@
 #include "simulator/runtime/registry.h"
 
 #include "base/map.h"
-#include "simulator/checks/describe.h"
+#include "simulator/findings/describe.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/session.h"
 #include "simulator/runtime/threads.h"
@@ -26,7 +26,7 @@ static VEC(Variable) variables;
 static void *module;
 
 static Buffer *buffer_of(const Variable *variable) {
-    Buffer *buffer = loader_variable(variable->symbol);
+    Buffer *buffer = machine_variable(variable->symbol);
     if (!buffer) session_unsupported(NO_PLACE, "the simulator was given no PTX for the variable %s", variable->symbol);
     return buffer;
 }
@@ -37,7 +37,7 @@ CudaError registry_kernel(const void *function, Kernel **kernel) {
         return call_refuse(CUDA_INVALID_HANDLE, "Pass the name of a __global__ function.",
                            "the function that it was given is not a kernel");
     Function *known = entry->pointer;
-    if (!known->kernel) known->kernel = loader_kernel(known->symbol);
+    if (!known->kernel) known->kernel = executable_kernel(&executable, known->symbol);
     if (!known->kernel)
         session_unsupported(call_place(), "the simulator was given no PTX for the kernel %s", known->symbol);
     *kernel = known->kernel;

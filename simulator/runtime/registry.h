@@ -2,8 +2,8 @@
 // The caller holds the lock.
 #pragma once
 
-#include "simulator/machine/cuda_error.h"
-#include "simulator/machine/loader.h"
+#include "simulator/machine/card/cuda_error.h"
+#include "simulator/machine/machine.h"
 
 // These refuse the call in progress when the address stands for nothing.
 CudaError registry_kernel(const void *function, Kernel **kernel);

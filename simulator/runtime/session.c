@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "simulator/checks/checks.h"
 #include "simulator/checks/host.h"
 #include "simulator/checks/record.h"
 #include "simulator/machine/machine.h"
@@ -17,6 +16,7 @@
 #include "simulator/runtime/shortage.h"
 #include "simulator/runtime/signals.h"
 #include "simulator/runtime/threads.h"
+#include "simulator/simulation/simulation.h"
 
 #define DEFAULT_MEMORY (UINT64_C(2) << 30)
 
@@ -60,7 +60,7 @@ static void load_module(const char *path) {
     const char *target = strstr(text_string(&ptx), directive);
     if (target && !ptx_target) ptx_target = (int)strtol(target + strlen(directive), NULL, 10);
     Error error;
-    if (!loader_add_module(text_string(&ptx), ptx.length, &error))
+    if (!executable_add_module(&executable, text_string(&ptx), ptx.length, &error))
         session_unsupported(NO_PLACE, "the simulator cannot read the PTX in %s: %s", path, error.message);
     text_free(&ptx);
 }
@@ -68,7 +68,7 @@ static void load_module(const char *path) {
 static void load_optimised(const char *path) {
     Text ptx = read_input(path);
     Error error;
-    if (!loader_add_optimised(text_string(&ptx), ptx.length, &error))
+    if (!executable_add_optimised(&executable, text_string(&ptx), ptx.length, &error))
         session_unsupported(NO_PLACE, "the simulator cannot read the PTX in %s: %s", path, error.message);
     text_free(&ptx);
 }
@@ -76,7 +76,7 @@ static void load_optimised(const char *path) {
 static void set_register_count(const char *line) {
     size_t length = strcspn(line, " ");
     char *symbol = xstrndup(line, length);
-    Kernel *kernel = loader_kernel(symbol);
+    Kernel *kernel = executable_kernel(&executable, symbol);
     if (kernel) kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
     free(symbol);
 }
@@ -85,7 +85,7 @@ static void load_program(void) {
     each_line(setting("WARPBOOK_SIM_PTX", ""), load_module);
     each_line(setting("WARPBOOK_SIM_OPTIMISED_PTX", ""), load_optimised);
     Error error;
-    if (!loader_link(&error)) session_unsupported(NO_PLACE, "the simulator cannot link the PTX: %s", error.message);
+    if (!machine_link(&error)) session_unsupported(NO_PLACE, "the simulator cannot link the PTX: %s", error.message);
     const char *path = setting("WARPBOOK_SIM_REGISTERS", NULL);
     if (path) {
         Text counts = read_input(path);
@@ -171,11 +171,15 @@ void session_time_out(void) {
     session_stop();
 }
 
+static void add_foreign_folder(const char *folder) {
+    places_add_foreign_folder(&executable.places, folder);
+}
+
 __attribute__((constructor)) static void session_load(void) {
     threads_start();
     records_open((int)number_setting("WARPBOOK_SIM_FD", STDERR_FILENO));
     shortage_watch(number_setting("WARPBOOK_SIM_HOST_MEMORY", 0));
-    each_line(setting("WARPBOOK_SIM_FOREIGN", ""), place_add_foreign_folder);
+    each_line(setting("WARPBOOK_SIM_FOREIGN", ""), add_foreign_folder);
     host_line_start();
     signals_start();
 }

@@ -2,7 +2,7 @@
 // simulator/README.md lists the variables and the records. The caller holds the lock.
 #pragma once
 
-#include "simulator/checks/finding.h"
+#include "simulator/findings/finding.h"
 
 enum { SESSION_STOPPED_STATUS = 70 };
 

@@ -1,8 +1,8 @@
 #include "simulator/runtime/stream.h"
 
 #include "base/map.h"
-#include "simulator/checks/finding.h"
-#include "simulator/machine/program.h"
+#include "simulator/findings/finding.h"
+#include "simulator/program/program.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/guard.h"
 #include "simulator/runtime/progress.h"

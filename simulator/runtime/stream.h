@@ -2,7 +2,7 @@
 // and where the runtime remembers what the host has waited for. Streams and work last for the whole run.
 #pragma once
 
-#include "simulator/machine/task.h"
+#include "simulator/machine/schedule/task.h"
 
 typedef struct Work {
     Task *task;

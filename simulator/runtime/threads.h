@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "simulator/machine/task.h"
+#include "simulator/machine/schedule/task.h"
 
 // Signal handlers read these, so they must need no allocation on first use.
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))

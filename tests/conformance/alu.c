@@ -1,7 +1,7 @@
 // usage: conformance-alu < RECORDING
 // Runs each recorded instruction straight on the ALU, with neither nvcc nor the machine: as it was selected, which may
 // be a vector loop, and a lane at a time. Half the lanes are inactive in each run, and the result overwrites a source.
-#include "simulator/machine/alu/form.h"
+#include "simulator/alu/form.h"
 #include "tests/conformance/recording.h"
 
 typedef union {

@@ -2,7 +2,7 @@
 #include "tests/unit/support/unit.h"
 
 #include "base/alloc.h"
-#include "simulator/machine/alu/alu.h"
+#include "simulator/alu/alu.h"
 
 static bool selects(const char *spelling, bool two_results, AluOp *op) {
     PtxMnemonic mnemonic;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "simulator/machine/device_printf.h"
+#include "simulator/machine/device_runtime/device_printf.h"
 
 static uint64_t read_argument(void *words, size_t offset, unsigned size) {
     uint64_t value = 0;

@@ -9,10 +9,13 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "simulator/machine/program.h"
+#include "simulator/machine/device_runtime/builtin.h"
+#include "simulator/program/program.h"
 #include "simulator/ptx/module.h"
 
 enum { DAMAGED_COPIES = 3000 };
+
+static Executable executable = {.builtin_named = builtin_named};
 
 static const char SAMPLE[] =
     ".version 8.0\n.target sm_80\n.address_size 64\n"
@@ -39,7 +42,8 @@ static const Program *decode(Text *ptx, unsigned number, Error *error) {
     snprintf(name, sizeof name, "k%05u", number % 100000);
     char *spot = strstr(ptx->data, "KERNEL");
     if (spot) memcpy(spot, name, strlen("KERNEL"));
-    Kernel *kernel = loader_add_module(ptx->data, ptx->length, error) ? loader_kernel(name) : NULL;
+    Kernel *kernel =
+        executable_add_module(&executable, ptx->data, ptx->length, error) ? executable_kernel(&executable, name) : NULL;
     return kernel ? kernel_program(kernel) : NULL;
 }
 
@@ -100,5 +104,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(decodes_the_sample_whole),
                                        cmocka_unit_test(names_the_line_and_the_cause),
                                        cmocka_unit_test(survives_damage)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    executable_free(&executable);
+    return failures;
 }

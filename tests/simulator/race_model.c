@@ -10,10 +10,10 @@
 #include <cmocka.h>
 
 #include "base/map.h"
-#include "simulator/checks/checks.h"
-#include "simulator/checks/finding.h"
 #include "simulator/checks/record.h"
+#include "simulator/findings/finding.h"
 #include "simulator/machine/machine.h"
+#include "simulator/simulation/simulation.h"
 
 enum { BLOCKS = 3, BLOCK_THREADS = 40, THREADS = BLOCKS * BLOCK_THREADS, FLAGS = 2, DATA_BYTES = 16 };
 enum { MAX_STATEMENTS = 12 };
@@ -183,20 +183,20 @@ static Text make_program(const char *name) {
 
 static bool simulator_finds_race(const char *name, const Text *ptx) {
     Error error;
-    if (!loader_add_module(ptx->data, ptx->length, &error)) fail_msg("%s", error.message);
+    if (!executable_add_module(&executable, ptx->data, ptx->length, &error)) fail_msg("%s", error.message);
     VEC_FREE(&model.touches);
     memset(&model, 0, sizeof model);
     findings_begin_case(name);
     uint64_t parameters[] = {data->address, flags->address};
-    Task *task =
-        task_new_grid(&(Launch){loader_kernel(name), {BLOCKS, 1, 1}, {BLOCK_THREADS, 1, 1}, 0, false}, parameters);
+    Task *task = task_new_grid(
+        &(Launch){executable_kernel(&executable, name), {BLOCKS, 1, 1}, {BLOCK_THREADS, 1, 1}, 0, false}, parameters);
     task_submit(task);
     assert_int_equal(machine_run(task, 0), RUN_DONE);
     assert_int_equal(machine_fault(), CUDA_OK);
     task_await(task);
     bool found = false;
     for (unsigned line = 1; line <= MAX_STATEMENTS; line++)
-        found |= findings_include(FINDING_RACE, place_at("random.cu", line));
+        found |= findings_include(FINDING_RACE, place_at(&executable.places, "random.cu", line));
     return found;
 }
 

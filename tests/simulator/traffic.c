@@ -1,7 +1,7 @@
 // Sectors and bank conflicts of the access patterns that NVIDIA's guides work through.
 #include "tests/unit/support/unit.h"
 
-#include "simulator/checks/traffic.h"
+#include "simulator/measure/traffic.h"
 
 static Buffer buffer = {.address = 0x1000};
 

@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 
-#include "simulator/checks/describe.h"
-#include "simulator/checks/finding.h"
+#include "simulator/findings/describe.h"
+#include "simulator/findings/finding.h"
+#include "simulator/machine/machine.h"
 #include "simulator/measure/trace/trace.h"
 
 static const Task *task_of(Party party) {
@@ -36,7 +37,8 @@ static const char *verb(Party party) {
 }
 
 static Place place_of(Party party) {
-    return party.stamp.place || !task_of(party) ? party.stamp.place : task_of(party)->place;
+    return party.stamp.place || !task_of(party) ? place_numbered(&executable.places, party.stamp.place)
+                                                : task_of(party)->place;
 }
 
 static Phrase who(Party party, bool names_grid) {
@@ -192,7 +194,7 @@ void race_report(const Conflict *conflict) {
     if (repeats_a_mistake(conflict, place, place_of(other))) return;
     if (conflict->is_same_value && findings_include(FINDING_MISSING_SYNC, place)) return;
 
-    uint64_t variant = place_of(other);
+    uint64_t variant = place_number(place_of(other));
     Finding *finding =
         conflict->warp
             ? finding_in_warp(code, conflict->warp, LANE_BIT(conflict->later.stamp.thread % WARP_SIZE), place, variant)

@@ -1,7 +1,7 @@
 // Words the findings of the race check: race, same-value-race and missing-sync.
 #pragma once
 
-#include "simulator/checks/race/history.h"
+#include "simulator/ordering/history.h"
 
 typedef struct {
     Stamp stamp; // zero for the host, apart from its place

@@ -1,8 +1,8 @@
 #include "simulator/checks/unwritten/origin.h"
 
 #include "base/map.h"
-#include "simulator/checks/describe.h"
 #include "simulator/checks/host.h"
+#include "simulator/findings/describe.h"
 
 enum { MAX_ORIGINS = UINT16_MAX / 2, SCALAR_BYTES = 8 };
 
@@ -35,14 +35,14 @@ static Taint intern(uint64_t key, bool *is_new) {
 }
 
 static uint64_t buffer_key(const Buffer *buffer) {
-    return buffer->name ? hash_string(buffer->name) : buffer->place;
+    return buffer->name ? hash_string(buffer->name) : place_number(buffer->place);
 }
 
 Taint origin_of_load(const Access *access, unsigned lane, PartialFill fill) {
     const Buffer *buffer = access->buffer;
     Place place = access->instruction->place;
     bool is_new;
-    Taint taint = intern(hash_mix(hash_mix(buffer_key(buffer), place), buffer->size), &is_new);
+    Taint taint = intern(hash_mix(hash_mix(buffer_key(buffer), place_number(place)), buffer->size), &is_new);
     Origin *origin = origin_at(taint);
     if (is_new)
         *origin = (Origin){
@@ -56,7 +56,7 @@ Taint origin_of_load(const Access *access, unsigned lane, PartialFill fill) {
 
 Taint origin_of_shuffle(const Instruction *instruction, unsigned from_lane) {
     bool is_new;
-    Taint taint = intern(instruction->place, &is_new);
+    Taint taint = intern(place_number(instruction->place), &is_new);
     if (is_new) *origin_at(taint) = (Origin){.place = instruction->place, .is_shuffle = true, .from_lane = from_lane};
     return taint;
 }

@@ -3,7 +3,7 @@
 
 #include "simulator/checks/observers.h"
 #include "simulator/checks/unwritten/memory.h"
-#include "simulator/checks/writers.h"
+#include "simulator/measure/writers.h"
 
 static struct {
     LaneMask lanes;

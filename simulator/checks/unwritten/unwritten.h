@@ -3,7 +3,7 @@
 // A value that a shuffle took from an inactive lane is followed in the same way, and reported as warp-mask.
 #pragma once
 
-#include "simulator/checks/checks.h"
+#include "simulator/simulation/simulation.h"
 
 // Whether this lane of the access in hand has an address made from an undefined value, which has been reported.
 bool unwritten_explains(const BadAccess *bad);

@@ -2,7 +2,7 @@
 //
 // A scene lasts from a host's launch on an idle device until the next such launch. The one that is kept is the first
 // that stalled, or else the first with a finding, or else the one with the most blocks.
-#include "simulator/checks/finding.h"
+#include "simulator/findings/finding.h"
 #include "simulator/measure/trace/trace.h"
 
 enum { SMS_FOLLOWED = 8, MAX_SPANS = 1024, MAX_KERNELS = 8, SHORTEST_LULL = 4 };

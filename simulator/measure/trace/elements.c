@@ -2,7 +2,7 @@
 // so work that is done in batches shows as a whole.
 #include "simulator/measure/trace/elements.h"
 
-#include "simulator/checks/counts.h"
+#include "simulator/measure/counts.h"
 
 enum { MAX_SITES = 12, MAX_BUFFERS = 10, MAX_OUTSIDE = 1 << 16, MAX_ELEMENTS = 1 << 22, ALL_ELEMENTS = 1 << 24 };
 

@@ -2,9 +2,9 @@
 // their records. Each tracer observes one case, or the whole run when there are none, and then writes what it has.
 #pragma once
 
-#include "simulator/checks/checks.h"
 #include "simulator/checks/race/report.h"
 #include "simulator/checks/record.h"
+#include "simulator/simulation/simulation.h"
 
 // Switches on the tracers whose names are in this comma-separated list, or "all". False for a name that is none.
 bool trace_start(const char *names);

@@ -1,7 +1,7 @@
 // The costliest access by one warp, in global memory and in shared memory.
-#include "simulator/checks/traffic.h"
+#include "simulator/measure/traffic.h"
 
-#include "simulator/checks/counts.h"
+#include "simulator/measure/counts.h"
 #include "simulator/measure/trace/trace.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // The runtime API's copies and memsets, each put as rows of bytes.
-#include "simulator/checks/describe.h"
 #include "simulator/checks/host.h"
+#include "simulator/findings/describe.h"
 #include "simulator/runtime/api/shapes.h"
 #include "simulator/runtime/call.h"
 #include "simulator/runtime/registry.h"

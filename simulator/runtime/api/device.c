@@ -23,7 +23,7 @@ static CudaError reset_device(void) {
     allocations_reset(call_place());
     streams_reset();
     events_reset();
-    loader_reset_variables();
+    machine_reset_variables();
     limits_reset();
     device_flags = 0;
     cache_config = 0;

@@ -1,9 +1,9 @@
 // PTX, from its text to decoded kernels, and the formats of device printf.
 // Parts: `printf` and a format; `optimised` and the optimised PTX of the modules before it; or else a module.
-#include "simulator/machine/device_printf.h"
-#include "simulator/machine/program.h"
-#include "simulator/machine/symbol.h"
-#include "simulator/machine/warp.h"
+#include "simulator/machine/device_runtime/device_printf.h"
+#include "simulator/machine/machine.h"
+#include "simulator/machine/warp/warp.h"
+#include "simulator/program/program.h"
 #include "tests/fuzz/support/fuzz.h"
 
 enum { DEVICE_BYTES = 1 << 16 };
@@ -84,8 +84,8 @@ static void print(Part *format) {
 }
 
 static bool load(Part *part, Error *error) {
-    if (part_is(part, "optimised")) return loader_add_optimised(part->text, part->length, error);
-    if (!part_is(part, "printf")) return loader_add_module(part->text, part->length, error);
+    if (part_is(part, "optimised")) return executable_add_optimised(&executable, part->text, part->length, error);
+    if (!part_is(part, "printf")) return executable_add_module(&executable, part->text, part->length, error);
     print(part);
     return true;
 }
@@ -97,14 +97,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool loaded = true;
     VEC_EACH(part, &parts) loaded = loaded && load(part, &error);
     parts_free(&parts);
-    if (loaded && loader_link(&error)) {
-        const Symbol *symbol;
-        for (size_t i = 0; (symbol = symbol_at(i)); i++)
-            if (symbol->kernel) require_whole(kernel_program(symbol->kernel));
+    if (loaded && machine_link(&error)) {
+        VEC_EACH(symbol, &executable.symbols)
+            if ((*symbol)->kernel) require_whole(kernel_program((*symbol)->kernel));
     } else {
         REQUIRE_OF(error.message,
                    string_starts_with(error.message, "PTX line ") || string_starts_with(error.message, "the "));
     }
-    loader_unload();
+    VEC_EACH(symbol, &executable.symbols) {
+        Buffer *buffer = (*symbol)->variable && (*symbol)->address ? buffer_near((*symbol)->address) : NULL;
+        if (buffer) buffer_free(buffer, NO_PLACE);
+    }
+    executable_free(&executable);
+    executable = (Executable){.builtin_named = executable.builtin_named};
     return 0;
 }

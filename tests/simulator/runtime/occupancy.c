@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "simulator/machine/gpu.h"
+#include "simulator/machine/card/gpu.h"
 
 static uint32_t static_shared;
 

@@ -1,0 +1,123 @@
+// How the ALU's files describe their instructions. Each has a table of forms, and a function for each form that
+// computes one lane. Those functions define the results; vector.c only repeats the common ones faster.
+#pragma once
+
+#include "base/alloc.h"
+#include "simulator/alu/alu.h"
+
+// X(constant, spelling)
+// clang-format off
+#define ALU_MODIFIERS(X) \
+    X(RN, "rn") X(RZ, "rz") X(RM, "rm") X(RP, "rp") X(RNA, "rna") \
+    X(RNI, "rni") X(RZI, "rzi") X(RMI, "rmi") X(RPI, "rpi") \
+    X(APPROX, "approx") X(FULL, "full") X(FTZ, "ftz") X(SAT, "sat") X(SATFINITE, "satfinite") X(RELU, "relu") \
+    X(KEEP_NAN, "NaN") X(XORSIGN, "xorsign") X(ABS, "abs") \
+    X(HI, "hi") X(LO, "lo") X(WIDE, "wide") X(CC, "cc") X(PACK, "pack") \
+    X(SHIFTAMT, "shiftamt") X(LEFT, "l") X(RIGHT, "r") X(WRAP, "wrap") X(CLAMP, "clamp") \
+    X(F4E, "f4e") X(B4E, "b4e") X(RC8, "rc8") X(ECL, "ecl") X(ECR, "ecr") X(RC16, "rc16") \
+    X(EQ, "eq") X(NE, "ne") X(LT, "lt") X(LE, "le") X(GT, "gt") X(GE, "ge") X(LS, "ls") X(HS, "hs") \
+    X(EQU, "equ") X(NEU, "neu") X(LTU, "ltu") X(LEU, "leu") X(GTU, "gtu") X(GEU, "geu") \
+    X(ORDERED, "num") X(UNORDERED, "nan") X(AND, "and") X(OR, "or") X(XOR, "xor") \
+    X(FINITE, "finite") X(INFINITE, "infinite") X(NUMBER, "number") X(NOT_A_NUMBER, "notanumber") \
+    X(NORMAL, "normal") X(SUBNORMAL, "subnormal") X(ADD, "add") X(MIN, "min") X(MAX, "max")
+// clang-format on
+
+enum {
+#define X(constant, spelling) MODIFIER_##constant,
+    ALU_MODIFIERS(X)
+#undef X
+        MODIFIER_COUNT
+};
+
+typedef uint64_t Modifiers;
+_Static_assert(MODIFIER_COUNT <= 64, "each modifier needs a bit");
+#define MOD(constant) ((Modifiers)1 << MODIFIER_##constant)
+#define ROUNDINGS (MOD(RN) | MOD(RZ) | MOD(RM) | MOD(RP))
+#define WHOLE_ROUNDINGS (MOD(RNI) | MOD(RZI) | MOD(RMI) | MOD(RPI))
+#define ORDERINGS (MOD(EQ) | MOD(NE) | MOD(LT) | MOD(LE) | MOD(GT) | MOD(GE))
+
+typedef uint32_t TypeSet;
+#define TYPE(name) ((TypeSet)1 << PTX_##name)
+enum {
+    INT32 = TYPE(U32) | TYPE(S32),
+    INT64 = TYPE(U64) | TYPE(S64),
+    SIGNED = TYPE(S16) | TYPE(S32) | TYPE(S64),
+    INTEGERS = TYPE(U16) | TYPE(S16) | INT32 | INT64,
+    BITS = TYPE(B16) | TYPE(B32) | TYPE(B64),
+    FLOATS = TYPE(F32) | TYPE(F64),
+    HALVES = TYPE(F16) | TYPE(BF16),
+    PAIRS = TYPE(F16X2) | TYPE(BF16X2),
+    WORD = TYPE(B32) | INT32 | TYPE(F32),
+    DOUBLE_WORD = TYPE(B64) | INT64 | TYPE(F64),
+};
+
+// One lane's work. A form on PAIRS sees each half in turn, with the half's types.
+typedef struct AluLane {
+    uint64_t a, b, c, d;  // the sources, extended to 64 bits as their types say
+    uint64_t second;      // the second result, if there is one
+    PtxType type, result; // of the first source and the first result
+    unsigned bits;        // in `type`
+    bool is_signed;
+    Modifiers modifiers;
+    const AluOp *op;
+} AluLane;
+
+#define HAS(lane, constant) (((lane)->modifiers & MOD(constant)) != 0)
+
+typedef struct {
+    const char *name;
+    TypeSet types[PTX_MAX_TYPES];
+    // Results, '=', sources. A digit is that type of the mnemonic; w(ide) and h(alf) are the first type at twice and
+    // half its size; u is u32; p is a predicate; c is the carry.
+    const char *shape;
+    uint64_t (*compute)(AluLane *lane);
+    Modifiers one_of, optional;
+    AluFlow flow;
+    uint8_t moved_sources;
+} AluForm;
+
+// Each table ends with a form that has no name. The first form that fits is taken.
+extern const AluForm alu_integer_forms[], alu_bit_forms[], alu_compare_forms[], alu_float_forms[], alu_convert_forms[],
+    alu_video_forms[];
+
+// Runs any operation, an active lane at a time.
+void alu_run_lanes(const AluOp *op, const AluOperands *operands);
+// Gives a common operation a faster `run`.
+void alu_vectorise(const PtxMnemonic *mnemonic, AluOp *op);
+
+static inline uint64_t low_bits(unsigned count) {
+    return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+}
+
+// The low `bits` bits of a value, with zeros or their sign above them.
+static inline uint64_t extend(uint64_t value, unsigned bits, bool is_signed) {
+    value &= low_bits(bits);
+    return is_signed && bits && value >> (bits - 1) ? value | ~low_bits(bits) : value;
+}
+
+static inline unsigned type_bits(PtxType type) {
+    return type == PTX_PRED ? 1 : 8 * ptx_type_size(type);
+}
+
+static inline bool type_is_signed(PtxType type) {
+    return ptx_type_kind(type) == 's';
+}
+
+// The nearest value that an integer of this many bits can hold.
+static inline uint64_t saturate(__int128 value, unsigned bits, bool is_signed) {
+    __int128 highest = low_bits(bits - is_signed), lowest = is_signed ? -highest - 1 : 0;
+    return (uint64_t)(value < lowest ? lowest : value > highest ? highest : value);
+}
+
+// A source as the number that it stands for.
+static inline __int128 lane_integer(const AluLane *lane, uint64_t source) {
+    return lane->is_signed ? (__int128)(int64_t)source : (__int128)source;
+}
+
+// Whether the lane's comparison holds, given how its two values are related.
+typedef enum { RELATION_LESS, RELATION_EQUAL, RELATION_GREATER, RELATION_UNORDERED } Relation;
+bool alu_comparison_holds(const AluLane *lane, Relation relation);
+
+static inline Relation relate_integers(__int128 a, __int128 b) {
+    return a < b ? RELATION_LESS : a == b ? RELATION_EQUAL : RELATION_GREATER;
+}

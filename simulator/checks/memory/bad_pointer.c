@@ -1,0 +1,51 @@
+// Pointers that lead to no memory of the device's: host-pointer, and out-of-bounds for null and wild ones.
+#include "simulator/checks/memory/bad_access.h"
+#include "simulator/checks/observers.h"
+#include "simulator/findings/describe.h"
+
+// A null pointer with an index added still lies this low.
+static const uint64_t NEAR_NULL = (uint64_t)1 << 32;
+
+static void describe(Finding *finding, const BadAccess *bad) {
+    const char *verb = bad_access_verb(bad);
+    switch (bad->problem) {
+    case BAD_HOST_POINTER:
+        finding_say_threads(finding, " %s the host's memory, which the device cannot reach", verb);
+        finding_help(finding,
+                     "A kernel needs memory from cudaMalloc, cudaMallocManaged or cudaMallocHost. That goes for "
+                     "pointers inside a struct too, and for a reference to a host variable.");
+        break;
+    case BAD_WILD_POINTER:
+        finding_say_threads(finding, " %s memory through %s", verb,
+                            bad->address < NEAR_NULL ? "a null pointer" : "a pointer that leads to no allocation");
+        finding_help(finding, "Was the pointer set, and did its allocation succeed?");
+        break;
+    case BAD_READ_ONLY:
+        finding_say_threads(finding, " %s %s, which is in constant memory", verb, describe_buffer(bad->buffer).text);
+        finding_help(finding, "Only the host can change constant memory, with cudaMemcpyToSymbol.");
+        break;
+    case BAD_LOCAL_ATOMIC:
+        finding_say_threads(finding, " made an atomic update of a local variable");
+        finding_help(finding, "Each thread has its own copy. Atomics work on shared and global memory only.");
+        break;
+    default:
+        finding_say_threads(finding, " called through a pointer that is no device function's");
+        finding_help(
+            finding,
+            "The address of a device function, and an object with virtual functions, must be made on the device.");
+    }
+}
+
+static void on_bad_access(const BadAccess *bad) {
+    BadAccessKind problem = bad->problem;
+    bool is_hosts = problem == BAD_HOST_POINTER || (problem == BAD_CALL && bad->address);
+    if (!is_hosts && problem != BAD_CALL && problem != BAD_WILD_POINTER && problem != BAD_READ_ONLY &&
+        problem != BAD_LOCAL_ATOMIC)
+        return;
+    Finding *finding = bad_access_finding(is_hosts ? FINDING_HOST_POINTER : FINDING_OUT_OF_BOUNDS, bad);
+    if (!finding_is_new(finding)) return;
+    describe(finding, bad);
+    finding_publish(finding);
+}
+
+const Observer bad_pointer_check = {.bad_access = on_bad_access};

@@ -1,0 +1,49 @@
+// out-of-bounds and use-after-free in the host's calls: copies, memsets and frees, which the hardware refuses.
+#include "simulator/checks/host.h"
+#include "simulator/findings/describe.h"
+
+static void describe_freed(Finding *finding, HostCall call, const Task *task, HostRange range) {
+    finding_say(finding, "%s %s %s after it was freed", call.name, range.writes ? "writes to" : "reads",
+                describe_buffer(range.buffer).text);
+    finding_relate(finding, range.buffer->freed_at, "it is freed here");
+    finding_help(finding, task ? "A free in a stream must come after every use, in that stream or through an event."
+                               : "The call does nothing and returns cudaErrorInvalidValue. Free after the last use.");
+}
+
+static void describe_outside(Finding *finding, HostCall call, HostRange range) {
+    const char *verb = range.writes ? "writes" : "reads";
+    long long offset = (long long)(range.address - range.buffer->address);
+    Phrase buffer = describe_buffer(range.buffer);
+    if (offset)
+        finding_say(finding, "%s %s %zu byte%s from byte %lld of %s, which holds %zu", call.name, verb, range.bytes,
+                    plural(range.bytes), offset, buffer.text, range.buffer->size);
+    else
+        finding_say(finding, "%s %s %zu bytes of %s, which holds %zu", call.name, verb, range.bytes, buffer.text,
+                    range.buffer->size);
+    finding_help(finding, "The call does nothing and returns cudaErrorInvalidValue. Are its size and the allocation's "
+                          "both in bytes, and for the same number of elements?");
+}
+
+void host_range_report(HostCall call, const Task *task, HostRange range) {
+    FindingCode code = range.buffer->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE;
+    Finding *finding =
+        task ? finding_in_task(code, task, call.place, range.writes) : host_finding(code, call.place, range.writes);
+    if (!finding_is_new(finding)) return;
+    if (range.buffer->data)
+        describe_outside(finding, call, range);
+    else
+        describe_freed(finding, call, task, range);
+    finding_relate_buffer(finding, range.buffer);
+    finding_rank(finding, RANK_CAUSE);
+    finding_publish(finding);
+}
+
+void double_free_report(HostCall call, const Buffer *buffer, Place first_free) {
+    Finding *finding = host_finding(FINDING_USE_AFTER_FREE, call.place, 0);
+    if (!finding_is_new(finding)) return;
+    finding_say(finding, "%s frees %s a second time", call.name, describe_buffer(buffer).text);
+    finding_relate(finding, first_free, "it is first freed here");
+    finding_relate_buffer(finding, buffer);
+    finding_help(finding, "On a GPU the address may belong to a newer allocation by now. Which pointer owns it?");
+    finding_publish(finding);
+}

@@ -1,0 +1,20 @@
+// misaligned: an access whose address is not a multiple of its size.
+#include <inttypes.h>
+
+#include "simulator/checks/memory/bad_access.h"
+#include "simulator/checks/observers.h"
+#include "simulator/findings/describe.h"
+
+static void on_bad_access(const BadAccess *bad) {
+    Finding *finding = bad->problem == BAD_MISALIGNED ? bad_access_finding(FINDING_MISALIGNED, bad) : NULL;
+    if (!finding_is_new(finding)) return;
+    finding_say_threads(finding, " %s %u bytes at byte %" PRId64 " of %s, which is not a multiple of %u",
+                        bad_access_verb(bad), bad->size, bad_access_offset(bad),
+                        bad->buffer->kind == BUFFER_LOCAL ? "its local variables" : describe_buffer(bad->buffer).text,
+                        bad->size);
+    finding_relate_buffer(finding, bad->buffer);
+    finding_help(finding, "A GPU faults on that. Was the pointer cast to a wider type after an offset was added?");
+    finding_publish(finding);
+}
+
+const Observer misaligned_check = {.bad_access = on_bad_access};

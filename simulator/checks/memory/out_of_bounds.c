@@ -1,0 +1,90 @@
+// out-of-bounds: a kernel reaches outside the allocation, shared array or local frame that its pointer came from.
+#include <inttypes.h>
+
+#include "base/map.h"
+#include "simulator/checks/memory/bad_access.h"
+#include "simulator/checks/observers.h"
+#include "simulator/findings/describe.h"
+#include "simulator/program/address.h"
+#include "simulator/program/executable.h"
+
+static void describe_local(Finding *finding, const BadAccess *bad) {
+    char *function = bad->buffer->name ? symbol_source_name(bad->buffer->name) : xstrdup("a call");
+    finding_say_threads(finding, " %s outside the local variables of `%s`: byte %" PRId64 " of %zu",
+                        bad_access_verb(bad), function, bad_access_offset(bad), bad->buffer->size);
+    finding_help(finding, "An index into a local array is out of range. What are its lowest and highest values?");
+    free(function);
+}
+
+// The nearest miss says the most about the cause, whichever thread happened to run first.
+typedef struct {
+    int64_t offset;
+    bool has_others;
+} NearestMiss;
+
+static void describe_in_buffer(Finding *finding, const BadAccess *bad, const NearestMiss *miss) {
+    const Buffer *buffer = bad->buffer;
+    int64_t offset = miss->offset;
+    bool is_dynamic = buffer == &bad->warp->block->shared[SHARED_DYNAMIC];
+    if (is_dynamic && !buffer->size)
+        finding_say_threads(finding, " %s %s, but the launch gave no dynamic shared memory", bad_access_verb(bad),
+                            describe_buffer(buffer).text);
+    else
+        finding_say_threads(finding, " %s %s%s", bad_access_verb(bad), describe_overrun(buffer, offset, bad->size).text,
+                            miss->has_others ? ", and beyond" : "");
+    finding_relate_buffer(finding, buffer);
+    if (is_dynamic)
+        finding_help(finding,
+                     "Dynamic shared memory has the size in bytes that the launch's third argument gives, here %zu.",
+                     buffer->size);
+    else if (offset < 0)
+        finding_help(finding, "The index is below zero. What happens to the first thread, or at the first edge?");
+    else if (buffer->kind == BUFFER_SHARED)
+        finding_help(finding, "Is the array large enough for the block's highest index, with any halo?");
+    else
+        finding_help(finding, "Do the threads past the end of the data stop, and was the size given in bytes?");
+}
+
+// NULL when this miss changes nothing that the finding says.
+static const NearestMiss *note_miss(const Finding *finding, int64_t offset) {
+    static Map misses;
+    MapValue *known = map_at(&misses, (uintptr_t)finding);
+    NearestMiss *miss = known->pointer;
+    if (!miss) {
+        miss = known->pointer = xmalloc(sizeof *miss);
+        *miss = (NearestMiss){offset, false};
+        return miss;
+    }
+    bool is_nearer = llabs(offset) < llabs(miss->offset);
+    if (!is_nearer && (offset == miss->offset || miss->has_others)) return NULL;
+    *miss = (NearestMiss){is_nearer ? offset : miss->offset, true};
+    return miss;
+}
+
+static void on_bad_access(const BadAccess *bad) {
+    if (bad->problem != BAD_OUT_OF_BOUNDS && bad->problem != BAD_STACK_OVERFLOW) return;
+    Finding *finding = bad_access_finding(FINDING_OUT_OF_BOUNDS, bad);
+    if (finding && bad->buffer && bad->buffer->kind != BUFFER_LOCAL) {
+        const NearestMiss *miss = note_miss(finding, bad_access_offset(bad));
+        if (!miss) return;
+        finding_forget_related(finding);
+        describe_in_buffer(finding, bad, miss);
+    } else if (!finding_is_new(finding)) {
+        return;
+    } else if (bad->buffer) {
+        describe_local(finding, bad);
+    } else if (bad->problem == BAD_STACK_OVERFLOW) {
+        finding_say_threads(finding, " ran out of stack");
+        finding_help(finding, "Does the recursion always reach its base case?");
+    } else {
+        finding_say_threads(finding, " %s far outside any %s array", bad_access_verb(bad),
+                            address_is_local(bad->address) ? "local" : "shared");
+        finding_help(finding, warp_task(bad->warp)->parent
+                                  ? "A child grid cannot reach its parent's local or shared memory. Was it passed a "
+                                    "pointer to one of them, or is the index wild?"
+                                  : "The index is wild. Did it wrap around below zero, or is it a global index?");
+    }
+    if (finding_is_new(finding)) finding_publish(finding);
+}
+
+const Observer out_of_bounds_check = {.bad_access = on_bad_access};

@@ -1,0 +1,27 @@
+// use-after-free: a kernel touches or frees memory that has been freed, or frees what malloc never gave it.
+#include "simulator/checks/memory/bad_access.h"
+#include "simulator/checks/observers.h"
+#include "simulator/findings/describe.h"
+
+static void on_bad_access(const BadAccess *bad) {
+    if (bad->problem != BAD_FREED && bad->problem != BAD_DOUBLE_FREE && bad->problem != BAD_FREE) return;
+    Finding *finding = bad_access_finding(FINDING_USE_AFTER_FREE, bad);
+    if (!finding_is_new(finding)) return;
+    if (bad->problem == BAD_FREE) {
+        finding_say_threads(finding, " freed a pointer that no malloc or new in a kernel returned");
+        finding_help(finding,
+                     "A kernel can free only what a kernel allocated, and only through the pointer to its start.");
+    } else if (bad->problem == BAD_DOUBLE_FREE) {
+        finding_say_threads(finding, " freed %s a second time", describe_buffer(bad->buffer).text);
+        finding_help(finding, "Only one thread may free an allocation. Which one owns it?");
+    } else {
+        finding_say_threads(finding, " %s %s after it was freed", bad_access_verb(bad),
+                            describe_buffer(bad->buffer).text);
+        finding_help(finding, "Free it only after the last kernel that uses it.");
+    }
+    if (bad->problem != BAD_FREE) finding_relate(finding, bad->buffer->freed_at, "it is freed here");
+    finding_relate_buffer(finding, bad->buffer);
+    finding_publish(finding);
+}
+
+const Observer use_after_free_check = {.bad_access = on_bad_access};

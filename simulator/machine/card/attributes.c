@@ -1,0 +1,67 @@
+// The answers to cudaDeviceGetAttribute, from which cudaDeviceProp is filled in too. The numbers are cudaDeviceAttr's.
+#include "simulator/machine/card/gpu.h"
+
+enum { ATTRIBUTE_COUNT = 160 };
+
+// What both models have in common with the H100. A feature that is not listed is absent.
+static const int common[ATTRIBUTE_COUNT] = {
+    [1] = 1024,                        // MaxThreadsPerBlock
+    [2] = 1024,                        // MaxBlockDimX
+    [3] = 1024,                        // MaxBlockDimY
+    [4] = 64,                          // MaxBlockDimZ
+    [5] = INT32_MAX,                   // MaxGridDimX
+    [6] = 65535,                       // MaxGridDimY
+    [7] = 65535,                       // MaxGridDimZ
+    [8] = SHARED_PER_BLOCK,            // MaxSharedMemoryPerBlock
+    [9] = 65536,                       // TotalConstantMemory
+    [10] = 32,                         // WarpSize
+    [11] = INT32_MAX,                  // MaxPitch
+    [12] = 65536,                      // MaxRegistersPerBlock
+    [13] = 1000000,                    // ClockRate: the simulated clock ticks once a nanosecond
+    [14] = 512,                        // TextureAlignment
+    [15] = 1,                          // GpuOverlap
+    [19] = 1,                          // CanMapHostMemory
+    [30] = 512,                        // SurfaceAlignment
+    [31] = 1,                          // ConcurrentKernels
+    [33] = 1,                          // PciBusId
+    [36] = 2619000,                    // MemoryClockRate
+    [37] = 5120,                       // GlobalMemoryBusWidth
+    [38] = 50 << 20,                   // L2CacheSize
+    [40] = 3,                          // AsyncEngineCount
+    [41] = 1,                          // UnifiedAddressing
+    [51] = 32,                         // TexturePitchAlignment
+    [78] = 1,                          // StreamPrioritiesSupported
+    [79] = 1,                          // GlobalL1CacheSupported
+    [80] = 1,                          // LocalL1CacheSupported
+    [83] = 1,                          // ManagedMemory
+    [87] = 2,                          // SingleToDoublePrecisionPerfRatio
+    [89] = 1,                          // ConcurrentManagedAccess
+    [90] = 1,                          // ComputePreemptionSupported
+    [91] = 1,                          // CanUseHostPointerForRegisteredMem
+    [95] = 1,                          // CooperativeLaunch
+    [99] = 1,                          // HostRegisterSupported
+    [108] = 32768000,                  // MaxPersistingL2CacheSize
+    [109] = 134217728,                 // MaxAccessPolicyWindowSize
+    [111] = SHARED_RESERVED_PER_BLOCK, // ReservedSharedMemoryPerBlock
+    [115] = 1,                         // MemoryPoolsSupported
+};
+
+static uint32_t attribute_value(int attribute) {
+    switch (attribute) {
+    case 16: return gpu.sm_count;                   // MultiProcessorCount
+    case 39: return gpu.per_sm[RESOURCE_THREADS];   // MaxThreadsPerMultiProcessor
+    case 75: return gpu.major;                      // ComputeCapabilityMajor
+    case 76: return gpu.minor;                      // ComputeCapabilityMinor
+    case 81: return gpu.per_sm[RESOURCE_SHARED];    // MaxSharedMemoryPerMultiprocessor
+    case 82: return gpu.per_sm[RESOURCE_REGISTERS]; // MaxRegistersPerMultiprocessor
+    case 97: return gpu_shared_ceiling();           // MaxSharedMemoryPerBlockOptin
+    case 106: return gpu.per_sm[RESOURCE_BLOCKS];   // MaxBlocksPerMultiprocessor
+    default: return (uint32_t)common[attribute];
+    }
+}
+
+bool gpu_attribute(int attribute, int *value) {
+    if (attribute < 1 || attribute >= ATTRIBUTE_COUNT) return false;
+    *value = (int)attribute_value(attribute);
+    return true;
+}

@@ -1,0 +1,80 @@
+// The simulated card: its limits, how many blocks fit on it, and which launches it refuses.
+#pragma once
+
+#include "base/text.h"
+#include "simulator/machine/card/cuda_error.h"
+#include "simulator/machine/memory/buffer.h"
+#include "simulator/program/address.h"
+#include "simulator/program/executable.h"
+
+typedef struct {
+    uint32_t x, y, z;
+} Dim3;
+
+static inline uint64_t dim3_volume(Dim3 size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+// What the blocks on one SM compete for.
+typedef enum { RESOURCE_THREADS, RESOURCE_BLOCKS, RESOURCE_REGISTERS, RESOURCE_SHARED, RESOURCE_COUNT } Resource;
+
+typedef struct {
+    const char *name;
+    bool is_small;         // smaller than any real card
+    uint32_t major, minor; // compute capability
+    uint32_t sm_count;
+    uint32_t per_sm[RESOURCE_COUNT];
+    // cudaDeviceSetLimit changes these.
+    size_t stack_bytes, printf_bytes, heap_bytes, pending_launches, l2_fetch_bytes, persisting_l2_bytes;
+} Gpu;
+
+extern Gpu gpu;
+
+enum {
+    SHARED_PER_BLOCK = 48 * 1024,     // unless the kernel asks for more with cudaFuncSetAttribute
+    SHARED_RESERVED_PER_BLOCK = 1024, // what the system takes besides
+    BYTES_PER_PRINTF = 256,           // of the printf buffer, whatever the call prints
+};
+
+// As cudaLimit numbers them.
+enum {
+    LIMIT_STACK,
+    LIMIT_PRINTF,
+    LIMIT_HEAP,
+    LIMIT_SYNC_DEPTH,
+    LIMIT_PENDING_LAUNCHES,
+    LIMIT_L2_FETCH,
+    LIMIT_PERSISTING_L2,
+};
+
+// Makes `gpu` the model of this name, with its default limits; false for a name that is none.
+bool gpu_select(const char *model);
+// A cudaDeviceAttr's value; false for a number that is none.
+bool gpu_attribute(int attribute, int *value);
+// A cudaLimit's value; false for a number that is none.
+bool gpu_limit(int limit, size_t *value);
+
+typedef struct {
+    uint32_t blocks_per_sm;
+    Resource limited_by;
+    uint32_t per_block[RESOURCE_COUNT]; // rounded up as the hardware hands them out
+} Occupancy;
+
+Occupancy gpu_occupancy(Kernel *kernel, uint32_t threads, size_t dynamic_shared);
+// The most that one block of this kernel may have.
+uint32_t gpu_max_block_threads(const Kernel *kernel);
+uint32_t gpu_max_dynamic_shared(Kernel *kernel);
+// The most shared memory that any kernel can ask for.
+uint32_t gpu_shared_ceiling(void);
+// "threads", "block slots", "registers" or "shared memory".
+const char *gpu_resource_name(Resource resource);
+
+typedef struct {
+    Kernel *kernel;
+    Dim3 grid, block;
+    size_t dynamic_shared;
+    bool cooperative;
+} Launch;
+
+// The hardware's answer to a launch from the host or the device. On failure `why` gains a clause with the numbers.
+CudaError gpu_check_launch(const Launch *launch, Text *why);

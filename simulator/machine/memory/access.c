@@ -1,0 +1,252 @@
+// Loads, stores and atomics. The lanes that touch one buffer are checked, announced and served together.
+#include "simulator/machine/memory/region.h"
+#include "simulator/machine/state.h"
+#include "simulator/program/address.h"
+
+static uint64_t read_bytes(const uint8_t *at, unsigned size) {
+    switch (size) {
+    case 1: return *at;
+    case 2: return *(const uint16_t *)at;
+    case 4: return *(const uint32_t *)at;
+    default: return *(const uint64_t *)at;
+    }
+}
+
+// Returns whether memory changed.
+static bool write_bytes(uint8_t *at, unsigned size, uint64_t value) {
+    uint64_t old = read_bytes(at, size);
+    switch (size) {
+    case 1: *at = (uint8_t)value; break;
+    case 2: *(uint16_t *)at = (uint16_t)value; break;
+    case 4: *(uint32_t *)at = (uint32_t)value; break;
+    default: *(uint64_t *)at = value;
+    }
+    return old != read_bytes(at, size);
+}
+
+static void load(const Access *access) {
+    const Instruction *instruction = access->instruction;
+    unsigned size = instruction->memory.element_size;
+    for (unsigned i = 0; i < instruction->result_count; i++) {
+        const uint8_t *data = access->buffer->data + (size_t)i * size;
+        void *result = access->warp->registers + instruction->results[i];
+        if (access->lanes == access->warp->live && size == 4)
+            ALL_LANES(lane) ((uint32_t *)result)[lane] = *(const uint32_t *)(data + access->offsets[lane]);
+        else if (access->lanes == access->warp->live && size == 8)
+            ALL_LANES(lane) ((uint64_t *)result)[lane] = *(const uint64_t *)(data + access->offsets[lane]);
+        else
+            EACH_LANE(lane, access->lanes)
+                lane_set(result, instruction->result_widths[i], lane,
+                         extend_loaded(read_bytes(data + access->offsets[lane], size), instruction->memory.type));
+    }
+}
+
+static bool store(const Access *access) {
+    const Instruction *instruction = access->instruction;
+    unsigned size = instruction->memory.element_size;
+    bool changed = false;
+    for (unsigned i = 1; i < instruction->source_count; i++) {
+        uint8_t *data = access->buffer->data + (size_t)(i - 1) * size;
+        const void *values = warp_source(access->warp, instruction->sources[i]);
+        if (size == 4)
+            EACH_LANE(lane, access->lanes)
+                changed |= write_bytes(data + access->offsets[lane], 4, ((const uint32_t *)values)[lane]);
+        else
+            EACH_LANE(lane, access->lanes)
+                changed |= write_bytes(data + access->offsets[lane], size,
+                                       lane_get(values, instruction->source_widths[i], lane));
+    }
+    return changed;
+}
+
+static bool update(const Access *access) {
+    const Instruction *instruction = access->instruction;
+    bool changed = false, in_shared = address_in(WINDOW_SHARED, access->buffer->address);
+    EACH_LANE(lane, access->lanes) {
+        uint8_t *at = access->buffer->data + access->offsets[lane];
+        uint64_t old = read_bytes(at, access->size), b = warp_read(access->warp, instruction, 1, lane);
+        uint64_t c = instruction->source_count > 2 ? warp_read(access->warp, instruction, 2, lane) : 0;
+        changed |= write_bytes(at, access->size, instruction->memory.update(old, b, c, in_shared));
+        if (instruction->result_count) warp_write(access->warp, instruction, 0, lane, old);
+    }
+    return changed;
+}
+
+static void serve(const Access *access) {
+    if (access->buffer != &access->warp->block->grid->parameters) EMIT(access, access);
+    if (access->kind == ACCESS_READ)
+        load(access);
+    else if (access->kind == ACCESS_WRITE ? store(access) : update(access))
+        ++*(access->buffer->kind == BUFFER_LOCAL ? &access->warp->local_version : &machine.memory_version);
+}
+
+// Finds which of the lanes fit the target, and their offsets into it.
+VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Target target, uint32_t size,
+                                     LaneMask lanes, uint32_t *restrict offsets) {
+    if (target.size < size) return 0;
+    uint64_t to_offset = offset - target.address, last = target.size - size, wrong = 0;
+    uint64_t misaligned = size - 1, base_bits = target.address & misaligned;
+    ALL_LANES(lane) {
+        uint64_t at = bases[lane] + to_offset;
+        offsets[lane] = (uint32_t)at;
+        wrong |= (at | (last - at)) >> 63 | ((at + base_bits) & misaligned);
+    }
+    if (!wrong && lanes == FULL_MASK) return lanes;
+    for (LaneMask left = wrong ? lanes : 0; left; left &= left - 1) {
+        uint64_t at = bases[lanes_first(left)] + to_offset;
+        if (at > last || (at + base_bits) & misaligned) lanes &= ~LANE_BIT(lanes_first(left));
+    }
+    ALL_LANES(lane) offsets[lane] &= -(lanes >> lane & 1);
+    return lanes;
+}
+
+// The bytes that must be in bounds and aligned.
+static uint32_t extent_of(const Access *access, uint64_t address) {
+    uint32_t vector_bytes = access->instruction->memory.vector_bytes;
+    return vector_bytes && address_is_global(address) ? vector_bytes : access->size;
+}
+
+static bool is_allowed(const Buffer *buffer, AccessKind kind) {
+    if (!buffer) return false;
+    return buffer->kind == BUFFER_CONSTANT ? kind == ACCESS_READ
+                                           : buffer->kind != BUFFER_LOCAL || kind != ACCESS_UPDATE;
+}
+
+void access_fail(const BadAccess *access, CudaError fault) {
+    EMIT(bad_access, access);
+    if (fault) machine_raise(access->warp, fault);
+}
+
+// A load keeps the elements that do exist, since the optimiser widens loads past the end of shared arrays.
+static void refuse_lane(const Access *access, Target target, unsigned lane, uint64_t address) {
+    const Instruction *instruction = access->instruction;
+    BadAccess bad = {access->warp,         instruction,        lane,
+                     .kind = access->kind, .address = address, .size = extent_of(access, address)};
+    Buffer frame;
+    CudaError fault = target_explain(target, &bad, &frame);
+    access_fail(&bad, fault);
+    unsigned size = instruction->memory.element_size;
+    for (unsigned i = 0; i < instruction->result_count; i++) {
+        uint64_t value = 0;
+        if (!access_peek(access->warp, lane, address + (uint64_t)i * size, &value, size))
+            poison_fill((uint8_t *)&value, size);
+        warp_write(access->warp, instruction, i, lane, extend_loaded(value, instruction->memory.type));
+    }
+}
+
+static Target find_target(Warp *warp, uint64_t address) {
+    Buffer **recent = &machine.recent_buffers[warp->pc % COUNT_OF(machine.recent_buffers)], *guess = *recent;
+    if (guess && buffer_holds(guess, address, 1)) return (Target){guess, guess->address, guess->size};
+    Target target = target_of(warp, address);
+    if (address_is_global(address)) *recent = target.buffer;
+    return target;
+}
+
+// Copies a value for each lane, and returns whether any differed.
+static inline bool move_lanes(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride, unsigned size,
+                              LaneMask lanes) {
+    bool changed = false;
+    if (lanes == FULL_MASK)
+        ALL_LANES(lane)
+            changed |= write_bytes(to + lane * to_stride, size, read_bytes(from + lane * from_stride, size));
+    else
+        EACH_LANE(lane, lanes)
+            changed |= write_bytes(to + lane * to_stride, size, read_bytes(from + lane * from_stride, size));
+    return changed;
+}
+
+static inline void move_variable(const Step *step, uint8_t *stacks, unsigned size) {
+    const Instruction *instruction = step->instruction;
+    Warp *warp = step->warp;
+    size_t stride = local_offset(0, 1);
+    for (size_t i = 0; i < instruction->result_count; i++)
+        move_lanes(warp->registers + instruction->results[i], size, stacks + i * size, stride, size, step->lanes);
+    for (size_t i = 1; i < instruction->source_count; i++)
+        warp->local_version += move_lanes(stacks + (i - 1) * size, stride, warp_source(warp, instruction->sources[i]),
+                                          size, size, step->lanes);
+}
+
+// Unoptimised code keeps its structs on the stack, so a fixed spot there is worth a short cut.
+static bool serve_variable(const Step *step, uint64_t base) {
+    const MemoryOp *memory = &step->instruction->memory;
+    uint64_t address = base + (uint64_t)memory->offset, size = (uint64_t)memory->element_size * memory->element_count;
+    if (!address_is_local(address) || step->warp->traced || step->warp->stacks_traced ||
+        step->instruction->opcode == OP_ATOMIC || memory->element_size < 4 || address & (size - 1))
+        return false;
+    Target target = target_of(step->warp, address);
+    uint64_t offset = address - target.address;
+    if (offset >= target.size || size > target.size - offset) return false;
+    uint8_t *stacks = target.buffer->data + local_offset(local_start_of(address) + (uint32_t)offset, 0);
+    if (memory->element_size == 4)
+        move_variable(step, stacks, 4);
+    else
+        move_variable(step, stacks, 8);
+    return true;
+}
+
+void access_run(const Step *step) {
+    const Instruction *instruction = step->instruction;
+    const MemoryOp *memory = &instruction->memory;
+    const uint64_t *bases = warp_source(step->warp, instruction->sources[0]);
+    if (instruction->sources[0] < 0 && serve_variable(step, bases[0])) return;
+    Access access;
+    access.warp = step->warp;
+    access.instruction = instruction;
+    access.kind = instruction->opcode == OP_LOAD    ? ACCESS_READ
+                  : instruction->opcode == OP_STORE ? ACCESS_WRITE
+                                                    : ACCESS_UPDATE;
+    access.size = (uint32_t)memory->element_size * memory->element_count;
+    for (LaneMask left = step->lanes; left; left &= ~access.lanes) {
+        unsigned first = lanes_first(left);
+        uint64_t address = bases[first] + (uint64_t)memory->offset;
+        if (memory->strength != STRENGTH_PLAIN && instruction->result_count) step->warp->polled_address = address;
+        Target target = find_target(step->warp, address);
+        access.buffer = target.buffer;
+        access.lanes =
+            is_allowed(target.buffer, access.kind)
+                ? fit_lanes(bases, (uint64_t)memory->offset, target, extent_of(&access, address), left, access.offsets)
+                : 0;
+        if (!(access.lanes & LANE_BIT(first))) {
+            access.lanes = LANE_BIT(first);
+            refuse_lane(&access, target, first, address);
+            continue;
+        }
+        if (target.buffer->kind == BUFFER_LOCAL) {
+            uint32_t start = local_start_of(address);
+            ALL_LANES(lane)
+                access.offsets[lane] = local_offset(start + access.offsets[lane], lane) & -(access.lanes >> lane & 1);
+        }
+        serve(&access);
+    }
+}
+
+bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size) {
+    Target target = target_of(warp, address);
+    uint64_t offset = address - target.address;
+    if (!target.buffer || offset >= target.size || size > target.size - offset) return false;
+    for (size_t i = 0; i < size; i++, offset++) {
+        bool is_local = target.buffer->kind == BUFFER_LOCAL;
+        ((uint8_t *)bytes)[i] =
+            target.buffer->data[is_local ? local_offset(local_start_of(address) + (uint32_t)offset, lane) : offset];
+    }
+    return true;
+}
+
+void access_poke(const Step *step, uint64_t address, uint64_t value, unsigned size) {
+    // A made-up store whose operands are constants, so that observers see it like any other.
+    uint64_t operands[2][WARP_SIZE];
+    Width width = size == 8 ? WIDTH_64 : WIDTH_32;
+    ALL_LANES(lane) operands[0][lane] = address, lane_set(operands[1], width, lane, value);
+    Instruction store = {
+        .opcode = OP_STORE,
+        .source_count = 2,
+        .guard = NO_SLOT,
+        .sources = {-(Slot)sizeof operands, -(Slot)sizeof operands[1]},
+        .source_widths = {WIDTH_64, width},
+        .place = step->instruction->place,
+        .memory = {.type = size == 8 ? PTX_B64 : PTX_B32, .element_size = (uint8_t)size, .element_count = 1}};
+    const uint8_t *constants = step->warp->constants;
+    step->warp->constants = (const uint8_t *)operands + sizeof operands;
+    access_run(&(Step){step->warp, &store, step->lanes});
+    step->warp->constants = constants;
+}

@@ -1,0 +1,85 @@
+// Every piece of memory that a kernel can reach.
+//
+// Allocations lie far apart in a reserved range that the host cannot touch, and addresses are never used twice. So an
+// address alone tells which allocation was meant, even past its end or after it was freed. Buffer records last for the
+// whole run; their bytes go when they are freed.
+#pragma once
+
+#include <stddef.h>
+
+#include "simulator/program/place.h"
+
+// Observers keep their own state for a buffer, task, block or warp in one of this many `notes`.
+enum { NOTE_SLOTS = 6 };
+
+// What unwritten memory holds: a NaN as a float or a double, and far below zero as an integer.
+#define POISON_WORD 0xfff5a3c7U
+
+typedef enum __attribute__((packed)) {
+    BUFFER_DEVICE,   // cudaMalloc and its kin
+    BUFFER_MANAGED,  // this and the next are mapped for the host at `address`, apart from `data`,
+    BUFFER_PINNED,   // so the runtime may protect those pages while the machine runs
+    BUFFER_ADOPTED,  // the host's own memory, from cudaHostRegister
+    BUFFER_HEAP,     // malloc or new in a kernel
+    BUFFER_VARIABLE, // __device__
+    BUFFER_CONSTANT, // __constant__
+    BUFFER_SHARED,   // one array of one block
+    BUFFER_LOCAL,    // the stacks of one warp
+    BUFFER_INTERNAL, // parameters and the runtime's scratch, which no check looks into
+} BufferKind;
+
+typedef struct Buffer {
+    uint64_t address;
+    size_t size;
+    uint8_t *data; // NULL once freed
+    BufferKind kind;
+    bool is_variable; // declared in the source, so it starts out written and is never freed
+    bool is_own;      // the checker's, not the learner's
+    Place place;      // of the allocation
+    Place freed_at;
+    const char *name;      // or NULL
+    uint32_t element_size; // or 0 when unknown
+    size_t columns;        // elements in a row; likewise
+    void *notes[NOTE_SLOTS];
+} Buffer;
+
+// Filled with poison; aligned to 256 bytes or more. NULL when the card, or for BUFFER_HEAP its heap, is full.
+Buffer *buffer_new(BufferKind kind, size_t size, Place place);
+Buffer *buffer_adopt(void *host_memory, size_t size, Place place);
+void buffer_free(Buffer *buffer, Place place);
+
+// The allocation, freed or not, that this address is in or nearest to; NULL for an address of the host's or a wild one.
+Buffer *buffer_near(uint64_t address);
+static inline bool buffer_holds(const Buffer *buffer, uint64_t address, size_t bytes) {
+    return buffer->data && address - buffer->address <= buffer->size &&
+           bytes <= buffer->size - (address - buffer->address);
+}
+static inline bool buffer_host_can_reach(const Buffer *buffer) {
+    return buffer->kind == BUFFER_MANAGED || buffer->kind == BUFFER_PINNED || buffer->kind == BUFFER_ADOPTED;
+}
+
+// All allocations so far, the freed ones too; NULL past the last.
+Buffer *buffer_at(size_t index);
+
+void buffer_set_capacity(size_t device_bytes);
+size_t buffer_capacity(void);
+size_t buffer_bytes_in_use(void);
+size_t buffer_heap_in_use(void);
+
+void poison_fill(uint8_t *data, size_t size);
+// As xcalloc, but on huge pages where they help. Pages that are never touched cost nothing.
+void *large_zeroed(size_t size) __attribute__((returns_nonnull));
+
+// One contiguous copy or fill, made by a task's action.
+typedef struct {
+    struct Task *task;
+    Buffer *to, *from;             // NULL for pageable host memory, and `from` for a fill
+    size_t to_offset, from_offset; // the ranges must lie inside the buffers
+    size_t bytes;
+    void *host_to;
+    const void *host_from; // with neither this nor `from`, the bytes are set to `fill`
+    uint8_t fill;
+    bool blocking; // the host does nothing until it is done
+} Transfer;
+
+void transfer_run(const Transfer *transfer);

@@ -1,0 +1,80 @@
+#include "simulator/machine/memory/region.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "simulator/program/address.h"
+
+// Hardware guards memory only in units this large, so smaller overruns raise no error.
+enum { GLOBAL_GRANULE = 1 << 21, SHARED_GRANULE = 128, LOCAL_SLACK = 1024 };
+
+static void grow_stacks(Warp *warp, uint32_t stack_bytes) {
+    size_t size = round_up(stack_bytes, LOCAL_ALIGNMENT) * WARP_SIZE, old = warp->local.size;
+    if (size <= old) return;
+    warp->local.size = size > old * 2 ? size : old * 2;
+    warp->local.data = xrealloc(warp->local.data, warp->local.size, 1);
+    poison_fill(warp->local.data + old, warp->local.size - old);
+}
+
+static Target whole(Buffer *buffer) {
+    return buffer ? (Target){buffer, buffer->address, buffer->data ? buffer->size : 0} : (Target){0};
+}
+
+Target target_of(Warp *warp, uint64_t address) {
+    const Program *program = warp_program(warp);
+    if (address_in(WINDOW_SHARED, address))
+        return whole(shared_array_of(address) < program->shared.count ? &warp->block->shared[shared_array_of(address)]
+                                                                      : NULL);
+    if (address_in(WINDOW_PARAMETERS, address)) return whole(&warp->block->grid->parameters);
+    if (!address_is_local(address)) return whole(buffer_near(address));
+    uint32_t frame = local_frame_of(address), start = local_start_of(address);
+    if (frame >= program->frames.count) return (Target){0};
+    grow_stacks(warp, start + program->frames.items[frame].size);
+    return (Target){&warp->local, local_address(start, frame), program->frames.items[frame].size};
+}
+
+static bool is_host_memory(uint64_t address) {
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    unsigned char resident;
+    return mincore((void *)(uintptr_t)(address / page * page), 1, &resident) == 0; // NOLINT(performance-no-int-to-ptr)
+}
+
+static bool would_hardware_notice(Target target, const BadAccess *access) {
+    const Buffer *buffer = target.buffer;
+    const Block *block = access->warp->block;
+    int64_t offset = (int64_t)(access->address - target.address);
+    if (buffer->kind == BUFFER_LOCAL) return offset < -LOCAL_SLACK || offset >= (int64_t)target.size + LOCAL_SLACK;
+    if (buffer->kind == BUFFER_SHARED) {
+        offset += buffer->data - block->shared_memory;
+        return offset < -RESERVED_SHARED_BYTES || offset >= (int64_t)round_up(block->shared_bytes, SHARED_GRANULE);
+    }
+    return offset < -GLOBAL_GRANULE || offset >= (int64_t)round_up(buffer->size, GLOBAL_GRANULE);
+}
+
+CudaError target_explain(Target target, BadAccess *access, Buffer *frame) {
+    const Buffer *buffer = access->buffer = target.buffer;
+    if (!buffer) {
+        bool is_window = address_in(WINDOW_SHARED, access->address) || address_is_local(access->address);
+        access->problem = is_window                         ? BAD_OUT_OF_BOUNDS
+                          : is_host_memory(access->address) ? BAD_HOST_POINTER
+                                                            : BAD_WILD_POINTER;
+        return CUDA_ILLEGAL_ADDRESS;
+    }
+    if (buffer->kind == BUFFER_LOCAL) {
+        const LocalFrame *which = &warp_program(access->warp)->frames.items[local_frame_of(access->address)];
+        *frame =
+            (Buffer){.address = target.address, .size = target.size, .kind = BUFFER_LOCAL, .name = which->function};
+        access->buffer = frame;
+    }
+    uint64_t offset = access->address - target.address;
+    if (offset >= target.size || (offset + access->size > target.size && access->address % access->size == 0)) {
+        access->problem = buffer->data || buffer->kind == BUFFER_LOCAL ? BAD_OUT_OF_BOUNDS : BAD_FREED;
+        return would_hardware_notice(target, access) ? CUDA_ILLEGAL_ADDRESS : CUDA_OK;
+    }
+    if (access->address % access->size) {
+        access->problem = BAD_MISALIGNED;
+        return CUDA_MISALIGNED_ADDRESS;
+    }
+    access->problem = buffer->kind == BUFFER_LOCAL ? BAD_LOCAL_ATOMIC : BAD_READ_ONLY;
+    return buffer->kind == BUFFER_LOCAL ? CUDA_INVALID_ADDRESS_SPACE : CUDA_ILLEGAL_ADDRESS;
+}

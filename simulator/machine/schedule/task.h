@@ -1,0 +1,47 @@
+// The device's work, as a graph: streams and events, on the host and the device, come down to which task follows which.
+// Nothing runs until machine_run. Tasks last for the whole run.
+#pragma once
+
+#include "base/vec.h"
+#include "simulator/machine/card/gpu.h"
+
+typedef enum __attribute__((packed)) { TASK_NEW, TASK_WAITING, TASK_RUNNING, TASK_DONE } TaskState;
+
+typedef struct Task Task;
+// Runs once, at the task's turn. After a fault it is called with `cancelled`, only to free its context.
+typedef void (*TaskAction)(Task *task, void *context, bool cancelled);
+
+struct Task {
+    // The creator fills these in before submitting.
+    Place place;      // of the call that issued it
+    const char *what; // "cudaMemcpyAsync", or the kernel's name
+    uint32_t stream;  // 0 for the default stream, and others from 1
+    bool is_own;      // the checker's, not the learner's
+
+    TaskState state;
+    uint64_t number;      // in order of submission
+    Launch launch;        // a NULL kernel for an action
+    Task *parent;         // the grid that launched it, or NULL
+    bool is_tail;         // it follows all else that its parent does
+    uint64_t finished_ns; // on the simulated clock
+    VEC(Task *) earlier;  // emptied once it has started
+    void *notes[NOTE_SLOTS];
+
+    // The machine's own.
+    VEC(Task *) later;
+    uint32_t unmet, open_children;
+    TaskAction action;
+    void *context;
+    struct Grid *grid;
+};
+
+// A copy, a host function or, with a NULL action, a mere point in a stream.
+Task *task_new_action(TaskAction action, void *context);
+// The launch must have passed gpu_check_launch. Copies kernel->parameter_bytes of parameters.
+Task *task_new_grid(const Launch *launch, const void *parameters);
+// Ignores a NULL `earlier`.
+void task_follow(Task *task, Task *earlier);
+// From the host: the task also follows whatever the host has awaited so far.
+void task_submit(Task *task);
+// The host has learnt that this finished task is done, and so is all that it followed.
+void task_await(Task *task);

@@ -1,0 +1,135 @@
+// The state of running grids, blocks and warps. Observers read it, and change only `notes` and what is traced.
+#pragma once
+
+#include "simulator/machine/schedule/task.h"
+#include "simulator/program/program.h"
+
+enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_WARPS = MAX_BLOCK_THREADS / WARP_SIZE, BARRIERS_PER_BLOCK = 16 };
+
+typedef struct Block Block;
+
+typedef struct Grid {
+    Task *task;
+    Program *program;
+    Buffer parameters;
+    Buffer *workspace; // of a cooperative launch
+    Occupancy occupancy;
+    uint64_t id;
+    uint64_t block_count, blocks_started, blocks_finished;
+    VEC(Task *) held_children; // launched, but kept back while the parent still makes headway
+    VEC(Task *) tail_launches;
+    size_t tails_released;
+    uint32_t *blocks_on_sm;
+    VEC(Block *) spare_blocks;
+} Grid;
+
+// What a loop that may be a wait looked like on its last pass.
+typedef struct {
+    uint64_t fingerprint, memory_version, polled_address;
+    uint64_t uncounted;                     // the fingerprint of all but its counter
+    uint64_t lowest_polled, highest_polled; // since memory last changed
+    uint32_t passes;
+    bool repeating; // nothing differed from the pass before
+    bool waiting;   // it did, or only its own counters differed
+} LoopWatch;
+
+typedef struct {
+    uint32_t return_pc, frame_base;
+} CallRecord;
+
+typedef struct Warp {
+    uint8_t *registers;
+    const uint8_t *constants;
+    Block *block;
+    uint32_t index;     // in its block
+    bool traced;        // an observer wants an event for each instruction
+    bool stacks_traced; // or for each access to local memory, which otherwise may have none
+
+    // Each live lane is in one of: active, parked, at_barrier, at_exchange, asleep.
+    LaneMask live;
+    LaneMask active; // these are at `pc`; the others at their `lane_pc`
+    LaneMask parked, at_barrier, at_exchange, asleep;
+    LaneMask yielding; // parked lanes that let the others go first
+    uint32_t pc;
+    uint32_t rejoin_pc; // where the nearest parked lanes wait
+    uint32_t lane_pc[WARP_SIZE];
+    uint64_t wake_ns;
+
+    Buffer local;
+    uint64_t local_version;
+    uint32_t frame_base[WARP_SIZE];
+    VEC(CallRecord) calls[WARP_SIZE];
+    LoopWatch *watches;
+    uint64_t polled_address; // of its last volatile or atomic read
+    int32_t last_loop;       // that it repeated, or NO_LOOP
+    CudaError last_error[WARP_SIZE];
+    void *notes[NOTE_SLOTS];
+} Warp;
+
+typedef struct {
+    LaneMask arrived[MAX_BLOCK_WARPS], waiting[MAX_BLOCK_WARPS];
+    uint32_t count, expected; // 0 expects every live thread
+    bool reduces;
+} Barrier;
+
+struct Block {
+    Grid *grid;
+    Dim3 index;
+    uint64_t number; // the index, counted along x first
+    uint32_t sm;
+    uint32_t thread_count, live_threads, warp_count;
+    Warp *warps;
+    Buffer *shared; // one for each of the program's shared arrays
+    uint8_t *shared_memory;
+    uint32_t shared_bytes;
+    Barrier barriers[BARRIERS_PER_BLOCK];
+    uint32_t barriers_in_use; // a bit for each
+    Task *last_child;         // in the block's own stream
+    void *notes[NOTE_SLOTS];
+};
+
+static inline const Program *warp_program(const Warp *warp) {
+    return warp->block->grid->program;
+}
+
+static inline Task *warp_task(const Warp *warp) {
+    return warp->block->grid->task;
+}
+
+static inline unsigned warp_thread(const Warp *warp, unsigned lane) {
+    return warp->index * WARP_SIZE + lane;
+}
+
+// The lanes that wait for no other thread to arrive.
+static inline LaneMask warp_running_lanes(const Warp *warp) {
+    return warp->active | warp->parked | warp->asleep;
+}
+
+// The instruction at which a lane that is not active waits.
+static inline const Instruction *warp_waits_at(const Warp *warp, unsigned lane) {
+    return &warp_program(warp)->code.items[warp->lane_pc[lane]];
+}
+
+// The outermost loop in which the warp was last seen to wait, if memory has not changed since; or NO_LOOP.
+int32_t warp_waiting_loop(const Warp *warp);
+// That loop, if what it waits for is in memory; or NULL.
+const Loop *warp_polling_loop(const Warp *warp);
+
+static inline const void *warp_source(const Warp *warp, Slot slot) {
+    return (slot < 0 ? warp->constants : warp->registers) + slot;
+}
+
+static inline uint64_t warp_read(const Warp *warp, const Instruction *instruction, unsigned source, unsigned lane) {
+    return lane_get(warp_source(warp, instruction->sources[source]), instruction->source_widths[source], lane);
+}
+
+static inline void warp_write(Warp *warp, const Instruction *instruction, unsigned result, unsigned lane,
+                              uint64_t value) {
+    lane_set(warp->registers + instruction->results[result], instruction->result_widths[result], lane, value);
+}
+
+// The index along each axis of the `number`th thread or block, counted along x first.
+static inline Dim3 dim3_index(Dim3 size, uint64_t number) {
+    return (Dim3){(uint32_t)(number % size.x), (uint32_t)(number / size.x % size.y),
+                  (uint32_t)(number / size.x / size.y)};
+}

@@ -1,0 +1,93 @@
+#include "simulator/measure/writers.h"
+
+#include <string.h>
+
+#include "simulator/checks/observers.h"
+#include "simulator/findings/finding.h"
+#include "simulator/measure/counts.h"
+
+// A hash of the thread, above two bits for these. Memory that no thread wrote is 0.
+typedef uint32_t Writer;
+enum { BY_HOST, BY_GRID, BY_CHILD, WRITER_KINDS = 4 };
+
+typedef struct {
+    unsigned shift; // a unit is a word, or a byte where the elements are smaller
+    Writer of_unit[];
+} Writers;
+
+static Writers *writers_of(Buffer *buffer) {
+    if (!buffer->notes[NOTE_WRITERS]) {
+        unsigned shift = buffer->element_size % 4 == 0 ? 2 : 0;
+        Writers *writers = buffer->notes[NOTE_WRITERS] =
+            large_zeroed(sizeof *writers + ((buffer->size >> shift) + 1) * sizeof(Writer));
+        writers->shift = shift;
+    }
+    return buffer->notes[NOTE_WRITERS];
+}
+
+static size_t unit_of(const Writers *writers) {
+    return (size_t)1 << writers->shift;
+}
+
+static Writer writer_at(const Buffer *buffer, size_t offset) {
+    const Writers *writers = buffer->notes[NOTE_WRITERS];
+    return writers ? writers->of_unit[offset >> writers->shift] : BY_HOST;
+}
+
+static void on_access(const Access *access) {
+    if (access->kind == ACCESS_READ || counts_space(access->buffer) != COUNTED_GLOBAL || !findings_have_cases()) return;
+    Writers *writers = writers_of(access->buffer);
+    const Warp *warp = access->warp;
+    // A thread is its place in the grid, so one thread launched many times over is still one.
+    uint64_t grid = warp_task(warp)->parent ? warp->block->grid->id : 0;
+    Writer first = (Writer)hash_mix(grid, warp->block->number) * MAX_BLOCK_THREADS + warp_thread(warp, 0);
+    Writer kind = warp_task(warp)->parent ? BY_CHILD : BY_GRID;
+    EACH_LANE(lane, access->lanes) {
+        for (size_t at = access->offsets[lane]; at < access->offsets[lane] + access->size; at += unit_of(writers))
+            writers->of_unit[at >> writers->shift] = (first + lane) * WRITER_KINDS + kind;
+    }
+}
+
+static void on_transfer(const Transfer *transfer) {
+    Buffer *to = transfer->to;
+    const Buffer *from = transfer->from && transfer->from->notes[NOTE_WRITERS] ? transfer->from : NULL;
+    if (!to || (!from && !to->notes[NOTE_WRITERS])) return;
+    Writers *writers = writers_of(to);
+    const uint8_t *bytes = transfer->from ? transfer->from->data + transfer->from_offset : transfer->host_from;
+    for (size_t done = 0; done < transfer->bytes; done += unit_of(writers)) {
+        size_t at = transfer->to_offset + done,
+               size = transfer->bytes - done < unit_of(writers) ? transfer->bytes - done : unit_of(writers);
+        Writer writer = from ? writer_at(from, transfer->from_offset + done) : BY_HOST;
+        bool came_back = writer == BY_HOST && bytes && memcmp(bytes + done, to->data + at, size) == 0;
+        if (!came_back) writers->of_unit[at >> writers->shift] = writer;
+    }
+}
+
+void writers_forget(Buffer *buffer, size_t offset, size_t bytes) {
+    Writers *writers = buffer->notes[NOTE_WRITERS];
+    for (size_t at = offset; writers && at < offset + bytes; at += unit_of(writers))
+        writers->of_unit[at >> writers->shift] = BY_HOST;
+}
+
+void writers_count(WriterTally *tally, const Buffer *buffer, size_t offset, size_t size) {
+    Writer writer = BY_HOST;
+    for (size_t at = offset; writer == BY_HOST && at < offset + size; at++) writer = writer_at(buffer, at);
+    if (writer != BY_HOST) map_at(&tally->threads, writer);
+    WarpbookSimWriters *writers = &tally->writers;
+    ++*(writer == BY_HOST                  ? &writers->by_host
+        : writer % WRITER_KINDS == BY_GRID ? &writers->by_host_launched_grid
+                                           : &writers->by_child_grid);
+}
+
+WarpbookSimWriters writers_total(WriterTally *tally) {
+    tally->writers.threads = tally->threads.count;
+    map_free(&tally->threads);
+    return tally->writers;
+}
+
+static void on_buffer_freed(Buffer *buffer) {
+    free(buffer->notes[NOTE_WRITERS]);
+    buffer->notes[NOTE_WRITERS] = NULL;
+}
+
+const Observer writers_observer = {.access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed};

@@ -1,0 +1,84 @@
+// The accesses to each word of a buffer that a later one could still race with.
+//
+// A word has a set of stamps for each kind of access. A stamp goes when a later access of its kind is ordered after
+// it, and is not kept when two others already stand for it: nothing can be ordered after both of them and not after
+// it. So most sets hold one or two stamps; only fences, __syncwarp and concurrent grids make lists.
+#pragma once
+
+#include "simulator/ordering/order.h"
+
+typedef enum { SET_WRITES, SET_READS, SET_ATOMIC_WRITES, SET_ATOMIC_READS, SET_COUNT } SetKind;
+
+enum {
+    STAMP_VOLATILE = 1,
+    STAMP_BLOCK_SCOPE = 2,
+    STAMP_SAW_WRITE = 4,   // a read of what the present writers wrote
+    STAMP_REWROTE = 4,     // a write whose thread had stored another value since it last synchronised
+    STAMP_FIRST_WRITE = 8, // the word held nothing before it
+    // How a set is stored.
+    STAMP_HAS_SECOND = 16,
+    STAMP_IS_LIST = 32,
+};
+
+typedef struct {
+    Stamp *first, *second; // for each word; NULL until needed
+    uint32_t newest_serial, newest_time;
+    unsigned flags_seen;
+} Sets;
+
+// Reads of shared memory that are not in the sets yet. If nothing writes before the next barrier they never need be.
+typedef struct {
+    Stamp stamp; // of lane 0
+    LaneMask lanes;
+    uint32_t size;
+    uint32_t offsets[WARP_SIZE];
+} LoggedRead;
+
+typedef struct {
+    size_t size;
+    unsigned shift; // a word is 4 bytes until something touches less
+    Sets sets[SET_COUNT];
+    VEC(LoggedRead) log;
+} History;
+
+// Made on first use.
+History *history_of(Buffer *buffer);
+void history_free(Buffer *buffer);
+// Makes words small enough for these bytes to be whole ones.
+void history_fit(History *history, size_t offset, size_t bytes);
+
+static inline size_t history_end_word(const History *history, size_t offset, size_t bytes) {
+    return ((offset + bytes - 1) >> history->shift) + 1;
+}
+
+// One word's set.
+typedef struct {
+    Stamp *first, *rest;
+    uint32_t count;
+    bool has_overflowed; // so some stamps are lost
+} StampSet;
+
+StampSet history_many(const History *history, SetKind kind, size_t word);
+static inline StampSet history_set(const History *history, SetKind kind, size_t word) {
+    Stamp *first = &history->sets[kind].first[word];
+    return first->flags & STAMP_HAS_SECOND ? history_many(history, kind, word)
+                                           : (StampSet){first, NULL, first->serial != 0, false};
+}
+static inline Stamp *stamp_at(StampSet set, uint32_t index) {
+    return index ? &set.rest[index - 1] : set.first;
+}
+
+// What can order one thread's access and not another's.
+typedef enum { ORDERED_BY_BARRIERS, ORDERED_BY_WARPS, ORDERED_FREELY } Ordering;
+
+// Call before adding stamps of this kind.
+void history_open(History *history, SetKind kind, Stamp stamp);
+// Without `is_current`, the viewer has moved on since the stamp, and only its earlier stamps are known to come first.
+void history_add(History *history, SetKind kind, size_t word, const Viewer *viewer, bool is_current, Ordering ordering,
+                 Stamp stamp);
+void history_append(History *history, SetKind kind, size_t word, Stamp stamp);
+void history_clear_many(History *history, SetKind kind, size_t word);
+static inline void history_replace(History *history, SetKind kind, size_t word, Stamp stamp) {
+    if (history->sets[kind].first[word].flags & STAMP_HAS_SECOND) history_clear_many(history, kind, word);
+    history->sets[kind].first[word] = stamp;
+}

@@ -1,0 +1,96 @@
+// Happens-before: which earlier accesses are certain to be complete for a thread, a task or the host.
+//
+// Every block, and every copy, has a serial number, given out as its task starts. A block has a time that ticks at
+// each synchronisation in it. Barriers and __syncwarp are then plain comparisons of times. Streams, launches and
+// fences go through vector clocks, which most kernels never need.
+//
+// A fence releases what its thread has done and seen; a volatile or atomic write then leaves that at its address; and
+// a volatile or atomic read acquires it. The reader needs no fence of its own, as in NVIDIA's examples.
+#pragma once
+
+#include "simulator/ordering/vector_clock.h"
+#include "simulator/simulation/simulation.h"
+
+// Who made an access, and when. It is zero for none.
+typedef struct {
+    uint32_t serial, time;
+    uint16_t thread : 10, flags : 6;
+    uint16_t place; // its number
+} Stamp;
+
+typedef struct {
+    Task *task;
+    uint32_t first_serial, serial_count;
+    uint32_t settled; // all that has a lower serial is complete before this task starts
+    size_t settled_tasks;
+    Clock *start, *end;
+} TaskOrder;
+
+typedef struct {
+    Clock *seen;
+    Clock *for_block, *for_device; // what a flag would pass on, to a reader in the block and to any
+} Knowledge;
+
+typedef struct {
+    Knowledge knowledge;
+    // A spinning thread reads one flag many times, so its latest clock is kept aside and joined only when needed.
+    Clock *polled;
+    uint64_t polled_flag, released_flag;
+} ThreadOrder;
+
+typedef struct {
+    const TaskOrder *task;
+    uint32_t serial, now, barrier_time;
+    uint32_t warp_sync_times[MAX_BLOCK_WARPS];
+    uint32_t (*lane_sync_times[MAX_BLOCK_WARPS])[WARP_SIZE]; // [to][from], after a __syncwarp of only some lanes
+    bool has_block_fences;
+    Knowledge knowledge;  // of all its threads
+    ThreadOrder *threads; // NULL until one of them knows more
+    Knowledge arrivals[BARRIERS_PER_BLOCK];
+} BlockOrder;
+
+// From where earlier accesses are judged: a thread, a copy, or with no task the host.
+typedef struct {
+    const TaskOrder *task;
+    const BlockOrder *block; // NULL unless a thread
+    uint32_t settled, serial;
+    unsigned thread;
+} Viewer;
+
+extern const Observer task_order_observer, thread_order_observer;
+
+// Whether neither of two finished tasks had to wait for the other.
+bool order_tasks_are_concurrent(const Task *one, const Task *other);
+
+static inline Viewer order_view_block(const Block *block) {
+    const BlockOrder *order = block->notes[NOTE_ORDER];
+    return (Viewer){order->task, order, order->task->settled, order->serial, 0};
+}
+Viewer order_view_task(const Task *task);
+Viewer order_view_host(void);
+
+bool order_is_known(const Viewer *viewer, Stamp stamp);
+
+static inline bool order_is_before(const Viewer *viewer, Stamp stamp) {
+    if (stamp.serial < viewer->settled) return true;
+    if (stamp.serial == viewer->serial && (stamp.thread == viewer->thread || stamp.time < viewer->block->barrier_time))
+        return true;
+    return order_is_known(viewer, stamp);
+}
+
+const TaskOrder *order_task_of(uint32_t serial);
+// The host has read this address, and so learns what a thread released there.
+void order_host_reads(uint64_t address);
+
+// For the two halves of this module.
+enum { KEY_BLOCK = MAX_BLOCK_THREADS, KEY_TASK, KEY_FIRST_WARP };
+static inline uint64_t order_key(uint32_t serial, unsigned part) {
+    return (uint64_t)serial << 11 | part;
+}
+bool order_clock_has(const Clock *clock, Stamp stamp);
+const Clock *order_host_clock(void);
+// The caller holds the result.
+Clock *order_snapshot(const Step *step);
+Clock *order_flag_clock(uint64_t flag);
+size_t order_flag_count(void);
+void order_forget_flags(void);

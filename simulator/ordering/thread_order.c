@@ -1,0 +1,237 @@
+// The order among threads: barriers, __syncwarp, and fences with flags.
+#include <string.h>
+
+#include "base/map.h"
+#include "simulator/ordering/order.h"
+#include "simulator/program/address.h"
+
+static Map flags; // from a flag to the Clock that has been released there
+
+static BlockOrder *order_of(const Warp *warp) {
+    return warp->block->notes[NOTE_ORDER];
+}
+
+static ThreadOrder *thread_of(const Warp *warp, unsigned lane) {
+    BlockOrder *order = order_of(warp);
+    if (!order->threads) order->threads = xcalloc(warp->block->thread_count, sizeof *order->threads);
+    return &order->threads[warp_thread(warp, lane)];
+}
+
+static void learn(Knowledge *knowledge, const Knowledge *other) {
+    clock_join(&knowledge->seen, other->seen);
+    clock_join(&knowledge->for_block, other->for_block);
+    clock_join(&knowledge->for_device, other->for_device);
+}
+
+static void forget(Knowledge *knowledge) {
+    clock_set(&knowledge->seen, NULL);
+    clock_set(&knowledge->for_block, NULL);
+    clock_set(&knowledge->for_device, NULL);
+}
+
+// What came through a flag is visible everywhere already, so the thread may pass it on with no fence of its own.
+static Knowledge *knowledge_of(ThreadOrder *thread) {
+    learn(&thread->knowledge, &(Knowledge){thread->polled, NULL, thread->polled});
+    clock_set(&thread->polled, NULL);
+    thread->released_flag = 0;
+    return &thread->knowledge;
+}
+
+static uint32_t sync_time(const BlockOrder *order, unsigned to, unsigned from) {
+    uint32_t(*times)[WARP_SIZE] = order->lane_sync_times[to / WARP_SIZE];
+    uint32_t whole = order->warp_sync_times[to / WARP_SIZE],
+             partial = times ? times[to % WARP_SIZE][from % WARP_SIZE] : 0;
+    return whole > partial ? whole : partial;
+}
+
+bool order_is_known(const Viewer *viewer, Stamp stamp) {
+    if (!viewer->task) return order_clock_has(order_host_clock(), stamp);
+    const BlockOrder *block = viewer->block;
+    if (stamp.serial == viewer->serial && stamp.thread / WARP_SIZE == viewer->thread / WARP_SIZE &&
+        stamp.time < sync_time(block, viewer->thread, stamp.thread))
+        return true;
+    if (stamp.serial < viewer->task->first_serial && order_clock_has(viewer->task->start, stamp)) return true;
+    if (!block) return false;
+    const ThreadOrder *thread = block->threads ? &block->threads[viewer->thread] : NULL;
+    return order_clock_has(block->knowledge.seen, stamp) ||
+           (thread && (order_clock_has(thread->polled, stamp) || order_clock_has(thread->knowledge.seen, stamp)));
+}
+
+// Lanes that make one call together count as one: each vouches for what the others did before it.
+Clock *order_snapshot(const Step *step) {
+    const Warp *warp = step->warp;
+    BlockOrder *order = order_of(warp);
+    Clock *clock = NULL;
+    clock_set(&clock, order->knowledge.seen);
+    clock_join(&clock, order->task->start);
+    if (order->threads)
+        EACH_LANE(lane, step->lanes) clock_join(&clock, knowledge_of(thread_of(warp, lane))->seen);
+    order->now++;
+    bool is_whole_warp = step->lanes == warp->live && warp->live == FULL_MASK;
+    uint32_t warp_time = is_whole_warp ? order->now : order->warp_sync_times[warp->index];
+    clock_raise(&clock, order_key(order->serial, KEY_BLOCK), order->barrier_time);
+    clock_raise(&clock, order_key(order->serial, KEY_FIRST_WARP + warp->index), warp_time);
+    EACH_LANE(lane, is_whole_warp ? 0 : step->lanes) {
+        clock_raise(&clock, order_key(order->serial, warp_thread(warp, lane)), order->now);
+        for (unsigned from = 0; order->lane_sync_times[warp->index] && from < WARP_SIZE; from++)
+            clock_raise(&clock, order_key(order->serial, warp_thread(warp, from)),
+                        order->lane_sync_times[warp->index][lane][from]);
+    }
+    return clock;
+}
+
+static void on_fence(const Step *step) {
+    Clock *snapshot = order_snapshot(step);
+    bool is_for_block = step->instruction->fence == SCOPE_BLOCK;
+    order_of(step->warp)->has_block_fences |= is_for_block;
+    EACH_LANE(lane, step->lanes) {
+        Knowledge *knowledge = knowledge_of(thread_of(step->warp, lane));
+        clock_join(is_for_block ? &knowledge->for_block : &knowledge->for_device, snapshot);
+    }
+    clock_set(&snapshot, NULL);
+}
+
+Clock *order_flag_clock(uint64_t flag) {
+    const MapValue *value = map_find(&flags, flag);
+    return value ? value->pointer : NULL;
+}
+
+static void release_at(uint64_t flag, Clock *one, Clock *other) {
+    if (!one && !other) return;
+    Clock *clock = order_flag_clock(flag);
+    clock_join(&clock, one);
+    clock_join(&clock, other);
+    map_at(&flags, flag)->pointer = clock;
+}
+
+size_t order_flag_count(void) {
+    return flags.count;
+}
+
+void order_forget_flags(void) {
+    for (size_t i = 0; i < flags.capacity; i++) {
+        Clock *clock = flags.entries[i].value.pointer;
+        clock_set(&clock, NULL);
+    }
+    map_free(&flags);
+}
+
+// An address has one clock for all readers, and one for each block whose threads fenced only for their block.
+static uint64_t block_flag(const BlockOrder *order, uint64_t flag) {
+    return hash_mix(flag, order->serial);
+}
+
+static void acquire(const Warp *warp, unsigned lane, uint64_t flag) {
+    const BlockOrder *order = order_of(warp);
+    Clock *released = order_flag_clock(flag),
+          *for_block = order->has_block_fences ? order_flag_clock(block_flag(order, flag)) : NULL;
+    if (!released && !for_block) return;
+    ThreadOrder *thread = thread_of(warp, lane);
+    if (thread->polled_flag != flag || for_block) learn(knowledge_of(thread), &(Knowledge){for_block, for_block, NULL});
+    thread->polled_flag = flag;
+    clock_set(&thread->polled, released);
+}
+
+static void release(const Warp *warp, unsigned lane, uint64_t flag) {
+    const BlockOrder *order = order_of(warp);
+    if (!order->threads) return;
+    ThreadOrder *thread = thread_of(warp, lane);
+    if (thread->released_flag == flag) return;
+    const Knowledge *own = thread->polled_flag == flag ? &thread->knowledge : knowledge_of(thread);
+    release_at(flag, order->knowledge.for_device, own->for_device);
+    release_at(block_flag(order, flag), order->knowledge.for_block, own->for_block);
+    thread->released_flag = flag;
+}
+
+static void on_access(const Access *access) {
+    if (access->instruction->memory.strength == STRENGTH_PLAIN || access->buffer->kind == BUFFER_LOCAL) return;
+    const BlockOrder *order = order_of(access->warp);
+    if (!flags.count && !order->threads) return;
+    bool is_in_block = !address_is_global(access->buffer->address);
+    EACH_LANE(lane, access->lanes) {
+        uint64_t flag = access->buffer->address + access->offsets[lane];
+        if (is_in_block) flag = hash_mix(~flag, order->serial);
+        if (access->instruction->result_count) acquire(access->warp, lane, flag);
+        if (access->kind != ACCESS_READ) release(access->warp, lane, flag);
+    }
+}
+
+static void on_exchange(const Exchange *exchange) {
+    const Warp *warp = exchange->warp;
+    if (exchange->instructions[lanes_first(exchange->lanes)]->exchange.kind != EXCHANGE_SYNC) return;
+    BlockOrder *order = order_of(warp);
+    order->now++;
+    if (exchange->lanes == warp->live) {
+        order->warp_sync_times[warp->index] = order->now;
+    } else {
+        if (!order->lane_sync_times[warp->index])
+            order->lane_sync_times[warp->index] = xcalloc(WARP_SIZE, sizeof(uint32_t[WARP_SIZE]));
+        uint32_t(*times)[WARP_SIZE] = order->lane_sync_times[warp->index], joined[WARP_SIZE] = {0};
+        EACH_LANE(to, exchange->lanes)
+            ALL_LANES(from) joined[from] = joined[from] > times[to][from] ? joined[from] : times[to][from];
+        EACH_LANE(from, exchange->lanes) joined[from] = order->now;
+        EACH_LANE(to, exchange->lanes) memcpy(times[to], joined, sizeof joined);
+    }
+    if (!order->threads) return;
+    Knowledge pooled = {0};
+    EACH_LANE(lane, exchange->lanes) learn(&pooled, knowledge_of(thread_of(warp, lane)));
+    EACH_LANE(lane, exchange->lanes) learn(&thread_of(warp, lane)->knowledge, &pooled);
+    forget(&pooled);
+}
+
+static void on_barrier_arrival(const Step *step) {
+    uint64_t id = warp_read(step->warp, step->instruction, 0, lanes_first(step->lanes)) % BARRIERS_PER_BLOCK;
+    Knowledge *arrivals = &order_of(step->warp)->arrivals[id];
+    Clock *snapshot = order_snapshot(step);
+    clock_join(&arrivals->seen, snapshot);
+    clock_set(&snapshot, NULL);
+    EACH_LANE(lane, step->lanes) learn(arrivals, knowledge_of(thread_of(step->warp, lane)));
+}
+
+static void pool_threads(const Block *block, BlockOrder *order) {
+    for (uint32_t i = 0; order->threads && i < block->thread_count; i++) {
+        learn(&order->knowledge, knowledge_of(&order->threads[i]));
+        forget(&order->threads[i].knowledge);
+    }
+}
+
+static void on_barrier(const BarrierPass *pass) {
+    BlockOrder *order = pass->block->notes[NOTE_ORDER];
+    if (pass->whole_block) {
+        order->barrier_time = ++order->now;
+        pool_threads(pass->block, order);
+        return;
+    }
+    for (uint32_t i = 0; i < pass->block->warp_count; i++)
+        EACH_LANE(lane, pass->lanes[i])
+            learn(knowledge_of(thread_of(&pass->block->warps[i], lane)), &order->arrivals[pass->id]);
+    forget(&order->arrivals[pass->id]);
+}
+
+static void on_block_started(Block *block) {
+    const TaskOrder *task = block->grid->task->notes[NOTE_ORDER];
+    BlockOrder *order = block->notes[NOTE_ORDER] = xcalloc(1, sizeof *order);
+    order->task = task;
+    order->serial = task->first_serial + (uint32_t)(block->number % task->serial_count);
+}
+
+static void on_block_finished(Block *block) {
+    BlockOrder *order = block->notes[NOTE_ORDER];
+    for (uint32_t i = 0; order->threads && i < block->thread_count; i++) {
+        clock_set(&order->threads[i].polled, NULL);
+        forget(&order->threads[i].knowledge);
+    }
+    forget(&order->knowledge);
+    for (unsigned i = 0; block->grid->program->syncs_freely && i < BARRIERS_PER_BLOCK; i++) forget(&order->arrivals[i]);
+    for (uint32_t i = 0; i < block->warp_count; i++) free(order->lane_sync_times[i]);
+    free(order->threads);
+    free(order);
+}
+
+const Observer thread_order_observer = {.block_started = on_block_started,
+                                        .block_finished = on_block_finished,
+                                        .access = on_access,
+                                        .fence = on_fence,
+                                        .barrier_arrival = on_barrier_arrival,
+                                        .barrier = on_barrier,
+                                        .exchange = on_exchange};

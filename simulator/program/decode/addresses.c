@@ -1,0 +1,124 @@
+// Makes address arithmetic cheap, which is most of what an unoptimised inner loop does: an index that is widened,
+// scaled and added becomes one instruction, and what is the same on every pass moves out of the loop.
+#include "simulator/program/decode/decoder.h"
+
+// A 64-bit register that holds a signed 32-bit one times a constant.
+typedef struct {
+    Slot of;
+    int64_t scale; // 0 when it is none
+    int32_t block;
+    uint32_t of_version;
+} Index;
+
+typedef struct {
+    AluOp widen, shift, multiply, add, fused;
+    Index *indices;
+    uint32_t *versions; // how often each register has been set so far
+} Fuser;
+
+static Index index_in(const Fuser *fuser, Slot slot, int32_t block) {
+    Index index = slot < 0 ? (Index){0} : fuser->indices[slot];
+    return index.scale && index.block == block && fuser->versions[index.of] == index.of_version ? index : (Index){0};
+}
+
+static Index index_made_by(const Decoder *decoder, const Fuser *fuser, const Instruction *instruction, int32_t block) {
+    Slot first = instruction->sources[0], second = instruction->sources[1];
+    if (instruction_is(instruction, &fuser->widen) && first >= 0)
+        return (Index){first, 1, block, fuser->versions[first]};
+    bool shifts = instruction_is(instruction, &fuser->shift);
+    if ((!shifts && !instruction_is(instruction, &fuser->multiply)) || second >= 0) return (Index){0};
+    uint64_t amount = constant_bits(decoder, second), factor = !shifts       ? amount
+                                                               : amount < 31 ? (uint64_t)1 << amount
+                                                                             : 0;
+    Index index = index_in(fuser, first, block);
+    index.scale = factor <= INT32_MAX && index.scale * (int64_t)factor <= INT32_MAX ? index.scale * (int64_t)factor : 0;
+    return index;
+}
+
+static void fuse_sum(Decoder *decoder, const Fuser *fuser, Instruction *sum, int32_t block) {
+    for (unsigned side = 0; side < 2; side++) {
+        Index index = index_in(fuser, sum->sources[side], block);
+        if (!index.scale) continue;
+        Slot base = sum->sources[1 - side];
+        sum->alu = fuser->fused;
+        sum->source_count = 0;
+        add_source(decoder, sum, index.of);
+        add_source(decoder, sum, constant(decoder, WIDTH_32, (uint64_t)index.scale));
+        add_source(decoder, sum, base);
+        return;
+    }
+}
+
+void fuse_indexing(Decoder *decoder) {
+    Fuser fuser = {alu_named("cvt.s64.s32"),
+                   alu_named("shl.b64"),
+                   alu_named("mul.lo.s64"),
+                   alu_named("add.s64"),
+                   alu_named("mad.wide.s32"),
+                   xcalloc(decoder->widths.count, sizeof(Index)),
+                   xcalloc(decoder->widths.count, sizeof(uint32_t))};
+    EACH_INSTRUCTION(instruction, decoder) {
+        if (instruction_is(instruction, &fuser.add)) fuse_sum(decoder, &fuser, instruction, *instruction_block);
+        Index made = index_made_by(decoder, &fuser, instruction, *instruction_block);
+        for (unsigned i = 0; i < instruction->result_count; i++) {
+            fuser.versions[instruction->results[i]]++;
+            fuser.indices[instruction->results[i]] = made;
+        }
+    }
+    free(fuser.indices);
+    free(fuser.versions);
+}
+
+// The one block outside the loop that leads into it, if it leads nowhere else.
+static BasicBlock *find_entrance(const Decoder *decoder, int32_t loop) {
+    BasicBlock *entrance = NULL;
+    VEC_EACH(from, &block_at(decoder, decoder->loop_headers.items[loop])->predecessors) {
+        if (block_is_in_loop(decoder, *from, loop)) continue;
+        if (entrance) return NULL;
+        entrance = block_at(decoder, *from);
+    }
+    bool ends_in_call = entrance && entrance->code.count && VEC_LAST(&entrance->code).opcode == OP_CALL;
+    return entrance && entrance->taken == NO_BLOCK && !ends_in_call ? entrance : NULL;
+}
+
+static bool is_movable(const Instruction *instruction) {
+    if (instruction->opcode != OP_SPECIAL) return instruction->opcode == OP_ALU && instruction->result_count == 1;
+    return instruction->special.which != SPECIAL_CLOCK && instruction->special.which != SPECIAL_ACTIVE_LANES;
+}
+
+// `varies_in[slot]` is 1 + the loop while that register changes in it.
+static void hoist_from(const Decoder *decoder, size_t first, const uint32_t *definitions, int32_t *varies_in) {
+    const BasicBlock *header = block_at(decoder, decoder->order.items[first]);
+    BasicBlock *entrance = find_entrance(decoder, header->loop);
+    size_t end = loop_end(decoder, first);
+    if (!entrance) return;
+    for (size_t at = first; at < end; at++) {
+        VEC_EACH(instruction, &block_at(decoder, decoder->order.items[at])->code) {
+            for (unsigned i = 0; i < instruction->result_count; i++)
+                varies_in[instruction->results[i]] = header->loop + 1;
+        }
+    }
+    for (size_t at = first; at < end; at++) {
+        BasicBlock *block = block_at(decoder, decoder->order.items[at]);
+        size_t kept = 0;
+        VEC_EACH(instruction, &block->code) {
+            bool moves = is_movable(instruction) && definitions[instruction->results[0]] == 1;
+            for (unsigned i = 0; moves && i < instruction->source_count; i++)
+                moves = instruction->sources[i] < 0 || varies_in[instruction->sources[i]] != header->loop + 1;
+            if (moves)
+                VEC_PUSH(&entrance->code, *instruction), varies_in[instruction->results[0]] = 0;
+            else
+                block->code.items[kept++] = *instruction;
+        }
+        block->code.count = kept;
+    }
+}
+
+void hoist_invariants(Decoder *decoder) {
+    uint32_t *definitions = count_definitions(decoder);
+    int32_t *varies_in = xcalloc(decoder->widths.count, sizeof *varies_in);
+    for (size_t at = decoder->order.count; at-- > 0;)
+        if (starts_loop(decoder, at)) hoist_from(decoder, at, definitions, varies_in);
+    free(definitions);
+    free(varies_in);
+}

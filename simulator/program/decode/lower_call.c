@@ -1,0 +1,162 @@
+// Lowers calls: inlined where they can be, to the device runtime, or else as real calls.
+//
+// A real call passes its result and parameters at the start of the callee's frame, in that order.
+#include "simulator/program/decode/decoder.h"
+
+// Past these, calls stay calls. Unoptimised template code would otherwise grow without bound.
+enum { MAX_INLINED_INSTRUCTIONS = 150000, MAX_INLINE_DEPTH = 64 };
+
+typedef struct {
+    VEC(const PtxVariable *) variables; // the results and then the arguments
+    VEC(Binding) words;
+    uint32_t result_count;
+} CallList;
+
+static void add_to_list(Decoder *decoder, CallList *list, const PtxOperand *group) {
+    for (uint32_t i = 0; i < group->item_count; i++) {
+        const PtxOperand *item = &group->items[i];
+        if (item->kind != OPERAND_VARIABLE || item->variable->space != PTX_PARAM) {
+            refuse(decoder);
+            return;
+        }
+        VEC_PUSH(&list->variables, item->variable);
+        VEC_PUSH(&list->words, *words_of(decoder, item->variable));
+    }
+}
+
+static uint32_t area_bytes(const PtxVariable *const *variables, size_t count) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++) bytes += round_up(variables[i]->size, 8);
+    return bytes > MAX_STACK_BYTES ? MAX_STACK_BYTES : (uint32_t)bytes;
+}
+
+static void need_routine(Decoder *decoder, const Symbol *symbol) {
+    VEC_EACH(routine, &decoder->routines) {
+        if (routine->symbol == symbol) return;
+    }
+    VEC_PUSH(&decoder->routines, (Routine){.symbol = symbol});
+}
+
+static void need_every_pointer_target(Decoder *decoder) {
+    VEC_EACH(item, &decoder->kernel->executable->symbols) {
+        const Symbol *symbol = *item;
+        if (symbol->address_taken && symbol->function && !symbol->kernel) need_routine(decoder, symbol);
+    }
+}
+
+static void lower_real_call(Decoder *decoder, Slot target, const CallList *list) {
+    Slot area = emit_frame(decoder, CALL_AREA, area_bytes(list->variables.items, list->variables.count), NULL);
+    uint32_t frame = (uint32_t)decoder->program->frames.count - 1;
+    uint32_t offset = area_bytes(list->variables.items, list->result_count);
+    for (size_t i = list->result_count; i < list->words.count; i++)
+        offset = store_words(decoder, &list->words.items[i], area, offset);
+    Instruction call = new_instruction(OP_CALL);
+    add_source(decoder, &call, target);
+    emit(decoder, call);
+    // The call ends its block, so what is live into the next is what must survive it.
+    enter_block(decoder, new_block(decoder));
+    area = emit_frame_address(decoder, frame, CALL_AREA);
+    offset = 0;
+    for (size_t i = 0; i < list->result_count; i++) offset = load_words(decoder, &list->words.items[i], area, offset);
+}
+
+static void lower_builtin(Decoder *decoder, const Builtin *builtin, const CallList *list) {
+    Instruction call = new_instruction(OP_BUILTIN);
+    call.builtin = (BuiltinCall){.function = builtin, .argument_count = -1};
+    for (size_t i = 0; i < list->words.count; i++) {
+        const Binding *words = &list->words.items[i];
+        for (uint32_t j = 0; j < words->word_count; j++) {
+            if (i < list->result_count ? call.result_count : call.source_count == MAX_SOURCES)
+                refuse(decoder);
+            else
+                (i < list->result_count ? add_result : add_source)(decoder, &call, words->first_word + (Slot)j);
+        }
+    }
+    if (builtin->kind == BUILTIN_PRINTS && list->variables.count)
+        find_printf_arguments(decoder, VEC_LAST(&list->variables), &call.builtin);
+    emit(decoder, call);
+    decoder->program->prints |= builtin->kind == BUILTIN_PRINTS;
+    decoder->program->allocates |= builtin->kind == BUILTIN_ALLOCATES;
+    decoder->program->syncs_freely |= builtin->kind == BUILTIN_LAUNCHES;
+}
+
+static bool should_inline(const Decoder *decoder, const PtxFunction *function) {
+    enum { ALWAYS_INLINED = 64 };
+    unsigned depth = 0;
+    for (const Instance *instance = decoder->instance; instance; instance = instance->caller, depth++)
+        if (instance->function == function) return false;
+    size_t budget =
+        function->instructions.count < ALWAYS_INLINED ? 2 * MAX_INLINED_INSTRUCTIONS : MAX_INLINED_INSTRUCTIONS;
+    // Calls and returns emit nothing, so what was read counts too.
+    return depth < MAX_INLINE_DEPTH && decoder->emitted < budget && decoder->effort < 2 * budget;
+}
+
+static void lower_named_call(Decoder *decoder, const char *name, const CallList *list) {
+    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->instance->function->module, name);
+    const PtxFunction *function = symbol ? symbol->function : NULL;
+    const Builtin *builtin = function ? NULL : decoder->kernel->executable->builtin_named(name);
+    if (builtin) {
+        lower_builtin(decoder, builtin, list);
+    } else if (!function) {
+        emit_unsupported(decoder, xasprintf("the device function `%s`", name));
+    } else if (function->is_kernel || function->result_count != list->result_count ||
+               function->result_count + function->parameter_count != list->words.count) {
+        refuse(decoder);
+    } else if (should_inline(decoder, function)) {
+        static const Binding NONE;
+        lower_function(decoder, function, list->words.count ? list->words.items : &NONE);
+    } else {
+        need_routine(decoder, symbol);
+        lower_real_call(decoder, constant(decoder, WIDTH_64, symbol->address), list);
+    }
+}
+
+// call (results)?, function, (arguments)?, prototype?
+void lower_call(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
+    (void)mnemonic;
+    CallList list = {0};
+    unsigned next = 0;
+    if (operand_at(decoder, ptx, 0)->kind == OPERAND_LIST) add_to_list(decoder, &list, &ptx->operands[next++]);
+    list.result_count = (uint32_t)list.words.count;
+    const PtxOperand *target = operand_at(decoder, ptx, next++);
+    if (next < ptx->operand_count && ptx->operands[next].kind == OPERAND_LIST)
+        add_to_list(decoder, &list, &ptx->operands[next]);
+    if (!decoder->refused && target->kind == OPERAND_NAME) {
+        lower_named_call(decoder, target->name, &list);
+    } else if (!decoder->refused) {
+        need_every_pointer_target(decoder);
+        lower_real_call(decoder, source_of(decoder, target, PTX_U64), &list);
+    }
+    VEC_FREE(&list.variables);
+    VEC_FREE(&list.words);
+}
+
+static void lower_callee(Decoder *decoder, const PtxFunction *function) {
+    const PtxVariable *const *variables = (const PtxVariable *const *)function->variables.items;
+    uint32_t count = function->result_count + function->parameter_count;
+    uint32_t bytes = area_bytes(variables, count), offset = area_bytes(variables, function->result_count);
+    Slot area = emit_frame(decoder, 0, bytes, NULL);
+    decoder->frame_top = (uint32_t)round_up(bytes, LOCAL_ALIGNMENT);
+    Binding *words = xcalloc(count, sizeof *words);
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] = new_words(decoder, variables[i]);
+        if (i >= function->result_count) offset = load_words(decoder, &words[i], area, offset);
+    }
+    lower_function(decoder, function, words);
+    offset = 0;
+    for (uint32_t i = 0; i < function->result_count; i++) offset = store_words(decoder, &words[i], area, offset);
+    free(words);
+}
+
+void lower_routine(Decoder *decoder, int32_t index) {
+    decoder->routine = index;
+    decoder->frame_top = 0;
+    decoder->block = new_block(decoder);
+    decoder->routines.items[index].entry = decoder->block;
+    const Symbol *symbol = decoder->routines.items[index].symbol;
+    if (symbol)
+        lower_callee(decoder, symbol->function);
+    else
+        lower_function(decoder, decoder->kernel->function, NULL);
+    emit_last(decoder, new_instruction(symbol ? OP_RETURN : OP_EXIT));
+}

@@ -1,0 +1,157 @@
+#include <string.h>
+
+#include "simulator/program/decode/decoder.h"
+
+static const struct {
+    const char *name;
+    Special which;
+    uint8_t shift;
+} SPECIALS[] = {
+    {"%tid", SPECIAL_THREAD, 0},
+    {"%ntid", SPECIAL_BLOCK_SIZE, 0},
+    {"%ctaid", SPECIAL_BLOCK, 0},
+    {"%nctaid", SPECIAL_GRID_SIZE, 0},
+    {"%laneid", SPECIAL_LANE, 0},
+    {"%warpid", SPECIAL_WARP, 0},
+    {"%nwarpid", SPECIAL_WARPS_PER_SM, 0},
+    {"%smid", SPECIAL_SM, 0},
+    {"%nsmid", SPECIAL_SM_COUNT, 0},
+    {"%gridid", SPECIAL_GRID_ID, 0},
+    {"%lanemask_eq", SPECIAL_LANES_EQUAL, 0},
+    {"%lanemask_lt", SPECIAL_LANES_BELOW, 0},
+    {"%lanemask_le", SPECIAL_LANES_UP_TO, 0},
+    {"%lanemask_gt", SPECIAL_LANES_ABOVE, 0},
+    {"%lanemask_ge", SPECIAL_LANES_FROM, 0},
+    {"%dynamic_smem_size", SPECIAL_DYNAMIC_SHARED, 0},
+    {"%total_smem_size", SPECIAL_TOTAL_SHARED, 0},
+    {"%envreg1", SPECIAL_WORKSPACE, 32},
+    {"%envreg2", SPECIAL_WORKSPACE, 0},
+    {"%clock", SPECIAL_CLOCK, 0},
+    {"%clock64", SPECIAL_CLOCK, 0},
+    {"%clock_hi", SPECIAL_CLOCK, 32},
+    {"%globaltimer", SPECIAL_CLOCK, 0},
+    {"%globaltimer_lo", SPECIAL_CLOCK, 0},
+    {"%globaltimer_hi", SPECIAL_CLOCK, 32},
+};
+
+Slot refuse(Decoder *decoder) {
+    decoder->refused = true;
+    return constant(decoder, WIDTH_32, 0);
+}
+
+const PtxOperand *operand_at(Decoder *decoder, const PtxInstruction *ptx, unsigned index) {
+    static const PtxOperand MISSING = {.kind = OPERAND_SINK};
+    if (index < ptx->operand_count) return &ptx->operands[index];
+    refuse(decoder);
+    return &MISSING;
+}
+
+const PtxOperand *operand_items(const PtxOperand *operand, unsigned *count) {
+    bool is_group = (operand->kind == OPERAND_VECTOR || operand->kind == OPERAND_PAIR) && operand->item_count;
+    *count = is_group ? operand->item_count : 1;
+    return is_group ? operand->items : operand;
+}
+
+static Slot emit_special_part(Decoder *decoder, Special which, Width width, uint8_t axis, uint8_t shift) {
+    Instruction instruction = new_instruction(OP_SPECIAL);
+    instruction.special.which = which;
+    instruction.special.axis = axis;
+    instruction.special.shift = shift;
+    add_result(decoder, &instruction, new_register(decoder, width));
+    emit(decoder, instruction);
+    return instruction.results[0];
+}
+
+Slot emit_special(Decoder *decoder, Special which, Width width) {
+    return emit_special_part(decoder, which, width, 0, 0);
+}
+
+static Slot special_register(Decoder *decoder, const char *name, Width width) {
+    if (strcmp(name, "%reserved_smem_offset_1") == 0) return constant(decoder, width, shared_address(SHARED_RESERVED));
+    size_t stem = strcspn(name, ".");
+    const char *axis = name[stem] && name[stem + 1] ? strchr("xyz", name[stem + 1]) : "x";
+    for (size_t i = 0; axis && i < COUNT_OF(SPECIALS); i++)
+        if (strlen(SPECIALS[i].name) == stem && strncmp(SPECIALS[i].name, name, stem) == 0)
+            return emit_special_part(decoder, SPECIALS[i].which, width, (uint8_t)(*axis - 'x'), SPECIALS[i].shift);
+    return refuse(decoder);
+}
+
+static uint64_t shared_variable_address(Decoder *decoder, const PtxVariable *variable) {
+    Program *program = decoder->program;
+    if (variable->is_extern && !variable->size) {
+        program->shared.items[SHARED_DYNAMIC].name =
+            program->shared.items[SHARED_DYNAMIC].name ?: symbol_source_name(variable->name);
+        return shared_address(SHARED_DYNAMIC);
+    }
+    MapValue *array = map_at(&decoder->shared_arrays, (uintptr_t)variable);
+    if (!array->number) {
+        if (program->shared.count == MAX_SHARED_ARRAYS || variable->size >> (SHARED_ARRAY_SHIFT - 1)) {
+            refuse(decoder);
+            return 0;
+        }
+        array->number = program->shared.count;
+        uint32_t offset = (uint32_t)round_up(program->static_shared, variable->alignment);
+        VEC_PUSH(&program->shared, (SharedArray){symbol_source_name(variable->name), offset, (uint32_t)variable->size});
+        program->static_shared = offset + (uint32_t)variable->size;
+    }
+    return shared_address((uint32_t)array->number);
+}
+
+static Slot named(Decoder *decoder, const char *name, Width width) {
+    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->instance->function->module, name);
+    if (!symbol) return special_register(decoder, name, width);
+    bool is_shared = symbol->variable && symbol->variable->space == PTX_SHARED;
+    return constant(decoder, width, is_shared ? shared_variable_address(decoder, symbol->variable) : symbol->address);
+}
+
+static Slot variable_address(Decoder *decoder, const PtxVariable *variable, Width width) {
+    if (variable->space == PTX_SHARED) return constant(decoder, width, shared_variable_address(decoder, variable));
+    if (variable->space == PTX_GLOBAL || variable->space == PTX_CONST) return named(decoder, variable->name, width);
+    const Binding *binding = &decoder->instance->bindings[variable->index];
+    return binding->has_address ? binding->address : refuse(decoder);
+}
+
+static Slot plain_source(Decoder *decoder, const PtxOperand *operand, PtxType type) {
+    Width width = width_of(type);
+    switch (operand->kind) {
+    case OPERAND_REGISTER: {
+        Slot slot = decoder->instance->first_register + (Slot)operand->index;
+        if (width == WIDTH_32 && slot_width(decoder, slot) == WIDTH_64) return EMIT_ALU(decoder, "cvt.u32.u64", slot);
+        return operand->negated ? EMIT_ALU(decoder, "not.pred", slot) : slot;
+    }
+    case OPERAND_INTEGER:
+    case OPERAND_FLOAT:
+    case OPERAND_DOUBLE: return constant(decoder, width, ptx_constant_bits(operand, type));
+    case OPERAND_VARIABLE: return variable_address(decoder, operand->variable, width);
+    case OPERAND_NAME: return named(decoder, operand->name, width);
+    default: return refuse(decoder);
+    }
+}
+
+Slot source_of(Decoder *decoder, const PtxOperand *operand, PtxType type) {
+    Width width = width_of(type);
+    Slot slot = plain_source(decoder, operand, type);
+    if (operand->offset)
+        slot = EMIT_ALU(decoder, width == WIDTH_64 ? "add.s64" : "add.s32", slot,
+                        constant(decoder, width, (uint64_t)operand->offset));
+    if (slot_width(decoder, slot) == width && type != PTX_B128 && type != PTX_NO_TYPE) return slot;
+    refuse(decoder);
+    return constant(decoder, width, 0);
+}
+
+Slot result_of(Decoder *decoder, const PtxOperand *operand, PtxType type) {
+    Width width = width_of(type);
+    if (operand->kind == OPERAND_REGISTER && type != PTX_B128 && type != PTX_NO_TYPE) {
+        Slot slot = decoder->instance->first_register + (Slot)operand->index;
+        MapValue *product = map_find(&decoder->products, (uint64_t)slot);
+        if (product) product->number = 0;
+        if (slot_width(decoder, slot) == width) return slot;
+        if (width == WIDTH_32 && slot_width(decoder, slot) == WIDTH_64) {
+            Slot narrow = new_register(decoder, width);
+            VEC_PUSH(&decoder->widenings, (Widening){narrow, slot, ptx_type_kind(type) == 's'});
+            return narrow;
+        }
+    }
+    if (operand->kind != OPERAND_SINK) refuse(decoder);
+    return new_register(decoder, width);
+}

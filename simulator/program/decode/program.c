@@ -1,0 +1,150 @@
+// Runs the decoder's steps, and strings the blocks together.
+#include "simulator/program/decode/decoder.h"
+
+typedef struct {
+    const Decoder *decoder;
+    uint32_t *starts; // of each block, or UINT32_MAX until it is placed
+    AluOp moves[WIDTH_COUNT];
+} Assembler;
+
+// The target is a block's number until all blocks are placed.
+static void add_branch(const Assembler *assembler, Instruction branch, int32_t target) {
+    branch.branch.target = (uint32_t)target;
+    branch.branch.loop = assembler->starts[target] == UINT32_MAX ? NO_LOOP : block_at(assembler->decoder, target)->loop;
+    VEC_PUSH(&assembler->decoder->program->code, branch);
+}
+
+static void add_block(const Assembler *assembler, const BasicBlock *block, int32_t following) {
+    uint32_t frame_bytes = assembler->decoder->routines.items[block->routine].frame_bytes;
+    int32_t next = block->next, taken = block->taken;
+    VEC_EACH(item, &block->code) {
+        Instruction instruction = *item;
+        if (instruction.opcode == OP_COPY)
+            instruction.opcode = OP_ALU, instruction.alu = assembler->moves[instruction.result_widths[0]];
+        if (instruction.opcode == OP_FRAME && instruction.frame.offset == CALL_AREA)
+            instruction.frame.offset = frame_bytes;
+        if (instruction.opcode == OP_CALL) instruction.call.frame_bytes = frame_bytes;
+        if (instruction.opcode != OP_BRANCH) {
+            VEC_PUSH(&assembler->decoder->program->code, instruction);
+            continue;
+        }
+        if (taken == following) taken = next, next = following, instruction.guard_negated = !instruction.guard_negated;
+        add_branch(assembler, instruction, taken);
+    }
+    if (next == NO_BLOCK || next == following) return;
+    Instruction jump = new_instruction(OP_BRANCH);
+    jump.place = block->place;
+    add_branch(assembler, jump, next);
+}
+
+static void assemble(const Decoder *decoder) {
+    enum { INSTRUCTIONS_PER_TURN = 64 };
+    Program *program = decoder->program;
+    Assembler assembler = {decoder,
+                           xcalloc(decoder->blocks.count, sizeof(uint32_t)),
+                           {alu_named("mov.pred"), alu_named("mov.b32"), alu_named("mov.b64")}};
+    for (size_t i = 0; i < decoder->blocks.count; i++) assembler.starts[i] = UINT32_MAX;
+    for (size_t i = 0; i < decoder->order.count; i++) {
+        assembler.starts[decoder->order.items[i]] = (uint32_t)program->code.count;
+        add_block(&assembler, block_at(decoder, decoder->order.items[i]),
+                  i + 1 < decoder->order.count ? decoder->order.items[i + 1] : NO_BLOCK);
+    }
+    program->quiet_turns = (uint32_t)program->code.count / INSTRUCTIONS_PER_TURN;
+    VEC_EACH(instruction, &program->code) {
+        if (instruction->opcode == OP_BRANCH) instruction->branch.target = assembler.starts[instruction->branch.target];
+        program->quiet_turns += instruction->opcode == OP_BARRIER || instruction->opcode == OP_SLEEP;
+    }
+    VEC_EACH(routine, &decoder->routines) {
+        if (routine->symbol)
+            VEC_PUSH(&program->callees, (Callee){routine->symbol->address, assembler.starts[routine->entry]});
+    }
+    program->frame_bytes = decoder->routines.items[0].frame_bytes;
+    free(assembler.starts);
+}
+
+static void decoder_free(Decoder *decoder) {
+    VEC_EACH(block, &decoder->blocks) {
+        VEC_FREE(&block->code);
+        VEC_FREE(&block->predecessors);
+        VEC_FREE(&block->live_in);
+    }
+    VEC_FREE(&decoder->blocks);
+    VEC_FREE(&decoder->order);
+    VEC_FREE(&decoder->loop_headers);
+    VEC_FREE(&decoder->routines);
+    VEC_FREE(&decoder->widths);
+    VEC_FREE(&decoder->constants);
+    VEC_FREE(&decoder->product_list);
+    VEC_FREE(&decoder->widenings);
+    for (int width = 0; width < WIDTH_COUNT; width++) map_free(&decoder->constant_slots[width]);
+    map_free(&decoder->shared_arrays);
+    map_free(&decoder->products);
+}
+
+Program *kernel_program(Kernel *kernel) {
+    if (kernel->program) return kernel->program;
+    Program *program = kernel->program = xcalloc(1, sizeof *program);
+    VEC_PUSH(&program->shared, (SharedArray){.size = RESERVED_SHARED_BYTES});
+    VEC_PUSH(&program->shared, (SharedArray){0});
+    Decoder decoder = {.kernel = kernel, .program = program};
+    decoder.carry = new_register(&decoder, WIDTH_PREDICATE);
+    VEC_PUSH(&decoder.routines, (Routine){0});
+    for (int32_t i = 0; i < (int32_t)decoder.routines.count; i++) lower_routine(&decoder, i);
+
+    // The second round sees through the branches that the first settled, and drops what fusing left over.
+    order_blocks(&decoder);
+    for (int round = 0; round < 2; round++) {
+        find_live_registers(&decoder);
+        if (round) fuse_indexing(&decoder);
+        simplify(&decoder);
+        order_blocks(&decoder);
+    }
+    find_live_registers(&decoder);
+    hoist_invariants(&decoder);
+    find_live_registers(&decoder);
+    find_waits(&decoder);
+    if (decoder.routines.count > 1) {
+        save_registers_around_calls(&decoder);
+        find_live_registers(&decoder);
+    }
+    pack_registers(&decoder);
+    assemble(&decoder);
+    decoder_free(&decoder);
+    return program;
+}
+
+void program_free(Program *program) {
+    if (!program) return;
+    VEC_EACH(loop, &program->loops) {
+        VEC_FREE(&loop->state);
+        VEC_FREE(&loop->counter.bounds);
+        VEC_FREE(&loop->counter.others);
+    }
+    VEC_EACH(array, &program->shared) free((char *)array->name);
+    VEC_EACH(feature, &program->unsupported) free(*feature);
+    VEC_FREE(&program->code);
+    VEC_FREE(&program->loops);
+    VEC_FREE(&program->shared);
+    VEC_FREE(&program->frames);
+    VEC_FREE(&program->callees);
+    VEC_FREE(&program->unsupported);
+    arena_free(&program->arena);
+    free((uint8_t *)program->constants - program->constant_bytes);
+    free(program);
+}
+
+uint32_t kernel_static_shared(Kernel *kernel) {
+    return kernel_program(kernel)->static_shared;
+}
+
+uint32_t kernel_local_bytes(Kernel *kernel) {
+    return kernel_program(kernel)->frame_bytes;
+}
+
+bool kernel_prints(Kernel *kernel) {
+    return kernel_program(kernel)->prints;
+}
+
+bool kernel_allocates(Kernel *kernel) {
+    return kernel_program(kernel)->allocates;
+}

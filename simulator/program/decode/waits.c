@@ -1,0 +1,227 @@
+// Finds the loops that may be waits, the reads that poll, and the loads that only guess.
+//
+// A loop's state is the registers that one pass hands to the next and that can steer it or reach memory. If a pass
+// leaves them and all memory as they were, so will every later pass: the loop waits for another thread, or the clock.
+#include "simulator/program/decode/decoder.h"
+
+// A run of blocks in layout order, and a set of registers.
+typedef struct {
+    const Decoder *decoder;
+    size_t first, end;
+    Map set;
+} Slice;
+
+#define EACH_IN_SLICE(instruction, slice) \
+    for (size_t at = (slice)->first; at < (slice)->end; at++) \
+        VEC_EACH(instruction, &block_at((slice)->decoder, (slice)->decoder->order.items[at])->code)
+
+// Stands in the set for all of local memory, where unoptimised code keeps its structs.
+enum { LOCAL_MEMORY = -1 };
+
+static bool has(const Slice *slice, Slot slot) {
+    return map_find(&slice->set, (uint64_t)slot) != NULL;
+}
+
+static void add(Slice *slice, Slot slot) {
+    if (slot >= 0 && slot != NO_SLOT) map_at(&slice->set, (uint64_t)slot);
+}
+
+static uint64_t fixed_address(const Decoder *decoder, const Instruction *access) {
+    return access->sources[0] < 0 ? constant_bits(decoder, access->sources[0]) + (uint64_t)access->memory.offset : 0;
+}
+
+static bool is_local(const Slice *slice, const Instruction *instruction, Opcode opcode) {
+    return instruction->opcode == opcode && address_is_local(fixed_address(slice->decoder, instruction));
+}
+
+static bool feeds(const Slice *slice, const Instruction *instruction) {
+    for (unsigned i = 0; i < instruction->result_count; i++)
+        if (has(slice, instruction->results[i])) return true;
+    return is_local(slice, instruction, OP_STORE) && has(slice, LOCAL_MEMORY);
+}
+
+// Adds all that the set's registers are computed from.
+static void close_backward(Slice *slice) {
+    for (size_t before = SIZE_MAX; before != slice->set.count;) {
+        before = slice->set.count;
+        for (size_t at = slice->end; at-- > slice->first;) {
+            const BasicBlock *block = block_at(slice->decoder, slice->decoder->order.items[at]);
+            for (size_t i = block->code.count; i-- > 0;) {
+                const Instruction *instruction = &block->code.items[i];
+                if (!feeds(slice, instruction)) continue;
+                for (unsigned j = 0; j < instruction->source_count; j++) add(slice, instruction->sources[j]);
+                if (is_local(slice, instruction, OP_LOAD)) map_at(&slice->set, (uint64_t)LOCAL_MEMORY);
+            }
+        }
+    }
+}
+
+static void slice_branches(Slice *slice) {
+    EACH_IN_SLICE(instruction, slice) add(slice, instruction->guard);
+    close_backward(slice);
+}
+
+static bool is_clock(const Instruction *instruction) {
+    return instruction->opcode == OP_SPECIAL && instruction->special.which == SPECIAL_CLOCK;
+}
+
+// The registers that the clock flows into.
+static Slice slice_clock(const Slice *loop) {
+    Slice timed = {loop->decoder, loop->first, loop->end, {0}};
+    for (size_t before = SIZE_MAX; before != timed.set.count;) {
+        before = timed.set.count;
+        EACH_IN_SLICE(instruction, loop) {
+            bool is_timed = is_clock(instruction);
+            for (unsigned i = 0; i < instruction->source_count; i++) is_timed |= has(&timed, instruction->sources[i]);
+            for (unsigned i = 0; is_timed && i < instruction->result_count; i++) add(&timed, instruction->results[i]);
+        }
+    }
+    return timed;
+}
+
+static void describe_branches(const Slice *slice, Loop *loop) {
+    EACH_IN_SLICE(instruction, slice) {
+        if (!loop->place && instruction->opcode == OP_BRANCH) loop->place = instruction->place;
+        loop->sleeps |= instruction->opcode == OP_SLEEP;
+        if (!feeds(slice, instruction)) continue;
+        loop->reads_clock |= is_clock(instruction);
+        bool reads = instruction->opcode == OP_ATOMIC || instruction->opcode == OP_LOAD;
+        if (!reads || loop->polls || is_local(slice, instruction, OP_LOAD)) continue;
+        if (address_in(WINDOW_PARAMETERS, fixed_address(slice->decoder, instruction))) continue;
+        loop->reads_memory = true;
+        loop->poll_place = instruction->place;
+        loop->polls = instruction->memory.strength != STRENGTH_PLAIN;
+    }
+}
+
+static void find_state(Slice *slice, const BasicBlock *header, Loop *loop) {
+    Map defined = {0};
+    EACH_IN_SLICE(instruction, slice) {
+        for (unsigned i = 0; i < instruction->result_count; i++) map_at(&defined, (uint64_t)instruction->results[i]);
+        Opcode opcode = instruction->opcode;
+        bool has_effect = opcode == OP_STORE || opcode == OP_ATOMIC || opcode == OP_BUILTIN || opcode == OP_CALL ||
+                          opcode == OP_EXCHANGE || opcode == OP_BARRIER;
+        for (unsigned i = 0; has_effect && i < instruction->source_count; i++) add(slice, instruction->sources[i]);
+    }
+    close_backward(slice);
+    Slice timed = slice_clock(slice);
+    VEC_EACH(slot, &header->live_in) {
+        if (has(slice, *slot) && map_find(&defined, (uint64_t)*slot) && !(loop->reads_clock && has(&timed, *slot)))
+            VEC_PUSH(&loop->state, (Register){*slot, slot_width(slice->decoder, *slot)});
+    }
+    map_free(&timed.set);
+    map_free(&defined);
+}
+
+static void study_loop(const Decoder *decoder, size_t first) {
+    Program *program = decoder->program;
+    const BasicBlock *header = block_at(decoder, decoder->order.items[first]);
+    Loop *loop = &program->loops.items[header->loop];
+    Slice slice = {decoder, first, loop_end(decoder, first), {0}};
+    slice_branches(&slice);
+    describe_branches(&slice, loop);
+    if (!loop->place) loop->place = header->place;
+    find_state(&slice, header, loop);
+    if (loop->polls) find_counter(decoder, first, loop);
+    if (loop->polls || loop->reads_clock || loop->sleeps || !loop->state.count)
+        loop->watch = (int32_t)program->watch_count++;
+    map_free(&slice.set);
+}
+
+static uint64_t shared_scalar(const Slice *slice, const Instruction *instruction, Opcode opcode) {
+    uint64_t address = instruction->opcode == opcode ? fixed_address(slice->decoder, instruction) : 0;
+    return address_in(WINDOW_SHARED, address) ? address : 0;
+}
+
+// One thread often reads a flag for its block, and parks the answer in a shared scalar.
+static void close_through_shared(Slice *slice) {
+    Map scalars = {0};
+    for (size_t before = SIZE_MAX; before != slice->set.count;) {
+        before = slice->set.count;
+        EACH_IN_SLICE(instruction, slice) {
+            uint64_t address = shared_scalar(slice, instruction, OP_LOAD);
+            if (address && feeds(slice, instruction)) map_at(&scalars, address);
+        }
+        EACH_IN_SLICE(instruction, slice) {
+            uint64_t address = shared_scalar(slice, instruction, OP_STORE);
+            if (address && map_find(&scalars, address)) add(slice, instruction->sources[1]);
+        }
+        close_backward(slice);
+    }
+    map_free(&scalars);
+}
+
+static bool may_poll(const Instruction *instruction) {
+    bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_ATOMIC;
+    return reads && instruction->result_count && instruction->memory.strength != STRENGTH_PLAIN;
+}
+
+// An atomic's ticket may be parked anywhere, such as at the end of dynamic shared memory.
+static void close_through_memory(Slice *slice) {
+    bool branches_on_memory = false;
+    EACH_IN_SLICE(instruction, slice) {
+        bool is_fixed = instruction->opcode != OP_LOAD || instruction->sources[0] < 0;
+        branches_on_memory |= !is_fixed && feeds(slice, instruction);
+    }
+    EACH_IN_SLICE(instruction, slice) {
+        if (branches_on_memory && instruction->opcode == OP_STORE) add(slice, instruction->sources[1]);
+    }
+    close_backward(slice);
+}
+
+static void mark_polls(const Slice *slice, Opcode opcode) {
+    Program *program = slice->decoder->program;
+    EACH_IN_SLICE(instruction, slice) {
+        if (instruction->opcode != opcode || !may_poll(instruction) || !feeds(slice, instruction)) continue;
+        instruction->memory.polls = program->polls = true;
+        program->polls_volatile |= instruction->memory.strength == STRENGTH_VOLATILE;
+    }
+}
+
+static void find_polls(const Decoder *decoder) {
+    Slice slice = {decoder, 0, decoder->order.count, {0}};
+    bool any = false;
+    EACH_IN_SLICE(instruction, &slice) any |= may_poll(instruction);
+    if (!any) return;
+    slice_branches(&slice);
+    close_through_shared(&slice);
+    mark_polls(&slice, OP_LOAD);
+    close_through_memory(&slice);
+    mark_polls(&slice, OP_ATOMIC);
+    map_free(&slice.set);
+}
+
+static bool passes_bits_on(const Slice *slice, const Instruction *instruction) {
+    if (instruction->opcode == OP_ALU)
+        return instruction->alu.flow != FLOW_MIX && instruction->alu.flow != FLOW_MULTIPLY;
+    return instruction->opcode == OP_COPY || is_local(slice, instruction, OP_STORE);
+}
+
+// A compare-and-swap loop begins with an ordinary load, in NVIDIA's guide and headers too. A stale value costs one
+// pass.
+static void find_guesses(const Decoder *decoder) {
+    Slice slice = {decoder, 0, decoder->order.count, {0}};
+    EACH_IN_SLICE(instruction, &slice) {
+        if (instruction->opcode == OP_ATOMIC && instruction->source_count == 3) add(&slice, instruction->sources[1]);
+    }
+    for (size_t before = 0; before != slice.set.count;) {
+        before = slice.set.count;
+        EACH_IN_SLICE(instruction, &slice) {
+            if (!feeds(&slice, instruction)) continue;
+            if (is_local(&slice, instruction, OP_LOAD))
+                map_at(&slice.set, (uint64_t)LOCAL_MEMORY);
+            else if (instruction->opcode == OP_LOAD)
+                instruction->memory.guesses = true;
+            else if (passes_bits_on(&slice, instruction))
+                for (unsigned i = 0; i < instruction->source_count; i++) add(&slice, instruction->sources[i]);
+        }
+    }
+    map_free(&slice.set);
+}
+
+void find_waits(Decoder *decoder) {
+    for (size_t at = 0; at < decoder->order.count; at++)
+        if (starts_loop(decoder, at)) study_loop(decoder, at);
+    find_polls(decoder);
+    find_guesses(decoder);
+}

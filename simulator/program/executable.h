@@ -1,0 +1,79 @@
+// The device code of the learner's program: its PTX modules, and the kernels, functions and variables that they name.
+// An Executable owns all of these, and the source lines that they point to.
+#pragma once
+
+#include "base/error.h"
+#include "simulator/program/place.h"
+#include "simulator/ptx/module.h"
+
+typedef struct Executable Executable;
+
+typedef struct {
+    uint32_t offset, size;
+} KernelParameter;
+
+typedef struct {
+    const char *symbol; // mangled
+    const char *name;   // as the source has it, without parameters
+    KernelParameter *parameters;
+    uint32_t parameter_count, parameter_bytes;
+    uint32_t max_threads;        // from __launch_bounds__, or 0
+    uint32_t registers;          // as ptxas counted them: the runtime fills this in
+    uint32_t max_dynamic_shared; // set by cudaFuncSetAttribute, or 0
+    const PtxFunction *function;
+    Executable *executable;
+    struct Program *program; // decoded on first use
+} Kernel;
+
+// What a name in a module stands for: a function or a variable.
+typedef struct {
+    const char *name;
+    const PtxModule *module;
+    const PtxFunction *function;
+    const PtxVariable *variable;
+    Kernel *kernel;
+    uint64_t address;   // of a function, or of a variable once the machine has given it memory
+    bool address_taken; // so a call through a pointer may reach it
+} Symbol;
+
+typedef enum { BUILTIN_OTHER, BUILTIN_PRINTS, BUILTIN_ALLOCATES, BUILTIN_LAUNCHES } BuiltinKind;
+
+// A function that PTX only declares, and the machine supplies, such as printf.
+struct ThreadCall;
+typedef struct Builtin {
+    const char *name;
+    uint64_t (*run)(const struct ThreadCall *call);
+    BuiltinKind kind;
+} Builtin;
+
+struct Executable {
+    const Builtin *(*builtin_named)(const char *name); // the creator sets this; it gives NULL for an unknown name
+    Places places;
+    VEC(PtxModule *) modules;
+    VEC(Symbol *) symbols;
+    void *own_names, *exported_names; // tsearch trees of symbols
+};
+
+bool executable_add_module(Executable *executable, const char *ptx, size_t length, Error *error);
+// Learns from the optimised PTX of the modules added so far which of their accesses need a vector's alignment.
+bool executable_add_optimised(Executable *executable, const char *ptx, size_t length, Error *error);
+// Call once, after the last module.
+void executable_link(Executable *executable);
+void executable_free(Executable *executable);
+
+// These take mangled names, and give NULL for a name that no module defines.
+const Symbol *executable_symbol(const Executable *executable, const char *name);
+Kernel *executable_kernel(const Executable *executable, const char *name);
+
+// The module's own symbol, or else one that another module exports; NULL when there is neither.
+Symbol *symbol_named(const Executable *executable, const PtxModule *module, const char *name);
+// NULL for an address that is no function's.
+const Symbol *symbol_of_function(const Executable *executable, uint64_t address);
+// A mangled name as the source has it, without parameters or enclosing function. The caller frees it.
+char *symbol_source_name(const char *mangled);
+
+// These decode the kernel if need be.
+uint32_t kernel_static_shared(Kernel *kernel);
+uint32_t kernel_local_bytes(Kernel *kernel);
+bool kernel_prints(Kernel *kernel);
+bool kernel_allocates(Kernel *kernel);
