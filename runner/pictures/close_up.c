@@ -3,127 +3,119 @@
 
 #include "runner/pictures/elements.h"
 
-// The items of a cell of "close_up". A thread follows its block.
-enum { INDEX, MARKS, READER, WRITER = READER + 2 };
 enum { MARGIN = 18, WIDEST_COLUMN = 12 };
 
+typedef enum { READER, WRITER } Role;
+
 typedef struct {
-    const json_t *buffer, *cells;
-    size_t first, end;
-    int column; // its width
-} Stretch;
+    const BufferTrace *buffer;
+    const CloseUpElement *first, *end; // those that fit
+    int column_width;
+} CloseUp;
 
-static long long marks_of(int role) {
-    return role == READER ? CELL_READ : CELL_WRITTEN | CELL_ATOMIC;
+static long long marks_of(Role role) {
+    return role == READER ? ELEMENT_READ : ELEMENT_WRITTEN | ELEMENT_ATOMIC;
 }
 
-static bool is_touched(const json_t *cell, int role) {
-    return trace_item(cell, MARKS) & marks_of(role);
+static long long block_number(const CloseUpElement *element, Role role) {
+    return role == READER ? element->reading_block : element->writing_block;
 }
 
-static Words thread_of(const Stretch *stretch, const json_t *cell, int role) {
-    bool is_one_of_many = trace_item(cell, MARKS) & (role == READER ? CELL_READERS : CELL_DOUBLED);
-    return words_format("%s%s", words_index(json_object_get(stretch->buffer, "block"), trace_item(cell, role + 1)).text,
-                        is_one_of_many ? "*" : "");
+static Phrase thread_of(const BufferTrace *buffer, const CloseUpElement *element, Role role) {
+    bool is_one_of_many = element->marks & (role == READER ? ELEMENT_READERS : ELEMENT_DOUBLED);
+    long long thread = role == READER ? element->reading_thread : element->writing_thread;
+    return phrase_format("%s%s", phrase_index(buffer->block, thread).text, is_one_of_many ? "*" : "");
 }
 
-static Words block_of(const Stretch *stretch, const json_t *cell, int role) {
-    return words_index(json_object_get(stretch->buffer, "grid"), trace_item(cell, role));
+static Phrase block_of(const BufferTrace *buffer, const CloseUpElement *element, Role role) {
+    return phrase_index(buffer->grid, block_number(element, role));
 }
 
-static Words index_of(const Stretch *stretch, const json_t *cell) {
-    long long index = trace_item(cell, INDEX), columns = trace_number(stretch->buffer, "columns");
-    return columns && index >= 0 ? words_format("%lld,%lld", index / columns, index % columns)
-                                 : words_format("%lld", index);
+static Phrase index_of(const BufferTrace *buffer, const CloseUpElement *element) {
+    long long index = element->index, columns = buffer->columns;
+    return columns && index >= 0 ? phrase_format("%lld,%lld", index / columns, index % columns)
+                                 : phrase_format("%lld", index);
 }
 
-static Stretch choose_stretch(const json_t *buffer, int width) {
-    Stretch stretch = {.buffer = buffer, .cells = json_object_get(buffer, "close_up"), .column = 2};
-    size_t focus = 0, count = json_array_size(stretch.cells);
-    JSON_EACH(cell, stretch.cells) {
-        if (trace_item(cell, INDEX) == json_integer_value(json_object_get(buffer, "focus"))) focus = cell_index;
-        const Words texts[] = {index_of(&stretch, cell), thread_of(&stretch, cell, READER),
-                               thread_of(&stretch, cell, WRITER), block_of(&stretch, cell, READER),
-                               block_of(&stretch, cell, WRITER)};
+static CloseUp fit_close_up(const BufferTrace *buffer, int width) {
+    const CloseUpElement *elements = buffer->close_up.items;
+    size_t focus = 0, count = buffer->close_up.count;
+    int column_width = 2;
+    VEC_EACH(element, &buffer->close_up) {
+        if (element->index == buffer->focus) focus = (size_t)(element - elements);
+        const Phrase texts[] = {index_of(buffer, element), thread_of(buffer, element, READER),
+                                thread_of(buffer, element, WRITER), block_of(buffer, element, READER),
+                                block_of(buffer, element, WRITER)};
         for (size_t i = 0; i < COUNT_OF(texts); i++) {
             int needed = (int)strlen(texts[i].text) + 1;
-            if (needed > stretch.column) stretch.column = needed < WIDEST_COLUMN ? needed : WIDEST_COLUMN;
+            if (needed > column_width) column_width = needed < WIDEST_COLUMN ? needed : WIDEST_COLUMN;
         }
     }
-    size_t room = (size_t)((width - MARGIN) / stretch.column);
-    stretch.first = focus > room / 2 ? focus - room / 2 : 0;
-    stretch.end = stretch.first + room < count ? stretch.first + room : count;
-    stretch.first = stretch.end > room ? stretch.end - room : 0;
-    return stretch;
+    size_t room = (size_t)((width - MARGIN) / column_width);
+    size_t first = focus > room / 2 ? focus - room / 2 : 0;
+    size_t end = first + room < count ? first + room : count;
+    return (CloseUp){buffer, elements + (end > room ? end - room : 0), elements + end, column_width};
 }
 
-static void add_entry(const Stretch *stretch, Line *line, Style style, Words words) {
-    line_addf(line, style, "%*s", stretch->column, words.text);
+static void add_entry(const CloseUp *close_up, Line *line, Style style, Phrase phrase) {
+    line_addf(line, style, "%*s", close_up->column_width, phrase.text);
 }
 
-static void add_mark(Figure *figure, const Stretch *stretch, Line *line, Mark mark) {
-    line_pad(line, line->width + stretch->column - 1);
-    figure_mark(figure, line, mark);
+static void add_glyph(Figure *figure, const CloseUp *close_up, Line *line, Glyph shape) {
+    line_pad(line, line->width + close_up->column_width - 1);
+    figure_add_glyph(figure, line, shape);
 }
 
-static bool any_has(const Stretch *stretch, long long marks) {
-    for (size_t i = stretch->first; i < stretch->end; i++)
-        if (trace_item(json_array_get(stretch->cells, i), MARKS) & marks) return true;
+static bool any_has(const CloseUp *close_up, long long marks) {
+    for (const CloseUpElement *element = close_up->first; element < close_up->end; element++)
+        if (element->marks & marks) return true;
     return false;
 }
 
-static void draw_threads(Figure *figure, const Stretch *stretch, int role) {
+static void draw_threads(Figure *figure, const CloseUp *close_up, Role role) {
     Line *line = figure_row(figure, MARGIN, "%*s", MARGIN - 1, role == READER ? "read by thread" : "written by thread");
-    for (size_t i = stretch->first; i < stretch->end; i++) {
-        const json_t *cell = json_array_get(stretch->cells, i);
-        Words thread = thread_of(stretch, cell, role);
-        Style style = trace_item(cell, MARKS) & CELL_OUTSIDE ? STYLE_BAD : style_of_block(trace_item(cell, role));
-        if (is_touched(cell, role) && strchr(thread.text, '*'))
-            figure_key(figure, STYLE_CODE, "*", "and other threads");
-        if (is_touched(cell, role))
-            add_entry(stretch, line, style, thread);
+    for (const CloseUpElement *element = close_up->first; element < close_up->end; element++) {
+        Phrase thread = thread_of(close_up->buffer, element, role);
+        Style style = element->marks & ELEMENT_OUTSIDE ? STYLE_BAD : style_of_block(block_number(element, role));
+        if (element->marks & marks_of(role) && strchr(thread.text, '*'))
+            figure_add_to_legend(figure, STYLE_CODE, "*", "and other threads");
+        if (element->marks & marks_of(role))
+            add_entry(close_up, line, style, thread);
         else
-            add_mark(figure, stretch, line, (Mark){"·", ".", STYLE_DIM, NULL});
+            add_glyph(figure, close_up, line, (Glyph){"·", ".", STYLE_DIM, NULL});
     }
 }
 
-static bool has_blocks(const json_t *buffer) {
-    const json_t *grid = json_object_get(buffer, "grid");
-    return trace_item(grid, 0) > 1 || trace_item(grid, 1) > 1 || trace_item(grid, 2) > 1;
-}
-
-static void draw_blocks_of(Figure *figure, const Stretch *stretch, int role) {
+static void draw_blocks_of(Figure *figure, const CloseUp *close_up, Role role) {
     Line *line = figure_row(figure, MARGIN, "%*s", MARGIN - 1, "of block");
-    for (size_t i = stretch->first; i < stretch->end; i++) {
-        const json_t *cell = json_array_get(stretch->cells, i);
-        add_entry(stretch, line, style_of_block(trace_item(cell, role)),
-                  is_touched(cell, role) ? block_of(stretch, cell, role) : (Words){""});
+    for (const CloseUpElement *element = close_up->first; element < close_up->end; element++) {
+        add_entry(close_up, line, style_of_block(block_number(element, role)),
+                  element->marks & marks_of(role) ? block_of(close_up->buffer, element, role) : (Phrase){""});
     }
 }
 
-static void draw_troubles(Figure *figure, const Stretch *stretch) {
+static void draw_problems(Figure *figure, const CloseUp *close_up) {
     Line *line = figure_row(figure, MARGIN, "%s", "");
-    for (size_t i = stretch->first; i < stretch->end; i++) {
-        long long marks = trace_item(json_array_get(stretch->cells, i), MARKS);
-        add_mark(figure, stretch, line,
-                 marks & CELL_OUTSIDE   ? MARK_OUTSIDE
-                 : marks & CELL_DOUBLED ? MARK_DOUBLED
-                 : marks & CELL_MISSED  ? MARK_MISSED
-                                        : (Mark){" ", " ", STYLE_PLAIN, NULL});
+    for (const CloseUpElement *element = close_up->first; element < close_up->end; element++) {
+        long long marks = element->marks;
+        add_glyph(figure, close_up, line,
+                  marks & ELEMENT_OUTSIDE   ? GLYPH_OUTSIDE
+                  : marks & ELEMENT_DOUBLED ? GLYPH_DOUBLED
+                  : marks & ELEMENT_MISSED  ? GLYPH_MISSED
+                                            : (Glyph){" ", " ", STYLE_PLAIN, NULL});
     }
 }
 
-void draw_close_up(Figure *figure, const json_t *buffer) {
-    Stretch stretch = choose_stretch(buffer, figure->width);
-    if (stretch.first == stretch.end) return;
-    Line *line =
-        figure_row(figure, MARGIN, "%*s", MARGIN - 1, trace_number(buffer, "columns") ? "row,column" : "element");
-    for (size_t i = stretch.first; i < stretch.end; i++)
-        add_entry(&stretch, line, STYLE_STRONG, index_of(&stretch, json_array_get(stretch.cells, i)));
-    if (any_has(&stretch, CELL_OUTSIDE | CELL_DOUBLED | CELL_MISSED)) draw_troubles(figure, &stretch);
-    for (int role = READER; role <= WRITER; role += WRITER - READER) {
-        if (!any_has(&stretch, marks_of(role))) continue;
-        draw_threads(figure, &stretch, role);
-        if (has_blocks(buffer)) draw_blocks_of(figure, &stretch, role);
+void draw_close_up(Figure *figure, const BufferTrace *buffer) {
+    if (!buffer->close_up.count) return;
+    CloseUp close_up = fit_close_up(buffer, figure->width);
+    Line *line = figure_row(figure, MARGIN, "%*s", MARGIN - 1, buffer->columns ? "row,column" : "element");
+    for (const CloseUpElement *element = close_up.first; element < close_up.end; element++)
+        add_entry(&close_up, line, STYLE_STRONG, index_of(buffer, element));
+    if (any_has(&close_up, ELEMENT_OUTSIDE | ELEMENT_DOUBLED | ELEMENT_MISSED)) draw_problems(figure, &close_up);
+    for (Role role = READER; role <= WRITER; role++) {
+        if (!any_has(&close_up, marks_of(role))) continue;
+        draw_threads(figure, &close_up, role);
+        if (buffer->grid.x > 1 || buffer->grid.y > 1 || buffer->grid.z > 1) draw_blocks_of(figure, &close_up, role);
     }
 }

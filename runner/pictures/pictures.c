@@ -4,106 +4,112 @@
 #include <string.h>
 
 #include "base/nearest.h"
-#include "runner/pictures/figure.h"
+#include "runner/data/fields.h"
+#include "runner/pictures/stored_traces.h"
 
 enum { NARROWEST = 40, WIDEST = 150 };
 
 static const struct {
-    const char *name;
-    void (*draw)(const json_t *traces, int width, Lines *lines);
+    void (*draw)(const Traces *traces, int width, Lines *lines);
     const char *absence;
 } KINDS[PICTURE_KINDS] = {
-    [PICTURE_ELEMENTS] = {"elements", draw_elements, "no kernel touched a buffer"},
-    [PICTURE_BLOCKS] = {"blocks", draw_blocks, "no block ran"},
-    [PICTURE_RACE] = {"race", draw_race, "no two accesses raced"},
-    [PICTURE_TRAFFIC] = {"traffic", draw_traffic, "no kernel loaded from or stored to global or shared memory"},
-    [PICTURE_POOLS] = {"pools", draw_pools, "no kernel called printf or launched another"},
+    [PICTURE_ELEMENTS] = {draw_elements, "no kernel touched a buffer"},
+    [PICTURE_BLOCKS] = {draw_blocks, "no block ran"},
+    [PICTURE_RACE] = {draw_race, "no two accesses raced"},
+    [PICTURE_TRAFFIC] = {draw_traffic, "no kernel loaded from or stored to global or shared memory"},
+    [PICTURE_POOLS] = {draw_pools, "no kernel called printf or launched another"},
 };
 
-// Where a code is listed twice, the first kind that the report has explains it. Others are best seen in the elements.
+// The picture that explains each code. Others are best seen in the elements.
 static const struct {
-    const char *code;
+    FindingCode code;
     PictureKind kind;
 } EXPLANATIONS[] = {
-    {"race", PICTURE_RACE},
-    {"same-value-race", PICTURE_RACE},
-    {"missing-sync", PICTURE_RACE},
-    {"uninitialized", PICTURE_RACE},
-    {"deadlock", PICTURE_BLOCKS},
-    {"over-budget", PICTURE_TRAFFIC},
-    {"printf-overflow", PICTURE_POOLS},
-    {"printf-lost", PICTURE_POOLS},
-    {"pending-launch-limit", PICTURE_POOLS},
+    {FINDING_RACE, PICTURE_RACE},
+    {FINDING_SAME_VALUE_RACE, PICTURE_RACE},
+    {FINDING_MISSING_SYNC, PICTURE_RACE},
+    {FINDING_UNINITIALIZED, PICTURE_RACE},
+    {FINDING_DEADLOCK, PICTURE_BLOCKS},
+    {FINDING_OVER_BUDGET, PICTURE_TRAFFIC},
+    {FINDING_PRINTF_OVERFLOW, PICTURE_POOLS},
+    {FINDING_PRINTF_LOST, PICTURE_POOLS},
+    {FINDING_PENDING_LAUNCH_LIMIT, PICTURE_POOLS},
 };
 
 const char *picture_name(PictureKind kind) {
-    return KINDS[kind].name;
+    return picture_names[kind];
 }
 
 bool picture_parse(const char *name, PictureKind *kind, Error *error) {
     Nearest nearest = {.typed = name};
     for (*kind = 0; *kind < PICTURE_KINDS; ++*kind) {
-        if (!strcmp(name, KINDS[*kind].name)) return true;
-        nearest_offer(&nearest, KINDS[*kind].name);
+        if (!strcmp(name, picture_names[*kind])) return true;
+        nearest_offer(&nearest, picture_names[*kind]);
     }
     if (nearest.best) return error_set(error, "there is no picture '%s'; did you mean %s?", name, nearest.best);
     return error_set(error, "there is no picture '%s'; choose from " PICTURE_NAMES, name);
 }
 
-static bool is_trace_in(const json_t *record, const char *case_name) {
-    return field_is(record, "record", "trace") && string_equal(field_string(record, "case"), case_name);
+// The report's own copy of a case's name, which outlasts the traces that were read from it.
+static const char *name_in_report(const Report *report, const char *case_name) {
+    JSON_EACH(json, report->records) {
+        if (field_is(json, "case", case_name)) return field_string(json, "case");
+    }
+    return case_name;
 }
 
-// The caller releases the array. Traffic is best judged on the optimised build, where that was run.
-static json_t *traces_of(const Pictures *pictures, PictureKind kind) {
-    json_t *traces = json_array();
-    JSON_EACH(record, pictures->report->records) {
-        if (!is_trace_in(record, pictures->case_name) || !field_is(record, "picture", KINDS[kind].name)) continue;
-        if (field_true(record, "optimised") && !field_true(json_array_get(traces, 0), "optimised"))
-            json_array_clear(traces);
-        json_array_append(traces, record);
+// The caller frees the list. Traffic is best judged on the optimised build, where that was run.
+static Traces traces_of(const Traces *all, const char *case_name, PictureKind kind) {
+    Traces traces = {0};
+    VEC_EACH(trace, all) {
+        if (!string_equal((*trace)->case_name, case_name) || (*trace)->picture != kind) continue;
+        bool is_optimised = kind == PICTURE_TRAFFIC && (*trace)->traffic.optimised;
+        if (is_optimised && traces.count && !traces.items[0]->traffic.optimised) traces.count = 0;
+        VEC_PUSH(&traces, *trace);
     }
     return traces;
 }
 
 // Whether the case has more to show than single elements.
-static bool is_worth_drawing(const Report *report, const char *case_name) {
-    JSON_EACH(record, report->records) {
-        if (!is_trace_in(record, case_name)) continue;
-        if (field_count(record, "blocks") > 1) return true;
-        JSON_EACH(buffer, json_object_get(record, "buffers")) {
-            if (field_count(buffer, "elements") > 1 && !field_is(json_object_get(buffer, "buffer"), "space", "shared"))
-                return true;
+static bool is_worth_drawing(const Traces *all, const char *case_name) {
+    VEC_EACH(trace, all) {
+        if (!string_equal((*trace)->case_name, case_name)) continue;
+        if ((*trace)->picture == PICTURE_BLOCKS && (*trace)->blocks.blocks > 1) return true;
+        if ((*trace)->picture != PICTURE_ELEMENTS) continue;
+        VEC_EACH(buffer, &(*trace)->elements.buffers) {
+            if (buffer->elements > 1 && buffer->buffer.space != SPACE_SHARED) return true;
         }
     }
     return false;
 }
 
 // The finding's own case, unless that is trivial and another is known to have the same kind of mistake.
-static const char *case_for(const Report *report, const Finding *finding) {
-    if (is_worth_drawing(report, finding->case_name)) return finding->case_name;
+static const char *case_for(const Report *report, const Traces *all, const Finding *finding) {
+    if (is_worth_drawing(all, finding->case_name)) return finding->case_name;
     VEC_EACH(other, &report->findings) {
-        if (!strcmp(other->code, finding->code) && other->case_name && is_worth_drawing(report, other->case_name))
+        if (!strcmp(other->code, finding->code) && other->case_name && is_worth_drawing(all, other->case_name))
             return other->case_name;
     }
-    JSON_EACH(record, report->records) {
-        const char *name = field_string(record, "case");
-        if (field_is(record, "code", finding->code) && name && is_worth_drawing(report, name)) return name;
+    VEC_EACH(trace, all) {
+        if ((*trace)->picture != PICTURE_RACE || (*trace)->race.code != finding_code_parse(finding->code)) continue;
+        const char *name = (*trace)->case_name;
+        if (name && is_worth_drawing(all, name)) return name;
     }
     return finding->case_name;
 }
 
-static const char *choose_case(const Report *report) {
+static const char *choose_case(const Report *report, const Traces *all) {
     const char *chosen = NULL;
     VEC_EACH(finding, &report->findings) {
-        JSON_EACH(record, report->records) {
-            if (finding->case_name && is_trace_in(record, finding->case_name)) return case_for(report, finding);
+        VEC_EACH(trace, all) {
+            if (finding->case_name && string_equal((*trace)->case_name, finding->case_name))
+                return case_for(report, all, finding);
         }
     }
-    JSON_EACH(record, report->records) {
-        if (!field_is(record, "picture", KINDS[PICTURE_BLOCKS].name)) continue;
-        chosen = field_string(record, "case");
-        if (field_count(record, "blocks") > 1) return chosen;
+    VEC_EACH(trace, all) {
+        if ((*trace)->picture != PICTURE_BLOCKS) continue;
+        chosen = (*trace)->case_name;
+        if ((*trace)->blocks.blocks > 1) return chosen;
     }
     return chosen;
 }
@@ -114,21 +120,23 @@ static bool has_kind(const Pictures *pictures, PictureKind kind) {
     return false;
 }
 
-static void offer(Pictures *pictures, PictureKind kind) {
-    json_t *traces = traces_of(pictures, kind);
-    if (json_array_size(traces) && !has_kind(pictures, kind)) pictures->kinds[pictures->count++] = kind;
-    json_decref(traces);
+static void offer(Pictures *pictures, const Traces *all, PictureKind kind) {
+    Traces traces = traces_of(all, pictures->case_name, kind);
+    if (traces.count && !has_kind(pictures, kind)) pictures->kinds[pictures->count++] = kind;
+    VEC_FREE(&traces);
 }
 
 Pictures pictures_find(const Report *report) {
-    Pictures pictures = {.report = report, .case_name = choose_case(report)};
+    Traces all = stored_traces_read(report->records);
+    Pictures pictures = {.report = report, .case_name = name_in_report(report, choose_case(report, &all))};
     VEC_EACH(finding, &report->findings) {
         for (size_t i = 0; i < COUNT_OF(EXPLANATIONS); i++)
-            if (!strcmp(finding->code, EXPLANATIONS[i].code)) offer(&pictures, EXPLANATIONS[i].kind);
-        offer(&pictures, PICTURE_ELEMENTS);
+            if (finding_code_parse(finding->code) == EXPLANATIONS[i].code) offer(&pictures, &all, EXPLANATIONS[i].kind);
+        offer(&pictures, &all, PICTURE_ELEMENTS);
     }
     static const PictureKind usual[] = {PICTURE_ELEMENTS, PICTURE_RACE, PICTURE_POOLS, PICTURE_BLOCKS, PICTURE_TRAFFIC};
-    for (size_t i = 0; i < COUNT_OF(usual); i++) offer(&pictures, usual[i]);
+    for (size_t i = 0; i < COUNT_OF(usual); i++) offer(&pictures, &all, usual[i]);
+    stored_traces_free(&all);
     return pictures;
 }
 
@@ -148,14 +156,17 @@ void pictures_introduce(const Pictures *pictures, int width, Lines *lines) {
 }
 
 void pictures_draw(const Pictures *pictures, PictureKind kind, int width, Lines *lines) {
-    json_t *traces = traces_of(pictures, kind);
-    if (json_array_size(traces)) {
-        KINDS[kind].draw(traces, width < NARROWEST ? NARROWEST : width > WIDEST ? WIDEST : width, lines);
+    Traces all = stored_traces_read(pictures->report->records);
+    Traces traces = traces_of(&all, pictures->case_name, kind);
+    if (traces.count) {
+        KINDS[kind].draw(&traces, width < NARROWEST ? NARROWEST : width > WIDEST ? WIDEST : width, lines);
     } else {
         lines_separate(lines);
-        lines_addf(lines, STYLE_PLAIN, width, "There is no `%s` picture: %s.", KINDS[kind].name, KINDS[kind].absence);
+        lines_addf(lines, STYLE_PLAIN, width, "There is no `%s` picture: %s.", picture_names[kind],
+                   KINDS[kind].absence);
     }
-    json_decref(traces);
+    VEC_FREE(&traces);
+    stored_traces_free(&all);
 }
 
 void pictures_present(const Report *report, unsigned kinds, int width, Lines *lines) {

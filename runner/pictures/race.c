@@ -4,7 +4,7 @@
 #include "runner/pictures/figure.h"
 #include "runner/text/code.h"
 
-enum { EARLIER = 1, LATER = 2, BOTH = EARLIER | LATER, WIDEST_SIDE = 60, INDENT = 2 };
+enum { WIDEST_SIDE = 60, INDENT = 2 };
 
 static int side_width(const Figure *figure) {
     return figure->width / 2 < WIDEST_SIDE ? figure->width / 2 : WIDEST_SIDE;
@@ -18,18 +18,24 @@ static void add_thread(Line *line) {
 static void draw_side(Figure *figure, long long side, Lines *own) {
     VEC_EACH(text, own) {
         Line *line = lines_add(&figure->body);
-        if (side == LATER) add_thread(line), line_pad(line, side_width(figure));
-        line_append(line, text);
-        if (side != LATER) line_pad(line, side_width(figure)), add_thread(line);
+        if (side == SIDE_LATER) {
+            add_thread(line);
+            line_pad(line, side_width(figure));
+            line_append(line, text);
+        } else {
+            line_append(line, text);
+            line_pad(line, side_width(figure));
+            add_thread(line);
+        }
     }
     lines_free(own);
 }
 
-static void draw_names(Figure *figure, const json_t *trace) {
+static void draw_names(Figure *figure, const RaceTrace *trace) {
     Lines names[2] = {0};
     int width = side_width(figure);
-    lines_addf(&names[0], STYLE_STRONG, width - INDENT, "%s", field_string(trace, "earlier") ?: "?");
-    lines_addf(&names[1], STYLE_STRONG, width - INDENT, "%s", field_string(trace, "later") ?: "?");
+    lines_addf(&names[0], STYLE_STRONG, width - INDENT, "%s", trace->earlier ?: "?");
+    lines_addf(&names[1], STYLE_STRONG, width - INDENT, "%s", trace->later ?: "?");
     for (size_t row = 0; row < names[0].count || row < names[1].count; row++) {
         Line *line = lines_add(&figure->body);
         if (row < names[0].count) line_append(line, &names[0].items[row]);
@@ -40,14 +46,14 @@ static void draw_names(Figure *figure, const json_t *trace) {
     lines_free(&names[1]);
 }
 
-static void draw_access(Figure *figure, const json_t *moment) {
+static void draw_access(Figure *figure, const RaceMoment *moment) {
     Lines own = {0};
     int width = side_width(figure) - 2 * INDENT;
-    const char *excerpt = field_string(moment, "excerpt");
+    const char *excerpt = moment->location.excerpt;
     Line *line = lines_add(&own);
-    figure_mark(figure, line, (Mark){"●", "*", STYLE_BAD, "an access"});
-    line_addf(line, STYLE_BAD, " %s it", field_string(moment, "access"));
-    if (field_count(moment, "line")) line_addf(line, STYLE_PLAIN, " at line %d", field_count(moment, "line"));
+    figure_add_glyph(figure, line, (Glyph){"●", "*", STYLE_BAD, "an access"});
+    line_addf(line, STYLE_BAD, " %s it", moment->access);
+    if (moment->location.line) line_addf(line, STYLE_PLAIN, " at line %d", moment->location.line);
     line_clip(line, width + INDENT);
     if (excerpt) {
         Line code = {0};
@@ -55,22 +61,22 @@ static void draw_access(Figure *figure, const json_t *moment) {
         lines_wrap(&own, &code, INDENT, width);
         lines_prefix(&own, 1, STYLE_DIM, glyph("│ ", "| "), glyph("│ ", "| "));
     }
-    draw_side(figure, trace_number(moment, "sides"), &own);
+    draw_side(figure, moment->sides, &own);
 }
 
-static void draw_barrier(Figure *figure, const json_t *moment) {
-    const Mark mark = {"═", "=", STYLE_GOOD, "a barrier"};
-    long long sides = trace_number(moment, "sides");
+static void draw_barrier(Figure *figure, const RaceMoment *moment) {
+    const Glyph shape = {"═", "=", STYLE_GOOD, "a barrier"};
+    long long sides = moment->sides;
     Lines own = {0};
-    Line *line = lines_add(sides == BOTH ? &figure->body : &own);
-    figure_mark(figure, line, mark);
-    figure_mark(figure, line, mark);
-    line_addf(line, STYLE_GOOD, " %s", field_is(moment, "barrier", "warp") ? "__syncwarp" : "__syncthreads");
-    if (field_count(moment, "line")) line_addf(line, STYLE_PLAIN, ", line %d", field_count(moment, "line"));
+    Line *line = lines_add(sides == SIDE_BOTH ? &figure->body : &own);
+    figure_add_glyph(figure, line, shape);
+    figure_add_glyph(figure, line, shape);
+    line_addf(line, STYLE_GOOD, " %s", moment->barrier == MOMENT_SYNCWARP ? "__syncwarp" : "__syncthreads");
+    if (moment->location.line) line_addf(line, STYLE_PLAIN, ", line %d", moment->location.line);
     line_add(line, STYLE_PLAIN, " ");
-    int end = side_width(figure) * (sides == BOTH ? 2 : 1) - INDENT;
+    int end = side_width(figure) * (sides == SIDE_BOTH ? 2 : 1) - INDENT;
     line_clip(line, end);
-    while (line->width < end) figure_mark(figure, line, mark);
+    while (line->width < end) figure_add_glyph(figure, line, shape);
     draw_side(figure, sides, &own);
 }
 
@@ -82,25 +88,26 @@ static void draw_gap(Figure *figure, const char *words) {
     add_thread(line);
 }
 
-static void say_notice(Figure *figure, const json_t *trace, bool has_barriers) {
-    figure->alarms = !field_is(trace, "code", "same-value-race");
-    const char *why = field_is(trace, "code", "missing-sync") ? "No wait or event ties these two together"
-                      : field_true(trace, "same_block") ? "No barrier that both threads pass lies between the accesses"
+static void write_caption(Figure *figure, const RaceTrace *trace, bool has_barriers) {
+    figure->shows_problem = trace->code != FINDING_SAME_VALUE_RACE;
+    const char *why = trace->code == FINDING_MISSING_SYNC ? "No wait or event ties these two together"
+                      : trace->same_block ? "No barrier that both threads pass lies between the accesses"
                       : has_barriers ? "A barrier holds only its own block, and these threads are in different ones"
                                      : "These two are in different blocks, and nothing makes one wait for the other";
-    text_addf(&figure->notice, "%s, so %s.", why,
-              figure->alarms ? "another schedule may swap them" : "either may come last, though with the same value");
+    text_addf(&figure->caption, "%s, so %s.", why,
+              figure->shows_problem ? "another schedule may swap them"
+                                    : "either may come last, though with the same value");
 }
 
-static void draw_one(const json_t *trace, int width, Lines *lines) {
+static void draw_one(const RaceTrace *trace, int width, Lines *lines) {
     Figure figure = {.width = width};
-    text_addf(&figure.title, "A race for %s", field_string(trace, "element") ?: "memory");
-    figure_key(&figure, STYLE_DIM, glyph("│", "|"), "time, running down");
+    text_addf(&figure.title, "A race for %s", trace->element ?: "memory");
+    figure_add_to_legend(&figure, STYLE_DIM, glyph("│", "|"), "time, running down");
     draw_names(&figure, trace);
     bool has_barriers = false;
-    JSON_EACH(moment, json_object_get(trace, "moments")) {
-        bool is_access = field_string(moment, "access") != NULL;
-        draw_gap(&figure, is_access && trace_number(moment, "sides") == LATER ? "<- nothing orders these ->" : "");
+    VEC_EACH(moment, &trace->moments) {
+        bool is_access = moment->access != NULL;
+        draw_gap(&figure, is_access && moment->sides == SIDE_LATER ? "<- nothing orders these ->" : "");
         if (is_access)
             draw_access(&figure, moment);
         else
@@ -108,14 +115,15 @@ static void draw_one(const json_t *trace, int width, Lines *lines) {
         has_barriers |= !is_access;
     }
     draw_gap(&figure, "");
-    say_notice(&figure, trace, has_barriers);
+    write_caption(&figure, trace, has_barriers);
     figure_finish(&figure, lines);
 }
 
-void draw_race(const json_t *traces, int width, Lines *lines) {
-    for (int harmless = 0; harmless < 2; harmless++) {
-        JSON_EACH(trace, traces) {
-            if (field_is(trace, "code", "same-value-race") == harmless) draw_one(trace, width, lines);
-        }
+void draw_race(const Traces *traces, int width, Lines *lines) {
+    VEC_EACH(trace, traces) {
+        if ((*trace)->race.code != FINDING_SAME_VALUE_RACE) draw_one(&(*trace)->race, width, lines);
+    }
+    VEC_EACH(trace, traces) {
+        if ((*trace)->race.code == FINDING_SAME_VALUE_RACE) draw_one(&(*trace)->race, width, lines);
     }
 }

@@ -5,10 +5,14 @@
 #include <math.h>
 #include <unistd.h>
 
-static int records_descriptor = STDERR_FILENO;
+static int destination = STDERR_FILENO;
 
 void records_open(int descriptor) {
-    records_descriptor = descriptor;
+    destination = descriptor;
+}
+
+int records_descriptor(void) {
+    return destination;
 }
 
 // The length of the valid UTF-8 sequence that starts here, or 0.
@@ -103,7 +107,7 @@ void record_close(Record *record, char bracket) {
 
 static void write_line(const char *line, size_t length) {
     for (size_t done = 0; done < length;) {
-        ssize_t written = write(records_descriptor, line + done, length - done);
+        ssize_t written = write(destination, line + done, length - done);
         if (written < 0 && errno != EINTR) break;
         if (written > 0) done += (size_t)written;
     }

@@ -9,6 +9,7 @@ typedef struct {
 } Record;
 
 void records_open(int descriptor);
+int records_descriptor(void);
 
 Record record_begin(const char *kind);
 // A NULL key adds an item to the array that is open. A NULL value is written as null.

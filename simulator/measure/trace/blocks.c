@@ -2,18 +2,16 @@
 //
 // A scene lasts from a host's launch on an idle device until the next such launch. The one that is kept is the first
 // that stalled, or else the first with a finding, or else the one with the most blocks.
-#include "simulator/findings/finding.h"
-#include "simulator/measure/trace/trace.h"
+#include "simulator/measure/trace/tracer.h"
 
-enum { SMS_FOLLOWED = 8, MAX_SPANS = 1024, MAX_KERNELS = 8, SHORTEST_LULL = 4 };
+// From findings/finding.h, whose list of codes clashes with the protocol's.
+uint64_t findings_published(void);
 
-typedef struct {
-    uint64_t block, sm, kernel, start, end, wait_start, wait_end;
-} Span;
+enum { SMS_FOLLOWED = 8, MAX_KERNELS = 8, SHORTEST_LULL = 4 };
 
 typedef struct {
     VEC(const Task *) kernels; // the first grid of each
-    VEC(Span) spans;
+    VEC(BlockSpan) spans;
     uint64_t now, lull, lull_limit;
     uint64_t blocks, started, most_queued, queued_until;
     uint64_t cut_at; // when the spans ran out, or 0
@@ -66,11 +64,11 @@ static void follow(const Block *block) {
         scene.cut_at = scene.now;
         return;
     }
-    VEC_PUSH(&scene.spans, (Span){block->number, block->sm, kernel_number(block->grid->task), .start = scene.now});
+    VEC_PUSH(&scene.spans, (BlockSpan){block->sm, kernel_number(block->grid->task), block->number, .start = scene.now});
     trace_of_block(block)->span = (uint32_t)scene.spans.count;
 }
 
-static Span *span_of(const Block *block) {
+static BlockSpan *span_of(const Block *block) {
     uint32_t number = trace_of_block(block)->span;
     return number && number <= scene.spans.count ? &scene.spans.items[number - 1] : NULL;
 }
@@ -97,7 +95,7 @@ static bool is_waiting(const Block *block) {
     return polls;
 }
 
-static void extend(Span *span, bool waits) {
+static void extend(BlockSpan *span, bool waits) {
     span->end = scene.now;
     if (waits && !span->wait_end) span->wait_start = scene.now - 1;
     if (waits) span->wait_end = scene.now;
@@ -116,7 +114,7 @@ static void on_round(const Round *round) {
     if (queued) scene.queued_until = scene.now;
     if (queued > scene.most_queued) scene.most_queued = queued;
     for (size_t i = 0; i < round->block_count; i++) {
-        Span *span = span_of(round->blocks[i]);
+        BlockSpan *span = span_of(round->blocks[i]);
         if (span) extend(span, is_waiting(round->blocks[i]));
     }
 }
@@ -132,7 +130,7 @@ static void on_stall(const Halt *halt) {
     scene.stalled_queued = scene.blocks - scene.started;
     scene.queued_until = scene.stalled_queued ? scene.now : scene.queued_until;
     for (size_t i = 0; i < halt->block_count; i++) {
-        Span *span = span_of(halt->blocks[i]);
+        BlockSpan *span = span_of(halt->blocks[i]);
         if (span) extend(span, true);
     }
 }
@@ -143,44 +141,28 @@ static void on_halt(const Halt *halt) {
     on_stall(halt);
 }
 
-static void write_kernel(Record *record, const Task *task) {
+static ResidentKernel resident_kernel(const Task *task) {
     const Launch *launch = &task->launch;
     Occupancy occupancy = gpu_occupancy(launch->kernel, (uint32_t)dim3_volume(launch->block), launch->dynamic_shared);
-    record_open(record, NULL, '{');
-    trace_record_launch(record, task);
-    record_number(record, "blocks_per_sm", occupancy.blocks_per_sm);
-    record_string(record, "limited_by", gpu_resource_name(occupancy.limited_by));
-    record_close(record, '}');
-}
-
-static void write_span(Record *record, const Span *span) {
-    const uint64_t fields[] = {span->sm,  span->kernel,     span->block,   span->start,
-                               span->end, span->wait_start, span->wait_end};
-    record_open(record, NULL, '[');
-    for (size_t i = 0; i < COUNT_OF(fields); i++) record_number(record, NULL, fields[i]);
-    record_close(record, ']');
+    return (ResidentKernel){trace_launch(task), occupancy.blocks_per_sm,
+                            xstrdup(gpu_resource_name(occupancy.limited_by))};
 }
 
 static void write_scene(const Scene *one) {
-    Record record = trace_record(&blocks_tracer);
-    record_number(&record, "sms", gpu.sm_count);
-    record_number(&record, "blocks", one->blocks);
-    record_number(&record, "never_started", one->blocks - one->started);
-    record_number(&record, "most_queued", one->most_queued);
-    record_number(&record, "queued_until", one->queued_until);
-    record_number(&record, "end", one->cut_at ?: one->now);
-    record_bool(&record, "partial", one->cut_at != 0);
-    record_number(&record, "stalled_at", one->stalled_at);
-    record_number(&record, "stalled_resident", one->stalled_resident);
-    record_number(&record, "stalled_queued", one->stalled_queued);
-    record_bool(&record, "halted", one->has_halted);
-    record_open(&record, "kernels", '[');
-    VEC_EACH(task, &one->kernels) write_kernel(&record, *task);
-    record_close(&record, ']');
-    record_open(&record, "spans", '[');
-    VEC_EACH(span, &one->spans) write_span(&record, span);
-    record_close(&record, ']');
-    record_end(&record);
+    BlocksTrace trace = {.sms = gpu.sm_count,
+                         .blocks = one->blocks,
+                         .never_started = one->blocks - one->started,
+                         .most_queued = one->most_queued,
+                         .queued_until = one->queued_until,
+                         .end = one->cut_at ?: one->now,
+                         .partial = one->cut_at != 0,
+                         .stalled_at = one->stalled_at,
+                         .stalled_resident = one->stalled_resident,
+                         .stalled_queued = one->stalled_queued,
+                         .halted = one->has_halted};
+    VEC_EACH(task, &one->kernels) VEC_PUSH(&trace.kernels, resident_kernel(*task));
+    VEC_EACH(span, &one->spans) VEC_PUSH(&trace.spans, *span);
+    trace_write((Trace){PICTURE_BLOCKS, .blocks = trace});
 }
 
 static void flush(void) {
@@ -189,8 +171,7 @@ static void flush(void) {
     scene_free(&kept);
 }
 
-const Tracer blocks_tracer = {"blocks",
-                              {.task_started = on_task_started,
+const Tracer blocks_tracer = {{.task_started = on_task_started,
                                .block_started = on_block_started,
                                .block_finished = on_block_finished,
                                .round = on_round,

@@ -84,23 +84,23 @@ static TracedBuffer *traced_buffer(const Warp *warp, const Instruction *instruct
 static void touch(Element *element, AccessKind kind, const Warp *warp, unsigned lane, size_t byte) {
     uint32_t thread = (uint32_t)warp->block->number * MAX_BLOCK_THREADS + warp_thread(warp, lane);
     if (kind == ACCESS_READ) {
-        if (element->marks & MARK_READ && thread != element->reader) element->marks |= MARK_READERS;
-        if (!(element->marks & MARK_READ) || thread < element->reader) element->reader = thread;
-        element->marks |= MARK_READ;
+        if (element->marks & ELEMENT_READ && thread != element->reader) element->marks |= ELEMENT_READERS;
+        if (!(element->marks & ELEMENT_READ) || thread < element->reader) element->reader = thread;
+        element->marks |= ELEMENT_READ;
         return;
     }
-    if (!(element->marks & (MARK_WRITTEN | MARK_ATOMIC)) || thread < element->writer) element->writer = thread;
+    if (!(element->marks & (ELEMENT_WRITTEN | ELEMENT_ATOMIC)) || thread < element->writer) element->writer = thread;
     if (kind == ACCESS_UPDATE) {
-        element->marks |= MARK_ATOMIC;
+        element->marks |= ELEMENT_ATOMIC;
         return;
     }
     uint16_t moment = (uint16_t)(warp->block->grid->id * 251 + byte);
     uint8_t barriers = (uint8_t)trace_of_block(warp->block)->barriers;
     bool took_turns =
         element->last_writer / MAX_BLOCK_THREADS == thread / MAX_BLOCK_THREADS && element->barriers != barriers;
-    if (element->marks & MARK_WRITTEN && element->moment == moment && element->last_writer != thread && !took_turns)
-        element->marks |= MARK_DOUBLED;
-    element->marks |= MARK_WRITTEN;
+    if (element->marks & ELEMENT_WRITTEN && element->moment == moment && element->last_writer != thread && !took_turns)
+        element->marks |= ELEMENT_DOUBLED;
+    element->marks |= ELEMENT_WRITTEN;
     element->last_writer = thread;
     element->moment = moment;
     element->barriers = barriers;
@@ -146,7 +146,7 @@ static void on_bad_access(const BadAccess *bad) {
     if (!entry->pointer) entry->pointer = xcalloc(1, sizeof(Element));
     Element *element = entry->pointer;
     touch(element, bad->kind, bad->warp, bad->lane, 0);
-    element->marks = (element->marks & ~MARK_DOUBLED) | MARK_OUTSIDE;
+    element->marks = (element->marks & ~ELEMENT_DOUBLED) | ELEMENT_OUTSIDE;
 }
 
 void trace_unfinished_output(const Buffer *buffer) {
@@ -163,14 +163,9 @@ void trace_unfinished_output(const Buffer *buffer) {
 }
 
 static void write_site(const LaunchSite *site) {
-    Record record = trace_record(&elements_tracer);
-    trace_record_launch(&record, site->first);
-    record_number(&record, "launches", site->launches);
-    record_bool(&record, "partial", site->is_partial);
-    record_open(&record, "buffers", '[');
-    VEC_EACH(traced, &site->buffers) elements_record(&record, traced);
-    record_close(&record, ']');
-    record_end(&record);
+    ElementsTrace trace = {trace_launch(site->first), site->launches, .partial = site->is_partial};
+    VEC_EACH(traced, &site->buffers) VEC_PUSH(&trace.buffers, elements_summarise(traced));
+    trace_write((Trace){PICTURE_ELEMENTS, .elements = trace});
 }
 
 static void flush(void) {
@@ -182,5 +177,5 @@ static void flush(void) {
     VEC_FREE(&sites);
 }
 
-const Tracer elements_tracer = {
-    "elements", {.task_started = on_task_started, .access = on_access, .bad_access = on_bad_access}, flush};
+const Tracer elements_tracer = {{.task_started = on_task_started, .access = on_access, .bad_access = on_bad_access},
+                                flush};

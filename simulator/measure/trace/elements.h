@@ -1,19 +1,8 @@
-// Who touched each element of a buffer. elements.c gathers that, and elements_record.c sums it up.
+// Who touched each element of a buffer. elements.c gathers that, and elements_summary.c sums it up.
 #pragma once
 
 #include "base/map.h"
-#include "simulator/measure/trace/trace.h"
-
-// These are written into records as they are.
-enum {
-    MARK_READ = 1,
-    MARK_WRITTEN = 2,
-    MARK_ATOMIC = 4,
-    MARK_DOUBLED = 8, // two threads of one grid wrote it, with no barrier between
-    MARK_MISSED = 16, // the kernel wrote other elements, but not this
-    MARK_OUTSIDE = 32,
-    MARK_READERS = 64, // more than one thread read it
-};
+#include "simulator/measure/trace/tracer.h"
 
 // A thread is its block's number times MAX_BLOCK_THREADS, plus its own.
 typedef struct {
@@ -37,5 +26,4 @@ typedef struct {
     size_t probes[PROBE_COUNT]; // from 1
 } TracedBuffer;
 
-// Adds an object to the array that is open.
-void elements_record(Record *record, TracedBuffer *traced);
+BufferTrace elements_summarise(TracedBuffer *traced);

@@ -1,25 +1,22 @@
 // How full the printf buffer and the pool of pending launches became, call by call.
 #include "simulator/machine/machine.h"
-#include "simulator/measure/trace/trace.h"
-
-enum { MAX_LEVELS = 128, ORDER_KEPT = 256 };
+#include "simulator/measure/trace/tracer.h"
 
 typedef struct {
-    const char *name;
     Place place; // of the first call that was lost, or else of the first
     uint64_t capacity, calls, lost;
     uint64_t overflow; // calls lost since there was last room
     // The most that was asked of the pool during each `step` calls.
-    uint64_t step, levels[MAX_LEVELS];
-    uint64_t order[ORDER_KEPT]; // the block of each of the first calls
+    uint64_t step, levels[MAX_POOL_LEVELS];
+    uint64_t order[MAX_POOL_ORDER]; // the block of each of the first calls
 } Pool;
 
-static Pool prints = {.name = "printf"}, launches = {.name = "launches"};
+static Pool prints, launches;
 static uint64_t pending;
 
 static void halve_levels(Pool *pool) {
-    for (size_t i = 0; i < MAX_LEVELS; i++) {
-        const uint64_t *pair = i < MAX_LEVELS / 2 ? &pool->levels[2 * i] : (const uint64_t[]){0, 0};
+    for (size_t i = 0; i < MAX_POOL_LEVELS; i++) {
+        const uint64_t *pair = i < MAX_POOL_LEVELS / 2 ? &pool->levels[2 * i] : (const uint64_t[]){0, 0};
         pool->levels[i] = pair[0] > pair[1] ? pair[0] : pair[1];
     }
     pool->step *= 2;
@@ -29,11 +26,11 @@ static void note_call(Pool *pool, const Step *step, uint64_t held, uint64_t capa
     if (warp_task(step->warp)->is_own) return;
     if (!pool->calls) pool->step = 1;
     if (!pool->calls || (lost && !pool->lost)) pool->place = step->instruction->place;
-    if (pool->calls < ORDER_KEPT) pool->order[pool->calls] = step->warp->block->number;
+    if (pool->calls < MAX_POOL_ORDER) pool->order[pool->calls] = step->warp->block->number;
     if (!pool->lost) pool->capacity = capacity;
     pool->lost += lost;
     pool->overflow = lost ? pool->overflow + 1 : 0;
-    if (pool->calls / pool->step == MAX_LEVELS) halve_levels(pool);
+    if (pool->calls / pool->step == MAX_POOL_LEVELS) halve_levels(pool);
     uint64_t *level = &pool->levels[pool->calls++ / pool->step];
     if (held + pool->overflow > *level) *level = held + pool->overflow;
 }
@@ -59,20 +56,12 @@ static void on_device_error(const DeviceError *failure) {
 
 static void flush_pool(Pool *pool) {
     if (!pool->calls) return;
-    Record record = trace_record(&pools_tracer);
-    record_string(&record, "pool", pool->name);
-    record_place(&record, pool->place);
-    record_number(&record, "capacity", pool->capacity);
-    record_number(&record, "calls", pool->calls);
-    record_number(&record, "lost", pool->lost);
-    record_open(&record, "levels", '[');
-    for (size_t i = 0; i * pool->step < pool->calls; i++) record_number(&record, NULL, pool->levels[i]);
-    record_close(&record, ']');
-    record_open(&record, "order", '[');
-    for (size_t i = 0; i < pool->calls && i < ORDER_KEPT; i++) record_number(&record, NULL, pool->order[i]);
-    record_close(&record, ']');
-    record_end(&record);
-    *pool = (Pool){.name = pool->name};
+    PoolTrace trace = {pool == &prints ? POOL_PRINTF : POOL_LAUNCHES, trace_location(pool->place),
+                       .capacity = pool->capacity, .calls = pool->calls, .lost = pool->lost};
+    for (size_t i = 0; i * pool->step < pool->calls; i++) VEC_PUSH(&trace.levels, pool->levels[i]);
+    for (size_t i = 0; i < pool->calls && i < MAX_POOL_ORDER; i++) VEC_PUSH(&trace.order, pool->order[i]);
+    trace_write((Trace){PICTURE_POOLS, .pool = trace});
+    *pool = (Pool){0};
 }
 
 static void flush(void) {
@@ -80,8 +69,7 @@ static void flush(void) {
     flush_pool(&launches);
 }
 
-const Tracer pools_tracer = {"pools",
-                             {.print = on_print,
+const Tracer pools_tracer = {{.print = on_print,
                               .task_submitted = on_task_submitted,
                               .task_started = on_task_started,
                               .device_error = on_device_error},

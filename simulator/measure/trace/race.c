@@ -1,8 +1,7 @@
 // The two accesses of a race, among the barriers that their threads passed before, between and after them.
-#include "simulator/measure/trace/trace.h"
+#include "simulator/measure/trace/tracer.h"
 
 enum { MAX_RACES = 3, BARRIERS_REMEMBERED = 1 << 14, SHOWN_BETWEEN = 3, WHOLE_BLOCK = UINT16_MAX };
-enum { EARLIER = 1, LATER = 2, BOTH = EARLIER | LATER };
 
 typedef struct {
     uint32_t serial, time; // as in a Stamp
@@ -12,19 +11,9 @@ typedef struct {
     bool is_syncwarp;
 } Passage;
 
-// An access, or with no verb a barrier.
 typedef struct {
-    unsigned sides;
-    Place place;
-    const char *verb;
-    bool is_syncwarp;
-} Moment;
-
-typedef struct {
-    const char *code;
-    char *element, *who[2];
+    RaceTrace trace;
     Stamp stamps[2];
-    VEC(Moment) moments;
     unsigned awaited; // the sides whose next barrier is still to come
 } Race;
 
@@ -44,7 +33,14 @@ static unsigned sides_in(const Race *race, const Passage *passage) {
 }
 
 static void add_barrier(Race *race, const Passage *passage) {
-    VEC_PUSH(&race->moments, (Moment){sides_in(race, passage), passage->place, NULL, passage->is_syncwarp});
+    RaceMoment moment = {sides_in(race, passage), .location = trace_location(passage->place)};
+    moment.barrier = passage->is_syncwarp ? MOMENT_SYNCWARP : MOMENT_SYNCTHREADS;
+    VEC_PUSH(&race->trace.moments, moment);
+}
+
+static void add_access(Race *race, unsigned side, RaceSide access) {
+    VEC_PUSH(&race->trace.moments,
+             (RaceMoment){side, xstrdup(access.verb), MOMENT_ACCESS, trace_location(access.place)});
 }
 
 static void note_passage(const Warp *warp, uint16_t index, LaneMask lanes, const Instruction *instruction) {
@@ -102,57 +98,29 @@ static void add_moments(Race *race, RaceSide earlier, RaceSide later) {
     const Passage *first = passage_before(race, 0), *second = passage_before(race, 1);
     if (first) add_barrier(race, first);
     if (second && second != first && !follows_earlier(race, second)) add_barrier(race, second);
-    VEC_PUSH(&race->moments, (Moment){EARLIER, earlier.place, earlier.verb, false});
+    add_access(race, SIDE_EARLIER, earlier);
     unsigned between = 0;
     for (uint64_t number = oldest_passage(); number < passed; number++) {
         const Passage *passage = passage_at(number);
         if (!sides_in(race, passage) || !follows_earlier(race, passage)) continue;
         if (between++ < SHOWN_BETWEEN) add_barrier(race, passage);
-        race->awaited &= ~(sides_in(race, passage) & EARLIER);
+        race->awaited &= ~(sides_in(race, passage) & SIDE_EARLIER);
     }
-    VEC_PUSH(&race->moments, (Moment){LATER, later.place, later.verb, false});
+    add_access(race, SIDE_LATER, later);
 }
 
 void trace_race(const char *code, const char *element, RaceSide earlier, RaceSide later) {
-    if (!trace_is_on(&race_tracer) || races.count == MAX_RACES) return;
-    Race race = {code,
-                 xstrdup(element),
-                 {xstrdup(earlier.who), xstrdup(later.who)},
-                 {earlier.party.stamp, later.party.stamp},
-                 .awaited = BOTH};
+    if (!trace_is_on(PICTURE_RACE) || races.count == MAX_RACES) return;
+    RaceTrace trace = {finding_code_parse(code), xstrdup(element), xstrdup(earlier.who), xstrdup(later.who),
+                       .same_block = earlier.party.stamp.serial == later.party.stamp.serial};
+    Race race = {trace, {earlier.party.stamp, later.party.stamp}, .awaited = SIDE_BOTH};
     add_moments(&race, earlier, later);
     VEC_PUSH(&races, race);
 }
 
-static void write_race(const Race *race) {
-    Record record = trace_record(&race_tracer);
-    record_string(&record, "code", race->code);
-    record_string(&record, "element", race->element);
-    record_string(&record, "earlier", race->who[0]);
-    record_string(&record, "later", race->who[1]);
-    record_bool(&record, "same_block", race->stamps[0].serial == race->stamps[1].serial);
-    record_open(&record, "moments", '[');
-    VEC_EACH(moment, &race->moments) {
-        record_open(&record, NULL, '{');
-        record_number(&record, "sides", moment->sides);
-        record_string(&record, "access", moment->verb);
-        record_string(&record, "barrier", moment->verb ? NULL : moment->is_syncwarp ? "warp" : "block");
-        record_place(&record, moment->place);
-        record_close(&record, '}');
-    }
-    record_close(&record, ']');
-    record_end(&record);
-}
-
 static void flush(void) {
-    VEC_EACH(race, &races) {
-        write_race(race);
-        free(race->element);
-        free(race->who[0]);
-        free(race->who[1]);
-        VEC_FREE(&race->moments);
-    }
+    VEC_EACH(race, &races) trace_write((Trace){PICTURE_RACE, .race = race->trace});
     VEC_FREE(&races);
 }
 
-const Tracer race_tracer = {"race", {.barrier = on_barrier, .exchange = on_exchange}, flush};
+const Tracer race_tracer = {{.barrier = on_barrier, .exchange = on_exchange}, flush};

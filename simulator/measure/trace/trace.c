@@ -1,8 +1,12 @@
-#include "simulator/measure/trace/trace.h"
+#include "simulator/measure/trace/tracer.h"
 
 #include <string.h>
 
-static const Tracer *const TRACERS[] = {&elements_tracer, &blocks_tracer, &race_tracer, &traffic_tracer, &pools_tracer};
+#include "protocol/records.h"
+#include "simulator/checks/record.h"
+
+static const Tracer *const TRACERS[PICTURE_KINDS] = {&elements_tracer, &blocks_tracer, &race_tracer, &traffic_tracer,
+                                                     &pools_tracer};
 
 static unsigned chosen; // a bit for each of those
 static char *case_name;
@@ -23,10 +27,10 @@ static void on_barrier(const BarrierPass *pass) {
 static unsigned tracers_named(const char *name, size_t length) {
     unsigned found = 0;
     for (size_t i = 0; i < COUNT_OF(TRACERS); i++) {
-        const char *own = TRACERS[i]->name;
+        const char *own = picture_names[i];
         if (strlen(own) == length && !strncmp(name, own, length)) found |= 1U << i;
     }
-    return length == strlen("all") && !strncmp(name, "all", length) ? (1U << COUNT_OF(TRACERS)) - 1 : found;
+    return length == strlen("all") && !strncmp(name, "all", length) ? ALL_PICTURES : found;
 }
 
 bool trace_start(const char *names) {
@@ -44,11 +48,8 @@ bool trace_start(const char *names) {
     return true;
 }
 
-bool trace_is_on(const Tracer *tracer) {
-    EACH_LANE(i, chosen) {
-        if (TRACERS[i] == tracer) return true;
-    }
-    return false;
+bool trace_is_on(PictureKind picture) {
+    return chosen >> picture & 1;
 }
 
 void trace_finish(void) {
@@ -61,27 +62,26 @@ void trace_begin_case(const char *name) {
     case_name = xstrdup(name);
 }
 
-Record trace_record(const Tracer *tracer) {
-    Record record = record_begin("trace");
-    record_string(&record, "picture", tracer->name);
-    record_string(&record, "case", case_name);
-    return record;
+CodeLocation trace_location(Place place) {
+    return (CodeLocation){.file = string_copy(place_file(place)), .line = (int)place_line(place)};
 }
 
-void trace_record_launch(Record *record, const Task *task) {
-    record_string(record, "kernel", task->what);
-    record_place(record, task->place);
-    record_size(record, "grid", task->launch.grid);
-    record_size(record, "block", task->launch.block);
+KernelLaunch trace_launch(const Task *task) {
+    return (KernelLaunch){string_copy(task->what), trace_location(task->place), trace_dimensions(task->launch.grid),
+                          trace_dimensions(task->launch.block)};
 }
 
-void trace_record_buffer(Record *record, const Buffer *buffer) {
-    record_open(record, "buffer", '{');
-    record_string(record, "name", buffer->name);
-    record_string(record, "space",
-                  buffer->kind == BUFFER_SHARED     ? "shared"
-                  : buffer->kind == BUFFER_CONSTANT ? "constant"
-                                                    : "global");
-    record_place(record, buffer->is_own ? NO_PLACE : buffer->place);
-    record_close(record, '}');
+BufferLabel trace_buffer_label(const Buffer *buffer) {
+    BufferLabel label = {string_copy(buffer->name), SPACE_GLOBAL,
+                         trace_location(buffer->is_own ? NO_PLACE : buffer->place)};
+    if (buffer->kind == BUFFER_SHARED) label.space = SPACE_SHARED;
+    if (buffer->kind == BUFFER_CONSTANT) label.space = SPACE_CONSTANT;
+    return label;
+}
+
+void trace_write(Trace trace) {
+    RunRecord record = {RECORD_TRACE, .trace = trace};
+    record.trace.case_name = string_copy(case_name);
+    run_record_write(records_descriptor(), &record);
+    run_record_free(&record);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "simulator/checks/race/report.h"
-#include "simulator/checks/record.h"
 #include "simulator/simulation/simulation.h"
 
 // Switches on the tracers whose names are in this comma-separated list, or "all". False for a name that is none.
@@ -23,30 +22,3 @@ typedef struct {
 } RaceSide;
 
 void trace_race(const char *code, const char *element, RaceSide earlier, RaceSide later);
-
-// The rest is for the tracers.
-typedef struct {
-    const char *name;
-    Observer observer;
-    void (*flush)(void); // writes its records and forgets them
-} Tracer;
-
-extern const Tracer elements_tracer, blocks_tracer, race_tracer, traffic_tracer, pools_tracer;
-
-bool trace_is_on(const Tracer *tracer);
-
-// A resident block's NOTE_TRACE.
-typedef struct {
-    uint32_t barriers; // that it has passed
-    uint32_t span;     // for blocks.c: from 1, or 0 when it is not followed
-} BlockTrace;
-
-static inline BlockTrace *trace_of_block(const Block *block) {
-    return block->notes[NOTE_TRACE];
-}
-
-Record trace_record(const Tracer *tracer);
-// Adds "kernel", "file", "line", "grid" and "block".
-void trace_record_launch(Record *record, const Task *task);
-// Adds "buffer": its name, its space and the line that allocated it.
-void trace_record_buffer(Record *record, const Buffer *buffer);

@@ -2,7 +2,7 @@
 #include "simulator/measure/traffic.h"
 
 #include "simulator/measure/counts.h"
-#include "simulator/measure/trace/trace.h"
+#include "simulator/measure/trace/tracer.h"
 
 typedef struct {
     Access access; // its pointers are stale, apart from the buffer
@@ -45,26 +45,22 @@ static void on_access(const Access *access) {
 
 static void write_worst(const Worst *worst) {
     const Access *access = &worst->access;
-    Record record = trace_record(&traffic_tracer);
-    record_bool(&record, "optimised", checks_mode() == MODE_PROFILE);
-    record_string(&record, "kernel", worst->task->what);
-    record_place(&record, worst->place);
-    trace_record_buffer(&record, &worst->buffer);
-    record_number(&record, "block", worst->block);
-    record_number(&record, "warp", worst->warp);
-    record_bool(&record, "writes", access->kind == ACCESS_WRITE);
-    record_number(&record, "size", access->size);
-    record_number(&record, "waste", worst->waste);
-    record_number(&record, "lanes_per_pass", traffic_lanes_per_pass(access));
-    record_number(&record, "requests", worst->requests);
-    record_number(&record, "wasteful_requests", worst->wasteful_requests);
-    record_open(&record, "offsets", '[');
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        int64_t offset = (int64_t)(worst->buffer.address % ((uint64_t)BANK_COUNT * BANK_BYTES)) + access->offsets[lane];
-        record_signed(&record, NULL, access->lanes & LANE_BIT(lane) ? offset : -1);
-    }
-    record_close(&record, ']');
-    record_end(&record);
+    TrafficTrace trace = {.kernel = string_copy(worst->task->what),
+                          .location = trace_location(worst->place),
+                          .buffer = trace_buffer_label(&worst->buffer),
+                          .optimised = checks_mode() == MODE_PROFILE,
+                          .writes = access->kind == ACCESS_WRITE,
+                          .block = worst->block,
+                          .warp = worst->warp,
+                          .size = access->size,
+                          .waste = worst->waste,
+                          .lanes_per_pass = traffic_lanes_per_pass(access),
+                          .requests = worst->requests,
+                          .wasteful_requests = worst->wasteful_requests};
+    long long start = (long long)(worst->buffer.address % ((uint64_t)BANK_COUNT * BANK_BYTES));
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        VEC_PUSH(&trace.offsets, access->lanes & LANE_BIT(lane) ? start + access->offsets[lane] : -1);
+    trace_write((Trace){PICTURE_TRAFFIC, .traffic = trace});
 }
 
 static void flush(void) {
@@ -74,4 +70,4 @@ static void flush(void) {
     }
 }
 
-const Tracer traffic_tracer = {"traffic", {.access = on_access}, flush};
+const Tracer traffic_tracer = {{.access = on_access}, flush};
