@@ -47,17 +47,6 @@ void builder_close(Builder *builder) {
     cache_close(&builder->cache);
 }
 
-static bool confine(const void *context, Error *error) {
-    const Confinement *confinement = context;
-    return confinement->request->confine(&confinement->access, confinement->request->context, error);
-}
-
-void confinement_apply(const Confinement *confinement, ProcessSpec *spec) {
-    if (!confinement->request || !confinement->request->confine) return;
-    spec->confine = confine;
-    spec->confine_context = confinement;
-}
-
 static void stop_steps(Schedule *schedule, const Job *job) {
     for (size_t i = 0; i < schedule->slot_count; i++) {
         if (!schedule->processes[i] || schedule->slots[i].job != job) continue;
@@ -103,13 +92,13 @@ static void fall_back(Schedule *schedule, Job *job) {
 }
 
 static void announce(Schedule *schedule, const Piece *piece) {
-    const CheckRequest *request = schedule->builder->request;
-    if (schedule->announced || !request || !request->on_stage) return;
+    const BuildOptions *options = &schedule->builder->options;
+    if (schedule->announced || !options->on_start) return;
     schedule->announced = true;
     const char *detail = piece->kind == PIECE_LINK ? "linking"
                          : piece->untrusted        ? "compiling"
                                                    : "preparing the checks";
-    request->on_stage(STAGE_BUILD, detail, request->context);
+    options->on_start(detail, options->context);
 }
 
 // A piece is claimed only when there is a slot for it, so processes that need the same ones share the work.
@@ -139,10 +128,9 @@ static void try_to_stage(Schedule *schedule, Job *job) {
 }
 
 static ProcessLimits limits_for(const Schedule *schedule, const Piece *piece) {
-    const CheckRequest *request = schedule->builder->request;
+    double seconds = schedule->builder->options.time_limit;
     ProcessLimits limits = COMPILER_LIMITS;
-    if (piece->untrusted && request && request->compile_time_limit > 0)
-        limits.cpu_seconds = limits.idle_seconds = request->compile_time_limit;
+    if (piece->untrusted && seconds > 0) limits.cpu_seconds = limits.idle_seconds = seconds;
     return limits;
 }
 
@@ -156,11 +144,11 @@ static void start_step(Schedule *schedule, Job *job, size_t step) {
                         .folder = piece->folder.path,
                         .limits = limits_for(schedule, piece),
                         .merge_errors = true};
-    Confinement confinement = {schedule->builder->request, {.compiler = true, .writable = piece->folder.path}};
-    strings_add_all(&confinement.access.readable, &schedule->builder->toolchain.folders);
-    strings_add_all(&confinement.access.readable, &schedule->builder->toolchain.wrappers);
-    VEC_EACH(link, &piece->links) strings_add(&confinement.access.readable, link->target);
-    if (piece->untrusted) confinement_apply(&confinement, &spec);
+    SandboxPolicy policy = {.compiler = true, .writable = piece->folder.path};
+    strings_add_all(&policy.readable, &schedule->builder->toolchain.folders);
+    strings_add_all(&policy.readable, &schedule->builder->toolchain.wrappers);
+    VEC_EACH(link, &piece->links) strings_add(&policy.readable, link->target);
+    if (piece->untrusted) sandbox_apply(schedule->builder->options.sandbox, &policy, &spec);
 
     size_t slot = 0;
     while (schedule->processes[slot]) slot++;
@@ -168,7 +156,7 @@ static void start_step(Schedule *schedule, Job *job, size_t step) {
     schedule->processes[slot] = process_start(&spec);
     schedule->running++;
     job->started |= UINT64_C(1) << step;
-    strings_free(&confinement.access.readable);
+    strings_free(&policy.readable);
     strings_free(&environment);
 }
 
@@ -256,7 +244,7 @@ static void finish_step(Schedule *schedule, size_t index) {
 
 void builder_make(const Builder *builder, const Pieces *pieces) {
     Schedule schedule = {.builder = builder, .last_progress = clock_seconds()};
-    schedule.slot_count = builder->request && builder->request->jobs ? builder->request->jobs : core_count();
+    schedule.slot_count = builder->options.jobs ? builder->options.jobs : core_count();
     schedule.slots = xcalloc(schedule.slot_count, sizeof *schedule.slots);
     schedule.processes = xcalloc(schedule.slot_count, sizeof(Process *));
     VEC_EACH(piece, pieces) {

@@ -2,15 +2,24 @@
 #pragma once
 
 #include "runner/build/piece.h"
-#include "runner/check/check.h"
+#include "runner/os/sandbox/sandbox.h"
 
 typedef VEC(Piece *) Pieces;
 
 typedef struct {
+    size_t jobs;                  // commands at once; 0 for one a core
+    double time_limit;            // seconds for each command on the learner's code; 0 for the default
+    const SandboxPolicy *sandbox; // optional: what confines those commands
+    // Optional. Called when the cache lacks something, with a phrase such as "compiling".
+    void (*on_start)(const char *detail, void *context);
+    void *context;
+} BuildOptions;
+
+typedef struct {
     Cache cache;
     Toolchain toolchain;
-    const CheckRequest *request; // optional: for its jobs, its sandbox and its stage callback
-    bool cached_only;            // what the cache lacks stays pending
+    BuildOptions options;
+    bool cached_only; // what the cache lacks stays pending
 } Builder;
 
 // toolkit_open opens it.
@@ -20,11 +29,3 @@ void builder_close(Builder *builder);
 void builder_make(const Builder *builder, const Pieces *pieces);
 // One sentence on a failure that is not the learner's. The caller frees it.
 char *builder_explain_failure(const Builder *builder, const Piece *piece);
-
-// Makes `spec` run inside the request's sandbox, if it has one. `confinement` must last until the process has started.
-typedef struct {
-    const CheckRequest *request;
-    CheckAccess access;
-} Confinement;
-
-void confinement_apply(const Confinement *confinement, ProcessSpec *spec);

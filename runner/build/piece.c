@@ -82,6 +82,11 @@ Key piece_request_key(const Piece *piece, const Toolchain *toolchain) {
     key_add_bytes(&key, settings, sizeof settings);
     key_add(&key, piece->name);
     key_add_bytes(&key, piece->source.data, piece->source.length);
+    for (size_t i = 1; piece->submission && i < piece->submission->files.count; i++) {
+        const SourceFile *header = &piece->submission->files.items[i];
+        key_add(&key, header->name);
+        key_add_bytes(&key, header->bytes.data, header->bytes.length);
+    }
     key_add_all(&key, &piece->flags);
     key_add(&key, piece->inputs.hex);
     VEC_EACH(link, &piece->links) key_add(&key, link->name);
@@ -151,6 +156,15 @@ bool piece_load(Piece *piece, const Key *request, const Cache *cache) {
     return whole;
 }
 
+static bool stage_header(const Piece *piece, const SourceFile *header, Error *error) {
+    char *path = xasprintf("%s/" PIECE_HERE "/%s", piece->folder.path, header->name), *folder = path_folder(path);
+    bool staged =
+        folder_make(folder, error) && file_write_scratch(path, header->bytes.data, header->bytes.length, error);
+    free(folder);
+    free(path);
+    return staged;
+}
+
 bool piece_stage(Piece *piece, const Cache *cache, Error *error) {
     if (!cache_make_scratch(cache, &piece->folder, error)) return false;
     bool staged = true;
@@ -159,6 +173,8 @@ bool piece_stage(Piece *piece, const Cache *cache, Error *error) {
         if (symlink(link->target, path) != 0) staged = error_set(error, "cannot make %s: %s", path, strerror(errno));
         free(path);
     }
+    for (size_t i = 1; staged && piece->submission && i < piece->submission->files.count; i++)
+        staged = stage_header(piece, &piece->submission->files.items[i], error);
     if (!staged || !piece->name) return staged;
     char *path = piece_file(piece, piece->name);
     staged = file_write_scratch(path, piece->source.data, piece->source.length, error);

@@ -4,6 +4,7 @@
 // fixed names. So no command or key holds a path, and equal sources share one build wherever they lie.
 #pragma once
 
+#include "runner/build/submission.h"
 #include "runner/build/toolchain.h"
 
 // The files in a built piece's folder.
@@ -14,7 +15,7 @@
 #define PIECE_REGISTERS "registers"
 #define PIECE_MODULE_ID "module-id"
 #define PIECE_TRIMMED "trimmed" // empty; there if the headers were
-// The link to the folder of the original source, where its #include "..." looks.
+// Where #include "..." looks: a link to the original source's folder, or a folder with a submission's other files.
 #define PIECE_HERE "here"
 
 typedef enum { PIECE_HOST, PIECE_CUDA, PIECE_LINK } PieceKind;
@@ -36,6 +37,7 @@ typedef struct {
     PieceKind kind;
     char *name; // of its source in the build folder; NULL for a link
     Text source;
+    const Submission *submission; // optional, and borrowed: the one whose main file `source` is
     Strings flags;
     VEC(PieceLink) links;
     Key inputs;                // whatever else decides it, such as the objects that it links

@@ -50,7 +50,7 @@ char *check_describe_devices(DeviceChoice choice) {
 
 // nvcc hands the name to a shell, so only harmless characters may stay.
 static char *name_for_compiler(const CheckRequest *request) {
-    const char *given = request->exercise ? request->exercise->name : path_name(request->file);
+    const char *given = request->exercise ? request->exercise->name : submission_main(request->submission)->name;
     const char *dot = strrchr(given, '.');
     size_t length = dot && dot != given ? (size_t)(dot - given) : strlen(given);
     char *stem = xstrndup(given, length < LONGEST_NAME ? length : LONGEST_NAME);
@@ -69,27 +69,6 @@ static bool refuse(Check *check, const char *code, const Error *error) {
     return false;
 }
 
-static bool read_source(Check *check) {
-    const CheckRequest *request = check->request;
-    Error error;
-    if (request->source) {
-        text_add_bytes(&check->source, request->source->data, request->source->length);
-    } else if (!file_read(request->file, CHECK_SOURCE_LIMIT, &check->source, &error) &&
-               check->source.length <= CHECK_SOURCE_LIMIT) {
-        return refuse(check, "checker-error", &error);
-    }
-    if (check->source.length > CHECK_SOURCE_LIMIT) {
-        error_format(&error, "%s is larger than the limit of %d MiB. Have the program compute or read its data",
-                     request->file, CHECK_SOURCE_LIMIT >> 20);
-        return refuse(check, "resource-limit", &error);
-    }
-    bool decoded = file_decode_text(&check->source, &error);
-    places_find_lines(&check->source, &check->line_starts);
-    if (decoded) return true;
-    error_format(&error, "cannot compile %s: %s", request->file, error.message);
-    return refuse(check, "compile-error", &error);
-}
-
 static bool read_flags(Check *check) {
     const CheckRequest *request = check->request;
     Error error;
@@ -101,9 +80,15 @@ static bool read_flags(Check *check) {
     return true;
 }
 
+static void show_build(const char *detail, void *check) {
+    check_stage(check, STAGE_BUILD, "%s", detail);
+}
+
 static bool open_toolchain(Check *check) {
+    const CheckRequest *request = check->request;
+    BuildOptions options = {request->jobs, request->compile_time_limit, request->sandbox, show_build, check};
     Error error;
-    if (!toolkit_open(&check->builder, check->request, &error) ||
+    if (!toolkit_open(&check->builder, &options, &error) ||
         !cache_make_scratch(&check->builder.cache, &check->scratch, &error) ||
         !disk_space_suffices(check->scratch.path, &error))
         return refuse(check, "no-toolchain", &error);
@@ -250,12 +235,17 @@ static void conclude(const Check *check, const Cases *cases) {
 static void time_the_solution(const CheckRequest *request, Report *report) {
     bool timed = false;
     JSON_EACH(record, report->records) timed |= field_is(record, "record", "time");
-    const char *solution = request->exercise->solution_path;
-    if (!timed || request->grading || !path_is_file(solution) || !strcmp(request->file, solution)) return;
-    Report reference;
-    check_run(
-        &(CheckRequest){.file = solution, .exercise = request->exercise, .device = DEVICE_GPU, .seed = request->seed},
-        &reference);
+    if (!timed || request->grading) return;
+    const char *path = request->exercise->solution_path;
+    char *checked = submission_path(request->submission, submission_main(request->submission)->name);
+    Submission solution = {0};
+    CheckRequest same = {
+        .submission = &solution, .exercise = request->exercise, .device = DEVICE_GPU, .seed = request->seed};
+    Report reference = {0};
+    Error ignored;
+    if (strcmp(checked, path) != 0 && submission_read(&solution, path, &ignored)) check_run(&same, &reference);
+    submission_free(&solution);
+    free(checked);
     JSON_EACH(theirs, reference.records) {
         JSON_EACH(ours, report->records) {
             if (field_is(theirs, "record", "time") && field_is(ours, "record", "time") &&
@@ -271,8 +261,8 @@ void check_run(const CheckRequest *request, Report *report) {
     Check check = {.request = request, .report = report, .name = name_for_compiler(request)};
     check.input.descriptor = STDIN_FILENO;
     Cases cases = {0};
-    if (read_source(&check) && read_flags(&check) && open_toolchain(&check) && choose_targets(&check) &&
-        programs_build(&check) && !request->build_only)
+    if (submission_decode(request->submission, &check.submission, &report->findings) && read_flags(&check) &&
+        open_toolchain(&check) && choose_targets(&check) && programs_build(&check) && !request->build_only)
         run_targets(&check, &cases);
     disk_space_review(&check);
     conclude(&check, &cases);

@@ -1,30 +1,20 @@
-// The one path for every check: a source file in, a report out.
+// The one path for every check: a submission in, a report out.
 //
 // It prints nothing (unless asked to pass a program's streams through) and touches no workspace. To run it in the
 // background, fork and call it in the child; killing that child in any way ends all that it started.
 #pragma once
 
+#include "runner/build/submission.h"
 #include "runner/course/course.h"
-#include "runner/os/process/process.h"
-#include "runner/report/report.h"
+#include "runner/os/sandbox/sandbox.h"
 
 #define CHECK_SEED_LIMIT (UINT64_C(1) << 53)
-enum { CHECK_SOURCE_LIMIT = 4 << 20 };
 
 typedef enum { DEVICE_AUTO, DEVICE_SIM, DEVICE_GPU } DeviceChoice;
 typedef enum { STAGE_BUILD, STAGE_RUN, STAGE_JUDGE, STAGE_PROFILE, STAGE_WAIT } CheckStage;
 
-// What a child that handles the learner's code needs of the file system, beyond the system's own folders.
 typedef struct {
-    bool compiler; // otherwise the learner's program
-    bool uses_gpu;
-    Strings readable; // files and folders
-    const char *writable;
-} CheckAccess;
-
-typedef struct {
-    const char *file;         // the learner's file; findings name it as it is given here
-    const Text *source;       // optional: its bytes, already read, so that a save meanwhile cannot change them
+    const Submission *submission;
     const Exercise *exercise; // NULL builds and runs the file's own main, with no judge and no score
     bool own_main;            // do that too, but with the exercise's compiler flags
     DeviceChoice device;
@@ -38,16 +28,15 @@ typedef struct {
     size_t jobs;         // children at once; 0 for one a core
 
     Strings nvcc_flags;
-    Strings arguments;         // for the program's own main
-    bool pass_through;         // own main only: it reads our stdin and writes our stdout and stderr
-    double time_limit;         // seconds for each run of the program; 0 for the default
-    double compile_time_limit; // the same for each step that compiles the learner's file
-    size_t memory_limit;       // bytes for the learner's program; 0 for the default
+    Strings arguments;            // for the program's own main
+    bool pass_through;            // own main only: it reads our stdin and writes our stdout and stderr
+    double time_limit;            // seconds for each run of the program; 0 for the default
+    double compile_time_limit;    // the same for each step that compiles the learner's file
+    size_t memory_limit;          // bytes for the learner's program; 0 for the default
+    const SandboxPolicy *sandbox; // optional: for each child that compiles or runs the learner's code
 
     // Optional. `detail` is a short phrase for a status line, such as "compiling" or "running on the GPU".
     void (*on_stage)(CheckStage stage, const char *detail, void *context);
-    // Optional: the sandbox. Called just before exec in each child that compiles or runs the learner's code.
-    bool (*confine)(const CheckAccess *access, void *context, Error *error);
     void *context;
 } CheckRequest;
 

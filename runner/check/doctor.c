@@ -63,14 +63,19 @@ static bool try_simulator(Doctor *doctor) {
     Error error;
     if (!sim_installed(&error))
         return conclude(doctor, WARPBOOK_SIMULATOR ? HEALTH_PROBLEM : HEALTH_ABSENT, xstrdup(error.message));
-    char *probe = path_join(install_data_folder(), PROBE_SOURCE);
-    Report report;
-    check_run(&(CheckRequest){.file = probe, .device = DEVICE_SIM}, &report);
+    char *path = path_join(install_data_folder(), PROBE_SOURCE);
+    Submission probe;
+    Report report = {0};
+    if (submission_read(&probe, path, &error))
+        check_run(&(CheckRequest){.submission = &probe, .device = DEVICE_SIM}, &report);
+    else
+        text_add(&report.output, error.message);
     bool works = report.verdict == VERDICT_PASS && strstr(text_string(&report.output), "cudaSuccess");
     const char *reason = report.findings.count ? report.findings.items[0].message : text_string(&report.output);
     char *detail = works ? xstrdup("ran a test kernel") : xasprintf("a test kernel failed: %s", reason);
     report_free(&report);
-    free(probe);
+    submission_free(&probe);
+    free(path);
     return conclude(doctor, works ? HEALTH_OK : HEALTH_PROBLEM, detail);
 }
 

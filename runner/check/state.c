@@ -8,6 +8,11 @@ bool check_judges(const Check *check) {
     return check->request->exercise && !check->request->own_main;
 }
 
+// A submission of several files is complete. In a sandbox, what lies beside the file may be someone else's.
+bool check_reads_folder(const Check *check) {
+    return check->submission.files.count == 1 && !check->request->sandbox;
+}
+
 void check_stage(const Check *check, CheckStage stage, const char *format, ...) {
     if (!check->request->on_stage) return;
     va_list arguments;
@@ -79,8 +84,7 @@ void check_free(Check *check) {
     cache_release(&check->scratch);
     builder_close(&check->builder);
     flags_free(&check->flags);
-    text_free(&check->source);
-    VEC_FREE(&check->line_starts);
+    submission_free(&check->submission);
     text_free(&check->input.seen);
     free(check->name);
 }

@@ -3,12 +3,10 @@
 
 #include "runner/build/builder.h"
 #include "runner/build/flags.h"
+#include "runner/check/check.h"
 #include "runner/check/devices/probe.h"
 
 typedef struct Device Device;
-
-// Where each line of a source begins, past its indent.
-typedef VEC(const char *) LineStarts;
 
 // Objects, and the program that they are linked into.
 typedef struct {
@@ -34,10 +32,9 @@ typedef struct {
     Report *report;
     Builder builder;
     Flags flags;
-    Text source; // decoded
-    LineStarts line_starts;
-    char *name;        // what the compiler is told that the file is called
-    Target targets[2]; // the simulator first
+    Submission submission; // decoded
+    char *name;            // what the compiler is told that the main file is called
+    Target targets[2];     // the simulator first
     size_t target_count;
     Pieces pieces;
     CacheFolder scratch;
@@ -45,6 +42,8 @@ typedef struct {
 } Check;
 
 bool check_judges(const Check *check);
+// Whether a header that the submission lacks is looked for on the disk, beside its main file.
+bool check_reads_folder(const Check *check);
 void check_stage(const Check *check, CheckStage stage, const char *format, ...) PRINTF_LIKE(3);
 // Adds a note to the report, unless it is there already.
 void check_note(Check *check, const char *format, ...) PRINTF_LIKE(2);

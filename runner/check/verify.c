@@ -41,8 +41,8 @@ static void prove(size_t task, Text *answer, void *context) {
     const Proof *proof = &prover->proofs->items[task];
     const Expectation *expectation = proof_expectation(proof);
     CheckRequest request = prover->verification->request;
-    request.file = proof->attempt->path;
-    request.source = &proof->attempt->source;
+    Submission submission = submission_of(proof->attempt->path, &proof->attempt->source);
+    request.submission = &submission;
     request.exercise = proof->attempt->exercise;
     request.device = proof->device;
     request.jobs = prover->jobs_each;
@@ -65,6 +65,7 @@ static void prove(size_t task, Text *answer, void *context) {
         request.seed = (request.seed + 1) % CHECK_SEED_LIMIT;
         request.sanitize = false; // it runs the file's own main, which takes no seed
     }
+    submission_free(&submission);
     text_free(&shown.output);
     json_t *json = json_pack("{sI sI so}", "runs", (json_int_t)seeds, "agreed", (json_int_t)agreed, "report",
                              report_to_json(&shown));

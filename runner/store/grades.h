@@ -81,9 +81,9 @@ typedef struct {
     int64_t source;      // 0 when there is a problem
     const char *problem; // why no file could be chosen
     const char *copy;    // how it resembles the solution
-} Submission;
+} HandIn;
 
-void grades_put_submission(Database *grades, int64_t round, const Submission *submission);
+void grades_put_hand_in(Database *grades, int64_t round, const HandIn *hand_in);
 bool grades_has_submissions(Database *grades, int64_t round, const char *exercise);
 
 typedef enum { NOTICE_INTAKE = 0, NOTICE_POLICY = 1 } NoticeKind;

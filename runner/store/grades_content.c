@@ -66,10 +66,9 @@ void students_free(Students *students) {
     VEC_FREE(students);
 }
 
-void grades_put_submission(Database *grades, int64_t round, const Submission *submission) {
+void grades_put_hand_in(Database *grades, int64_t round, const HandIn *hand_in) {
     database_run(grades, "REPLACE INTO submissions VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?)", "isssiss", round,
-                 submission->student, submission->exercise, submission->path, submission->source, submission->problem,
-                 submission->copy);
+                 hand_in->student, hand_in->exercise, hand_in->path, hand_in->source, hand_in->problem, hand_in->copy);
 }
 
 bool grades_has_submissions(Database *grades, int64_t round, const char *exercise) {

@@ -15,7 +15,7 @@ static void say_error(Desk *desk, const Error *error) {
 
 static void stop_task(Desk *desk) {
     job_stop(&desk->job);
-    text_free(&desk->source);
+    submission_free(&desk->submission);
     desk->task = TASK_NONE;
     desk->task_is_queued = false;
 }
@@ -69,22 +69,19 @@ static bool start_task(Desk *desk, Task task, const Exercise *subject) {
     stop_task(desk);
     warm_up_pause(&desk->warm_up);
     char *file = workbook_file(desk->workbook, subject);
-    if (!bring_back(desk, file)) {
-        free(file);
-        return false;
-    }
+    bool present = bring_back(desk, file);
+    free(file);
+    if (!present) return false;
     CheckRequest request = desk->settings;
-    request.file = file;
-    request.source = &desk->source;
+    request.submission = &desk->submission;
     request.exercise = subject;
     request.own_main = (task == TASK_TRACE ? desk->to_trace : task) == TASK_RUN;
     request.seed = task == TASK_TRACE ? desk->trace_seed : task == TASK_RUN ? desk->run_seed : next_seed(desk);
     request.pictures = task == TASK_TRACE;
     if (request.pictures) request.device = DEVICE_SIM, request.sanitize = false;
     Error error;
-    bool started =
-        workbook_read(desk->workbook, subject, &desk->source, &error) && job_start(&desk->job, &request, &error);
-    free(file);
+    bool started = workbook_submission(desk->workbook, subject, &desk->submission, &error) &&
+                   job_start(&desk->job, &request, &error);
     if (!started) {
         say_error(desk, &error);
         return false;
@@ -267,7 +264,7 @@ static void finish_task(Desk *desk, Report *report) {
     Error error;
     report->scored = desk->task == TASK_CHECK;
     if (desk->task_is_queued) finish_queued(desk, report->verdict == VERDICT_PASS);
-    if (desk->task == TASK_CHECK && !workbook_record(desk->workbook, desk->subject, &desk->source, report, &error))
+    if (desk->task == TASK_CHECK && !workbook_record(desk->workbook, desk->subject, &desk->submission, report, &error))
         say_error(desk, &error);
     if (desk->task == TASK_TRACE) {
         show_trace(desk, desk->to_trace, report);

@@ -44,7 +44,7 @@ typedef struct {
     Job job;
     Task task;               // what the job is doing
     const Exercise *subject; // and to which exercise
-    Text source;
+    Submission submission;
     WarmUp warm_up;
 
     // "Check all" works through these whenever nothing else runs.

@@ -149,13 +149,13 @@ static int64_t add_check(Database *store, const Exercise *exercise, const Text *
     return attempt.source;
 }
 
-bool workbook_record(Workbook *workbook, const Exercise *exercise, const Text *source, const Report *report,
+bool workbook_record(Workbook *workbook, const Exercise *exercise, const Submission *submission, const Report *report,
                      Error *error) {
     // A check takes seconds, in which another terminal may have moved the learner's place.
     bool reloaded = workbook_reload(workbook, error);
     Progress progress = begin_change(workbook, exercise);
     if (!reloaded) database_refuse(workbook->store, error);
-    bool edited = add_check(workbook->store, exercise, source, report) != progress.starter;
+    bool edited = add_check(workbook->store, exercise, &submission_main(submission)->bytes, report) != progress.starter;
     if (progress.status != STATUS_PASSED && exercise == workbook_current(workbook))
         set_place(workbook->store, exercise, report->verdict == VERDICT_PASS);
     store_set_setting(workbook->store, "worked_on", exercise->name);

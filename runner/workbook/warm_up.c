@@ -18,11 +18,15 @@ void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
     if (job_is_running(&warm_up->job) || !warm_up->exercises[0]) return;
     CheckRequest request = *settings;
     request.exercise = warm_up->exercises[0];
-    request.file = request.exercise->starter_path;
+    Submission starter;
+    request.submission = &starter;
     request.build_only = true;
     request.jobs = 1; // the learner's editor and their neighbours need the other cores
     Error ignored;
-    if (!job_start(&warm_up->job, &request, &ignored)) move_on(warm_up);
+    if (!submission_read(&starter, request.exercise->starter_path, &ignored) ||
+        !job_start(&warm_up->job, &request, &ignored))
+        move_on(warm_up);
+    submission_free(&starter);
 }
 
 void warm_up_pause(WarmUp *warm_up) {

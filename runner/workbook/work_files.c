@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runner/check/check.h"
-
 static char *absolute_file(const Workbook *workbook, const Exercise *exercise) {
     return xasprintf("%s/work/%s.cu", workbook->folder, exercise->name);
 }
@@ -22,6 +20,13 @@ bool workbook_read(const Workbook *workbook, const Exercise *exercise, Text *sou
     bool read = file_read(file, CHECK_SOURCE_LIMIT, source, error);
     free(file);
     return read;
+}
+
+bool workbook_submission(const Workbook *workbook, const Exercise *exercise, Submission *submission, Error *error) {
+    char *file = workbook_file(workbook, exercise);
+    *submission = submission_of(file, &(Text){0});
+    free(file);
+    return workbook_read(workbook, exercise, &submission->files.items[0].bytes, error);
 }
 
 // 0 when the file cannot be read, or holds a text that the store has never seen.

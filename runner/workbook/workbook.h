@@ -2,9 +2,9 @@
 // Commands and screens ask here and only present the answers. A Workbook owns all that it points to.
 #pragma once
 
+#include "runner/build/submission.h"
 #include "runner/course/course.h"
 #include "runner/lab/seat.h"
-#include "runner/report/report.h"
 #include "runner/store/store.h"
 
 typedef struct {
@@ -58,13 +58,15 @@ Totals workbook_totals(const Workbook *workbook);
 
 // The learner's copy: relative to the current folder if it lies under it, else absolute. The caller frees it.
 char *workbook_file(const Workbook *workbook, const Exercise *exercise);
-// Its bytes as they are on disk: what to check, and then to record.
+// Its bytes as they are on disk.
 bool workbook_read(const Workbook *workbook, const Exercise *exercise, Text *source, Error *error);
+// The same as what to check, and then to record. The caller frees it, also after a failure.
+bool workbook_submission(const Workbook *workbook, const Exercise *exercise, Submission *submission, Error *error);
 // Whether the learner's copy differs from the starter that it was made from.
 bool workbook_is_edited(const Workbook *workbook, const Exercise *exercise);
 
-// Adds a check of `source` to the history. A pass stays earned until the exercise is reset.
-bool workbook_record(Workbook *workbook, const Exercise *exercise, const Text *source, const Report *report,
+// Adds a check of the submission to the history. A pass stays earned until the exercise is reset.
+bool workbook_record(Workbook *workbook, const Exercise *exercise, const Submission *submission, const Report *report,
                      Error *error);
 // Makes it the current exercise, and takes back a skip.
 bool workbook_go_to(Workbook *workbook, const Exercise *exercise, Error *error);

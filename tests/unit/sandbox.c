@@ -106,8 +106,7 @@ static _Noreturn void try_confined(Action *attempt, Setting setting) {
     Strings readable = {0}, hidden = {0};
     strings_add(&readable, path_absolute("shared"));
     strings_add(&hidden, path_absolute("shared/deep/hidden"));
-    SandboxPolicy policy = {setting == AS_COMPILER, setting == AS_GPU_PROGRAM, &readable, &hidden,
-                            path_absolute("own")};
+    SandboxPolicy policy = {setting == AS_COMPILER, setting == AS_GPU_PROGRAM, readable, &hidden, path_absolute("own")};
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     Error error;
     _exit(setting != FREE && !sandbox_enter(&policy, &error) ? 2 : !attempt());

@@ -36,8 +36,9 @@ static const Exercise *named(const Workbook *workbook, const char *name) {
 
 static void record(Workbook *workbook, const char *name, const char *source, Verdict verdict) {
     Error error;
-    Text text = {.data = (char *)source, .length = strlen(source)};
-    assert_true(workbook_record(workbook, named(workbook, name), &text, &(Report){.verdict = verdict}, &error));
+    Submission submission = submission_of(name, &(Text){.data = (char *)source, .length = strlen(source)});
+    assert_true(workbook_record(workbook, named(workbook, name), &submission, &(Report){.verdict = verdict}, &error));
+    submission_free(&submission);
 }
 
 // The current exercise, then each one's status.
@@ -97,7 +98,9 @@ static void a_flood_of_output_is_not_stored_whole(void **state) {
     open_workbook(&workbook);
     Report report = {.verdict = VERDICT_FAIL}, stored = {0};
     for (int i = 0; i < 100000; i++) text_add(&report.output, "a line\n");
-    assert_true(workbook_record(&workbook, named(&workbook, "a"), &(Text){0}, &report, &error));
+    Submission empty = submission_of("a.cu", &(Text){0});
+    assert_true(workbook_record(&workbook, named(&workbook, "a"), &empty, &report, &error));
+    submission_free(&empty);
     assert_true(history_report(&workbook, named(&workbook, "a"), 1, &stored));
     assert_int_in_range(stored.output.length, 1000, 10000);
     assert_contains(stored.output.data, "the rest was not kept");

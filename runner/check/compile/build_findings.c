@@ -36,7 +36,7 @@ static bool is_word_character(char character) {
 // Only to point the learner at the place: the first line that has `name(`.
 static int line_of_function(const Check *check, const char *signature) {
     char *name = xstrndup(signature, strcspn(signature, "(<"));
-    const char *source = text_string(&check->source), *place = source;
+    const char *source = text_string(&submission_main(&check->submission)->bytes), *place = source;
     size_t length = strlen(name);
     while (length && (place = strstr(place, name))) {
         if ((place == source || !is_word_character(place[-1])) && place[length + strspn(place + length, " ")] == '(')

@@ -47,7 +47,8 @@ static void compile_for(const Check *check, Piece *piece, const Target *targets,
 static Piece *learner_piece(Check *check, const Target *targets, size_t count) {
     Piece *piece = check_new_piece(check, PIECE_CUDA);
     piece->name = xstrdup(check->name);
-    text_add_bytes(&piece->source, check->source.data, check->source.length);
+    text_add(&piece->source, text_string(&submission_main(&check->submission)->bytes));
+    piece->submission = &check->submission;
     piece->untrusted = true;
     piece->relocatable = check->flags.relocatable;
     piece->written_ptx = targets->device->simulated;
@@ -59,12 +60,9 @@ static Piece *learner_piece(Check *check, const Target *targets, size_t count) {
     strings_split(&piece->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
 #endif
     strings_add_all(&piece->flags, &check->flags.compile);
-    piece->whole_headers = trim_could_hide_errors(text_string(&check->source), &check->flags.compile);
-    if (!check->request->confine) { // in a sandbox, what lies beside the file may be someone else's
-        char *folder = path_folder(check->request->file);
-        piece_add_link(piece, PIECE_HERE, folder);
-        free(folder);
-    }
+    piece->whole_headers = trim_could_hide_errors(text_string(&piece->source), &check->flags.compile);
+    const char *folder = check->submission.folder;
+    if (check_reads_folder(check)) piece_add_link(piece, PIECE_HERE, folder[0] ? folder : ".");
     return piece;
 }
 

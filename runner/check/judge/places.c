@@ -4,8 +4,6 @@
 
 #include "runner/data/fields.h"
 
-enum { LONGEST_EXCERPT = 200 };
-
 static const char *inside_build(const char *file) {
     const char *folder = strstr(file, "/" CACHE_SCRATCH_PREFIX), *slash = folder ? strchr(folder + 1, '/') : NULL;
     if (slash) file = slash + 1;
@@ -18,47 +16,32 @@ bool places_is_learners(const Check *check, const char *file) {
     return strcmp(file, check->name) == 0 || string_starts_with(file, PIECE_HERE "/");
 }
 
-void places_find_lines(const Text *source, LineStarts *starts) {
-    for (const char *start = text_string(source); start; start = strchr(start, '\n')) {
-        start += starts->count > 0;
-        VEC_PUSH(starts, start + strspn(start, " \t"));
-    }
-}
-
-static char *excerpt_of(const LineStarts *starts, int line) {
-    if (line < 1 || (size_t)line > starts->count) return NULL;
-    const char *start = starts->items[line - 1];
-    size_t length = 0;
-    while (length <= LONGEST_EXCERPT && start[length] && start[length] != '\n') length++;
-    if (length <= LONGEST_EXCERPT) return length ? string_trim(start, length) : NULL;
-    for (length = LONGEST_EXCERPT; length && (start[length] & 0xc0) == 0x80;) length--;
-    return xasprintf("%.*s...", (int)length, start);
+static char *excerpt_from_disk(const char *path, int line) {
+    Submission given = {0}, decoded = {0};
+    Findings ignored = {0};
+    bool read = path_is_file(path) && submission_read(&given, path, &(Error){0}) &&
+                submission_decode(&given, &decoded, &ignored);
+    char *excerpt = read ? source_file_excerpt(submission_main(&decoded), line) : NULL;
+    findings_free(&ignored);
+    submission_free(&decoded);
+    submission_free(&given);
+    return excerpt;
 }
 
 static void resolve(const Check *check, char **file, int line, char **excerpt) {
     if (!*file || !places_is_learners(check, *file)) return;
-    const char *inside = inside_build(*file), *given = check->request->file;
-    char *shown = NULL;
+    const Submission *submission = &check->submission;
+    const char *inside = inside_build(*file);
+    const char *name =
+        !strcmp(inside, check->name) ? submission_main(submission)->name : inside + strlen(PIECE_HERE "/");
+    const SourceFile *source = submission_find(submission, name);
+    char *path = submission_path(submission, name);
     free(*excerpt);
-    *excerpt = NULL;
-    if (strcmp(inside, check->name) == 0) {
-        shown = xstrdup(given);
-        *excerpt = excerpt_of(&check->line_starts, line);
-    } else {
-        shown = xasprintf("%.*s%s", (int)(path_name(given) - given), given, inside + strlen(PIECE_HERE "/"));
-        Text header = {0};
-        LineStarts starts = {0};
-        Error ignored;
-        // A sandboxed program must not be able to have us quote a file for it.
-        if (!check->request->confine && path_is_file(shown) &&
-            file_read_text(shown, CHECK_SOURCE_LIMIT, &header, &ignored))
-            places_find_lines(&header, &starts);
-        *excerpt = excerpt_of(&starts, line);
-        VEC_FREE(&starts);
-        text_free(&header);
-    }
+    *excerpt = source ? source_file_excerpt(source, line) : NULL;
+    // A sandboxed program must not be able to have us quote a file for it.
+    if (!source && check_reads_folder(check)) *excerpt = excerpt_from_disk(path, line);
     free(*file);
-    *file = shown;
+    *file = path;
 }
 
 void places_resolve(const Check *check, Findings *findings) {

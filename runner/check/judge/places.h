@@ -3,8 +3,6 @@
 
 #include "runner/check/state.h"
 
-// Fills an empty list, which points into the source.
-void places_find_lines(const Text *source, LineStarts *starts);
 // Also fills in the excerpts.
 void places_resolve(const Check *check, Findings *findings);
 // The same for every "file" in a record, at any depth.

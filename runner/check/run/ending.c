@@ -30,12 +30,12 @@ static void locate(const Check *check, const Execution *execution, Finding *find
     ProcessSpec spec = {
         .arguments = arguments.items,
         .limits = {.cpu_seconds = 10, .idle_seconds = 10, .memory_bytes = 1 << 30, .output_bytes = 1 << 20}};
-    Confinement confinement = {check->request, {.compiler = true, .writable = check->scratch.path}};
-    strings_add(&confinement.access.readable, execution->program->linked->folder.path);
-    confinement_apply(&confinement, &spec);
+    SandboxPolicy policy = {.compiler = true, .writable = check->scratch.path};
+    strings_add(&policy.readable, execution->program->linked->folder.path);
+    sandbox_apply(check->request->sandbox, &policy, &spec);
     ProcessResult result;
     process_run(&spec, &result);
-    strings_free(&confinement.access.readable);
+    strings_free(&policy.readable);
     strings_split(&places, text_string(&result.output), "\n");
     VEC_EACH(place, &places) {
         char *colon = strrchr(*place, ':');

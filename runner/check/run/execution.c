@@ -59,8 +59,8 @@ static void close_channel(int descriptor, size_t limit, Text *content) {
     close(descriptor);
 }
 
-static void describe_access(const Check *check, const Execution *execution, CheckAccess *access) {
-    access->uses_gpu = !execution->target->device->simulated;
+static void describe_access(const Check *check, const Execution *execution, SandboxPolicy *access) {
+    access->gpu = !execution->target->device->simulated;
     access->writable = execution->folder ? execution->folder : check->scratch.path;
     strings_add(&access->readable, execution->program->linked->folder.path);
     strings_add(&access->readable, execution->program->device_code->folder.path);
@@ -88,9 +88,9 @@ void execution_run(Check *check, Execution *execution) {
                         .echo = execution->echo,
                         .passed = {open_channel(), open_channel()}, // records, and guest/crash.cpp's
                         .passed_count = 2};
-    Confinement confinement = {.request = check->request};
-    describe_access(check, execution, &confinement.access);
-    if (execution->program->linked->untrusted) confinement_apply(&confinement, &spec);
+    SandboxPolicy policy = {0};
+    describe_access(check, execution, &policy);
+    if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &policy, &spec);
     process_run(&spec, &execution->result);
 
     Text records = {0};
@@ -103,7 +103,7 @@ void execution_run(Check *check, Execution *execution) {
                      RECORDS_LIMIT >> 20)
             ->help = xstrdup("Launch fewer kernels, or use --device gpu.");
     text_free(&records);
-    strings_free(&confinement.access.readable);
+    strings_free(&policy.readable);
     strings_free(&environment);
     strings_free(&arguments);
 }

@@ -52,8 +52,8 @@ static bool open_cache(Builder *builder, Error *error) {
     return cache_open(&builder->cache, error) && disk_space_suffices(builder->cache.root, error);
 }
 
-bool toolkit_open(Builder *builder, const CheckRequest *request, Error *error) {
-    *builder = (Builder){.request = request};
+bool toolkit_open(Builder *builder, const BuildOptions *options, Error *error) {
+    *builder = (Builder){.options = options ? *options : (BuildOptions){0}};
     return open_cache(builder, error) && choose(builder, error) >= FIT_PARTLY;
 }
 

@@ -3,9 +3,9 @@
 
 #include "runner/build/builder.h"
 
-// Opens the builder's cache, and gives it that toolkit. `request` may be NULL. The caller closes the builder, also
+// Opens the builder's cache, and gives it that toolkit. `options` may be NULL. The caller closes the builder, also
 // after a failure; if there is an nvcc that answers but cannot build, the builder then holds that one.
-bool toolkit_open(Builder *builder, const CheckRequest *request, Error *error);
+bool toolkit_open(Builder *builder, const BuildOptions *options, Error *error);
 // The same from what the cache already knows, for those who cannot wait for a compiler. The builder cannot compile.
 bool toolkit_open_untried(Builder *builder, Error *error);
 

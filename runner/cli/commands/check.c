@@ -45,20 +45,18 @@ static ExitStatus print_report(const Arguments *arguments, const Exercise *exerc
 static bool check_work(Workbook *workbook, const Exercise *exercise, const Arguments *arguments, Report *report,
                        Error *error) {
     CheckRequest request;
-    Text source = {0};
-    bool done = checking_request(arguments, &request, error) && workbook_read(workbook, exercise, &source, error);
+    Submission submission = {0};
+    bool done =
+        checking_request(arguments, &request, error) && workbook_submission(workbook, exercise, &submission, error);
     if (done) {
-        char *file = workbook_file(workbook, exercise);
-        request.file = file;
-        request.source = &source;
+        request.submission = &submission;
         request.exercise = exercise;
         checking_run(&request, report);
         // Checking everything is no attempt at the exercises that the learner has not touched.
         bool attempted = !arguments_has(arguments, "all") || workbook_is_edited(workbook, exercise);
-        done = !attempted || workbook_record(workbook, exercise, &source, report, error);
-        free(file);
+        done = !attempted || workbook_record(workbook, exercise, &submission, report, error);
     }
-    text_free(&source);
+    submission_free(&submission);
     return done;
 }
 
@@ -126,11 +124,15 @@ static ExitStatus check_file_against(const Exercise *exercise, const Arguments *
     CheckRequest request;
     Error error;
     checking_request(arguments, &request, &error);
-    request.file = arguments_value(arguments, "file");
+    Submission submission;
+    request.submission = &submission;
     request.exercise = exercise;
-    Report report;
-    checking_run(&request, &report);
-    ExitStatus status = print_report(arguments, exercise, &report);
+    Report report = {0};
+    bool read = submission_read(&submission, arguments_value(arguments, "file"), &error);
+    if (read) checking_run(&request, &report);
+    ExitStatus status =
+        read ? print_report(arguments, exercise, &report) : command_fail(EXIT_ERROR, "%s", error.message);
+    submission_free(&submission);
     report_free(&report);
     return status;
 }

@@ -53,10 +53,11 @@ static void print_report(const Arguments *arguments, const Report *report) {
 static ExitStatus run_file(const Arguments *arguments, const char *file, const Exercise *exercise) {
     CheckRequest request;
     Error error;
+    Submission submission = {0};
     ExitStatus status = EXIT_USAGE;
-    bool done = read_request(arguments, &request, &error) && file_is_readable(file, &error);
+    bool done = read_request(arguments, &request, &error) && submission_read(&submission, file, &error);
     if (done) {
-        request.file = file;
+        request.submission = &submission;
         request.exercise = exercise;
         Report report;
         checking_run(&request, &report);
@@ -69,6 +70,7 @@ static ExitStatus run_file(const Arguments *arguments, const char *file, const E
         status = done ? (ExitStatus)verdict_exit_status(report.verdict) : EXIT_ERROR;
         report_free(&report);
     }
+    submission_free(&submission);
     strings_free(&request.arguments);
     strings_free(&request.nvcc_flags);
     return done ? status : command_fail(status, "%s", error.message);

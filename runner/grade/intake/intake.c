@@ -147,10 +147,10 @@ static void choose_answer(const Intake *intake, const Delivery *delivery, const 
     char *problem = find_rivalry(&candidates);
     if (!problem && item->problem) problem = xasprintf("%s cannot be used: %s", item->path, item->problem);
     if (!problem) problem = find_own_header(delivery, &source);
-    Submission submission = {
+    HandIn hand_in = {
         delivery->student->id,      exercise->name, item->path,
         problem ? 0 : item->source, problem,        problem ? NULL : original_compare(&reference->solution, &source)};
-    grades_put_submission(intake->grades, intake->round, &submission);
+    grades_put_hand_in(intake->grades, intake->round, &hand_in);
     free(problem);
     text_free(&source);
     VEC_FREE(&candidates);

@@ -86,8 +86,13 @@ static void trim_report(Report *report) {
 
 static void check_item(size_t index, Text *answer, void *context) {
     const Pass *pass = context;
+    const Exercise *exercise = pass->items.items[index].exercise;
+    char *name = xasprintf("%s.cu", exercise->name);
+    Submission submission = submission_of(name, &pass->source);
     Report report;
-    grader_check(pass->batch->grader, pass->items.items[index].exercise, &pass->source, &report);
+    grader_check(pass->batch->grader, exercise, &submission, &report);
+    submission_free(&submission);
+    free(name);
     trim_report(&report);
     json_t *outcome = report_to_json(&report);
     json_object_set_new(outcome, "isolation", json_string(pass->batch->grader->isolation));

@@ -12,7 +12,6 @@
 #include "runner/os/files/files.h"
 #include "runner/os/files/install.h"
 #include "runner/os/files/tools.h"
-#include "runner/os/sandbox/sandbox.h"
 
 static const char *const device_names[] = {"auto", "sim", "gpu", "both"};
 
@@ -121,17 +120,6 @@ char *grader_fingerprint(const Grader *grader, const Exercise *exercise) {
     return xstrdup(key.hex);
 }
 
-static bool confine(const CheckAccess *access, void *context, Error *error) {
-    const Grader *grader = context;
-    Strings readable = {0};
-    strings_add_all(&readable, &access->readable);
-    strings_add_all(&readable, &grader->allowed);
-    SandboxPolicy policy = {access->compiler, access->uses_gpu, &readable, &grader->hidden, access->writable};
-    bool confined = sandbox_enter(&policy, error);
-    strings_free(&readable);
-    return confined;
-}
-
 // One at a time on the card, so that nobody's endless kernel or huge allocation costs another their pass.
 // Compiling comes first, side by side. The turn lasts until this process ends.
 static void wait_for_gpu(const Grader *grader, CheckRequest request) {
@@ -150,14 +138,13 @@ static void require_both(Report *report) {
     report->verdict = VERDICT_ERROR;
 }
 
-void grader_check(const Grader *grader, const Exercise *exercise, const Text *source, Report *report) {
+void grader_check(const Grader *grader, const Exercise *exercise, const Submission *submission, Report *report) {
     static const DeviceChoice choices[] = {DEVICE_AUTO, DEVICE_SIM, DEVICE_GPU, DEVICE_AUTO};
     setenv("WARPBOOK_CACHE", grader->cache, 1);
     setenv("WARPBOOK_TOOLS", tools_folder(), 1);
     sandbox_clean_environment();
-    char *file = xasprintf("%s.cu", exercise->name);
-    CheckRequest request = {.file = file,
-                            .source = source,
+    SandboxPolicy sandbox = {.readable = grader->allowed, .hidden = &grader->hidden};
+    CheckRequest request = {.submission = submission,
                             .exercise = exercise,
                             .device = choices[grader->devices],
                             .seed = grader->seed,
@@ -166,12 +153,10 @@ void grader_check(const Grader *grader, const Exercise *exercise, const Text *so
                             .time_limit = grader->limits.seconds,
                             .compile_time_limit = grader->limits.compile_seconds,
                             .memory_limit = (size_t)grader->limits.memory_mib << 20,
-                            .confine = grader->unconfined ? NULL : confine,
-                            .context = (void *)grader};
+                            .sandbox = grader->unconfined ? NULL : &sandbox};
     if (grader->devices != DEVICES_SIM) wait_for_gpu(grader, request);
     check_run(&request, report);
     if (grader->devices == DEVICES_BOTH) require_both(report);
-    free(file);
 }
 
 json_t *grader_to_json(const Grader *grader) {

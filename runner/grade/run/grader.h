@@ -1,8 +1,8 @@
 // How every submission of a batch is checked: on the same devices, with the same seed and limits, in the sandbox.
 #pragma once
 
+#include "runner/check/check.h"
 #include "runner/grade/policy/assignment.h"
-#include "runner/report/report.h"
 
 typedef enum { DEVICES_AUTO, DEVICES_SIM, DEVICES_GPU, DEVICES_BOTH } Devices;
 
@@ -33,7 +33,7 @@ void grader_hide(Grader *grader, const char *path);
 char *grader_fingerprint(const Grader *grader, const Exercise *exercise);
 
 // Call it in a process of its own: it gives up the environment. The caller frees the report.
-void grader_check(const Grader *grader, const Exercise *exercise, const Text *source, Report *report);
+void grader_check(const Grader *grader, const Exercise *exercise, const Submission *submission, Report *report);
 
 // The first group of fields, for a grader on another machine.
 json_t *grader_to_json(const Grader *grader);

@@ -151,7 +151,7 @@ static void allow_all(const Rules *rules, const SandboxPolicy *policy) {
     allow_listed(rules, getenv("LD_LIBRARY_PATH"), ":");
     if (policy->compiler) allow_compiler(rules);
     if (policy->gpu) allow_gpu(rules);
-    VEC_EACH(path, policy->readable) allow(rules, *path, RUN);
+    VEC_EACH(path, &policy->readable) allow(rules, *path, RUN);
     allow(rules, policy->writable, SCRATCH);
     // CUDA names its threads through this folder. The descriptor stays open, because the kernel may otherwise forget
     // the folder and make another that the rule does not cover.

@@ -61,3 +61,15 @@ bool sandbox_enter(const SandboxPolicy *policy, Error *error) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){OPEN_FILES, OPEN_FILES}); // fails only when it is lower already
     return drop_privileges(error) && sandbox_restrict_files(policy, error) && sandbox_restrict_calls(policy, error);
 }
+
+static bool enter(const void *policy, Error *error) {
+    return sandbox_enter(policy, error);
+}
+
+void sandbox_apply(const SandboxPolicy *shared, SandboxPolicy *policy, ProcessSpec *spec) {
+    if (!shared) return;
+    strings_add_all(&policy->readable, &shared->readable);
+    policy->hidden = shared->hidden;
+    spec->confine = enter;
+    spec->confine_context = policy;
+}

@@ -4,20 +4,23 @@
 // what Landlock leaves open on older kernels or on all: sockets, signals, tracing, chmod and truncation.
 #pragma once
 
-#include "runner/os/files/files.h"
+#include "runner/os/process/process.h"
 
 typedef struct {
-    bool compiler;           // it may start processes; a program may only start threads
-    bool gpu;                // it may use NVIDIA's devices
-    const Strings *readable; // files and folders, besides the system's programs, libraries and headers
-    const Strings *hidden;   // left out of any readable folder that they lie under; with links resolved
-    const char *writable;    // a folder in which it may make plain files
+    bool compiler;         // it may start processes; a program may only start threads
+    bool gpu;              // it may use NVIDIA's devices
+    Strings readable;      // files and folders, besides the system's programs, libraries and headers
+    const Strings *hidden; // left out of any readable folder that they lie under; with links resolved
+    const char *writable;  // a folder in which it may make plain files
 } SandboxPolicy;
 
 // What this kernel gives, such as "Landlock 6 + seccomp", which the caller frees. NULL when it cannot confine.
 char *sandbox_describe(Error *error);
 // Confines this process and all that it starts, for good. Call it just before exec.
 bool sandbox_enter(const SandboxPolicy *policy, Error *error);
+// Makes `spec` run under `policy`, to which it adds the readable and hidden files of `shared`. With no `shared` it
+// confines nothing. The policy must last until the process has started.
+void sandbox_apply(const SandboxPolicy *shared, SandboxPolicy *policy, ProcessSpec *spec);
 // Leaves only the variables that find the toolchain and the GPU.
 void sandbox_clean_environment(void);
 
