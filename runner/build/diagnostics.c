@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/map.h"
 #include "runner/build/log_line.h"
 
 enum { MAX_DIAGNOSTICS = 100, MAX_NOTES = 4, LONGEST_LINE = 2000 };
@@ -107,14 +106,17 @@ void diagnostics_parse_link(const char *log, Findings *findings) {
 
 void diagnostics_undefined(const char *log, Strings *symbols) {
     static const char before[] = "undefined reference to `";
-    Map seen = {0};
+    json_t *seen = json_object();
     for (const char *start = log; (start = strstr(start, before));) {
         start += strlen(before);
         size_t length = strcspn(start, "'\n");
-        if (!map_at(&seen, hash_bytes(start, length))->number++) strings_addf(symbols, "%.*s", (int)length, start);
+        char *symbol = xstrndup(start, length);
+        if (!json_object_get(seen, symbol)) strings_add(symbols, symbol);
+        json_object_set_nocheck(seen, symbol, json_true());
+        free(symbol);
         start += length;
     }
-    map_free(&seen);
+    json_decref(seen);
 }
 
 static bool contains_any(const char *text, const char *const *parts) {

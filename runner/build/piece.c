@@ -60,6 +60,12 @@ bool piece_is_trimmed(const Piece *piece) {
     return trimmed;
 }
 
+void piece_reset(Piece *piece) {
+    piece->outcome = PIECE_PENDING;
+    text_truncate(&piece->log, 0);
+    cache_release(&piece->folder);
+}
+
 void piece_free(Piece *piece) {
     free(piece->name);
     text_free(&piece->source);
@@ -146,9 +152,8 @@ bool piece_load(Piece *piece, const Key *request, const Cache *cache) {
         piece->outcome = PIECE_BUILT;
     bool whole = piece->outcome != PIECE_PENDING && file_read(log, LOG_LIMIT, &piece->log, &ignored);
     if (!whole) { // a power cut or a cleaner has been at it
-        piece->outcome = PIECE_PENDING;
         piece->folder.scratch = true;
-        cache_release(&piece->folder);
+        piece_reset(piece);
     }
     free(product);
     free(rejected);

@@ -63,6 +63,8 @@ void piece_add_object(Piece *program, const Piece *object);
 // The caller frees it.
 char *piece_file(const Piece *piece, const char *name);
 bool piece_is_trimmed(const Piece *piece);
+// Forgets the outcome, so that it can be changed and made again.
+void piece_reset(Piece *piece);
 void piece_free(Piece *piece);
 
 // For builder.c.

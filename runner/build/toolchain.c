@@ -94,8 +94,9 @@ static void parse_line(Toolchain *toolchain, const char *line) {
 }
 
 // A site's nvcc is often a script that calls the next, by its path or through PATH.
-static void list_wrappers(const char *nvcc, Strings *wrappers) {
-    strings_add(wrappers, nvcc);
+void toolchain_find_wrappers(Toolchain *toolchain) {
+    Strings *wrappers = &toolchain->wrappers;
+    strings_add(wrappers, toolchain->nvcc);
     path_find_programs("nvcc", wrappers);
     for (size_t i = 0; i < wrappers->count; i++) {
         Text script = {0};
@@ -134,7 +135,6 @@ bool toolchain_examine(const Cache *cache, const char *program, Toolchain *toolc
     if (!toolchain->architectures.count)
         return error_set(error, "%s lists no GPU that it can compile for; %s", program, toolchain_remedy());
     VEC_SORT(&toolchain->architectures, compare_numbers);
-    list_wrappers(toolchain->nvcc, &toolchain->wrappers);
     return true;
 }
 

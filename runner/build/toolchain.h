@@ -18,6 +18,8 @@ typedef struct {
 // `program` is nvcc's absolute path. Once the cache knows this nvcc, it starts no process.
 // The caller frees the toolchain, also after a failure.
 bool toolchain_examine(const Cache *cache, const char *program, Toolchain *toolchain, Error *error);
+// Fills in `wrappers`, which only a sandbox needs.
+void toolchain_find_wrappers(Toolchain *toolchain);
 // What to do about a toolkit that does not work, to follow a semicolon.
 const char *toolchain_remedy(void);
 void toolchain_free(Toolchain *toolchain);

@@ -97,10 +97,9 @@ static bool open_toolchain(Check *check) {
 }
 
 static bool open_target(Check *check, const Device *device, Error *error) {
-    Target *target = &check->targets[check->target_count];
-    target->device = device;
-    bool opened = device->open(check, target, error);
-    check->target_count += opened;
+    Target target = {.device = device};
+    bool opened = device->open(check, &target, error);
+    if (opened) VEC_PUSH(&check->targets, target);
     return opened;
 }
 
@@ -126,17 +125,15 @@ static bool choose_targets(Check *check) {
     return true;
 }
 
-// A card that worked when it was probed may since have been taken or lost. That is not the learner's failure.
-static bool gpu_was_lost(Check *check, Target *target, Verdict verdict) {
+// The loss of a device is not the learner's failure.
+static bool device_was_lost(Check *check, Target *target, Verdict verdict) {
     const Report *report = check->report;
     bool failed_before = report->runs.count && report->runs.items[0].verdict == VERDICT_FAIL;
     // A judge that ran has shown that the card works.
     bool doubtful = verdict == VERDICT_FAIL && !failed_before && !check_judges(check);
     VEC_EACH(finding, &target->findings) doubtful |= finding_is_ours(finding);
-    if (target->device->simulated || !doubtful) return false;
-    Gpu gpu;
     Error error;
-    if (probe_gpu(&check->builder, true, &gpu, &error)) return false;
+    if (!doubtful || !target->device->still_works || target->device->still_works(check, &error)) return false;
     findings_free(&target->findings);
     if (report->runs.count)
         check_note(check, "the GPU was left out: %s", error.message);
@@ -159,7 +156,7 @@ static void record_run(Check *check, Target *target, Verdict verdict) {
 // Returns whether to go on to the next device.
 static bool run_target(Check *check, Target *target, Cases *cases) {
     const CheckRequest *request = check->request;
-    bool last = target == &check->targets[check->target_count - 1], exited_well = true;
+    bool last = target == &VEC_LAST(&check->targets), exited_well = true;
     VEC(bool) failed_before = {0};
     VEC_EACH(test, cases) VEC_PUSH(&failed_before, test->failed);
     GpuTurn turn;
@@ -173,11 +170,11 @@ static bool run_target(Check *check, Target *target, Cases *cases) {
         check_time(check, target->device->name, started);
     }
     bool hangs = findings_show_hang(&target->findings);
-    if (request->sanitize && !target->device->simulated && !hangs) sanitizer_run(check, target);
+    if (request->sanitize && target->device->has_sanitizer && !hangs) sanitizer_run(check, target);
 
     Verdict verdict = findings_verdict(&target->findings);
     if (!exited_well && verdict == VERDICT_PASS) verdict = VERDICT_FAIL;
-    if (gpu_was_lost(check, target, verdict)) {
+    if (device_was_lost(check, target, verdict)) {
         for (size_t i = 0; i < failed_before.count; i++) cases->items[i].failed = failed_before.items[i];
     } else {
         record_run(check, target, verdict);
@@ -194,15 +191,16 @@ static bool run_target(Check *check, Target *target, Cases *cases) {
 }
 
 static void run_targets(Check *check, Cases *cases) {
-    if (check_judges(check) && !cases_list(check, &check->targets[0], cases)) return;
-    bool hangs = false;
-    for (size_t i = 0; i < check->target_count && !hangs; i++) hangs = !run_target(check, &check->targets[i], cases);
+    if (check_judges(check) && !cases_list(check, &check->targets.items[0], cases)) return;
+    VEC_EACH(target, &check->targets) {
+        if (!run_target(check, target, cases)) break;
+    }
     bool profiles =
         check->request->profile || (check->request->pictures && !findings_show_hang(&check->report->findings));
-    if (!profiles || check_judges(check) || !check->targets[0].device->simulated) return;
+    if (!profiles || check_judges(check) || !check->targets.items[0].device->writes_records) return;
     check_stage(check, STAGE_PROFILE, "profiling");
     double started = clock_seconds();
-    own_main_profile(check, &check->targets[0]);
+    own_main_profile(check, &check->targets.items[0]);
     check_time(check, "profile", started);
 }
 

@@ -68,18 +68,19 @@ Piece *check_data_piece(Check *check, PieceKind kind, const char *relative) {
 }
 
 void check_free(Check *check) {
-    for (size_t i = 0; i < COUNT_OF(check->targets); i++) {
-        Target *target = &check->targets[i];
+    VEC_EACH(target, &check->targets) {
         free(target->description);
-        VEC_FREE(&target->own_main.objects);
-        VEC_FREE(&target->driver.objects);
-        VEC_FREE(&target->judge.objects);
+        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+            VEC_FREE(&program->objects);
+            strings_free(&program->stubs);
+        }
         findings_free(&target->findings);
     }
     VEC_EACH(piece, &check->pieces) {
         piece_free(*piece);
         free(*piece);
     }
+    VEC_FREE(&check->targets);
     VEC_FREE(&check->pieces);
     cache_release(&check->scratch);
     builder_close(&check->builder);

@@ -13,17 +13,21 @@ typedef struct {
     Pieces objects;           // none when the check does not need this program
     const Piece *device_code; // the one of them that has its kernels
     bool wraps_main;
+    Strings stubs; // functions that the linker did not find, and that the device stands in for
     Piece *linked;
 } Program;
+
+// The learner's code under the checker's main or under its own, and the checker's judge.
+enum { ROLE_DRIVER, ROLE_OWN_MAIN, ROLE_JUDGE, ROLE_COUNT };
 
 // The check on one device.
 typedef struct {
     const Device *device;
     char *description;
-    int architecture; // of its machine code
-    GpuCards cards;   // that it may run on
-    Piece *learner;
-    Program own_main, driver, judge;
+    int architecture;            // of its machine code
+    GpuCards cards;              // that it may run on
+    Piece *learner, *judge_code; // which it may share with the other device
+    Program programs[ROLE_COUNT];
     Findings findings;
 } Target;
 
@@ -34,8 +38,7 @@ typedef struct {
     Flags flags;
     Submission submission; // decoded
     char *name;            // what the compiler is told that the main file is called
-    Target targets[2];     // the simulator first
-    size_t target_count;
+    VEC(Target) targets;   // the simulator first
     Pieces pieces;
     CacheFolder scratch;
     ProcessInput input;

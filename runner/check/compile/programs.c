@@ -27,8 +27,8 @@ static int ptx_architecture(const Check *check, const Target *target, bool learn
 }
 
 static bool share_ptx(const Check *check) {
-    return check->target_count == 2 &&
-           ptx_architecture(check, &check->targets[0], true) == ptx_architecture(check, &check->targets[1], true);
+    return check->targets.count == 2 && ptx_architecture(check, &check->targets.items[0], true) ==
+                                            ptx_architecture(check, &check->targets.items[1], true);
 }
 
 static void compile_for(const Check *check, Piece *piece, const Target *targets, size_t count) {
@@ -38,7 +38,7 @@ static void compile_for(const Check *check, Piece *piece, const Target *targets,
         if (architectures_contain(&check->builder.toolchain.architectures, architecture) &&
             !architectures_contain(&machines, architecture))
             VEC_PUSH(&machines, architecture);
-        if (targets[i].device->simulated) piece->register_architecture = architecture;
+        if (targets[i].device->configure) targets[i].device->configure(&targets[i], piece);
     }
     piece_set_architectures(piece, ptx_architecture(check, targets, piece->untrusted), &machines);
     VEC_FREE(&machines);
@@ -51,7 +51,6 @@ static Piece *learner_piece(Check *check, const Target *targets, size_t count) {
     piece->submission = &check->submission;
     piece->untrusted = true;
     piece->relocatable = check->flags.relocatable;
-    piece->written_ptx = targets->device->simulated;
     compile_for(check, piece, targets, count);
     // A call that the optimiser turns into a jump would leave no frame to give its line.
     strings_split(&piece->flags, "-lineinfo -Xcompiler -g1,-fno-optimize-sibling-calls", " ");
@@ -103,31 +102,34 @@ static void add_objects(Program *program, const Pieces *objects) {
 static void begin_program(Check *check, const Target *target, Program *program, Piece *device_code) {
     program->device_code = device_code;
     VEC_PUSH(&program->objects, device_code);
-    target->device->add_objects(check, program);
+    if (target->device->add_objects) target->device->add_objects(check, program);
 }
 
-static void plan_checker(Check *check, Target *target, Piece *judge_half, const Support *support) {
-    begin_program(check, target, &target->driver, target->learner);
-    target->driver.wraps_main = true;
-    VEC_PUSH(&target->driver.objects, support->crash);
-    add_objects(&target->driver, &support->driver);
-    add_objects(&target->driver, &support->common);
-    if (!target->device->simulated) add_support(check, "driver", target, &target->driver.objects);
-    begin_program(check, target, &target->judge, judge_half);
-    add_objects(&target->judge, &support->judge);
-    add_objects(&target->judge, &support->common);
+static void plan_checker(Check *check, Target *target, const Support *support) {
+    Program *driver = &target->programs[ROLE_DRIVER], *judge = &target->programs[ROLE_JUDGE];
+    begin_program(check, target, driver, target->learner);
+    driver->wraps_main = true;
+    VEC_PUSH(&driver->objects, support->crash);
+    add_objects(driver, &support->driver);
+    add_objects(driver, &support->common);
+    if (target->device->times_kernels) add_support(check, "driver", target, &driver->objects);
+    begin_program(check, target, judge, target->judge_code);
+    add_objects(judge, &support->judge);
+    add_objects(judge, &support->common);
 }
 
 // Pieces are built in the order of their making: the learner's first, for early errors, and then the slowest.
 static void plan(Check *check) {
     const char *checker = check_judges(check) ? check->request->exercise->checker_path : NULL;
     size_t sharing = share_ptx(check) ? 2 : 1;
-    Piece *judge_halves[COUNT_OF(check->targets)] = {0};
-    for (size_t i = 0; i < check->target_count; i += sharing) {
-        Piece *learner = learner_piece(check, &check->targets[i], sharing);
+    for (size_t i = 0; i < check->targets.count; i += sharing) {
+        Piece *learner = learner_piece(check, &check->targets.items[i], sharing);
         Piece *judge_half = checker ? checker_piece(check, PIECE_CUDA, checker, "--extended-lambda") : NULL;
-        if (judge_half) compile_for(check, judge_half, &check->targets[i], sharing);
-        for (size_t k = i; k < i + sharing; k++) check->targets[k].learner = learner, judge_halves[k] = judge_half;
+        if (judge_half) compile_for(check, judge_half, &check->targets.items[i], sharing);
+        for (size_t k = i; k < i + sharing; k++) {
+            check->targets.items[k].learner = learner;
+            check->targets.items[k].judge_code = judge_half;
+        }
     }
     Support support = {.crash = check_data_piece(check, PIECE_HOST, "runner/check/guest/crash.cpp")};
     if (checker) {
@@ -136,12 +138,11 @@ static void plan(Check *check) {
         add_support(check, "driver", NULL, &support.driver);
         add_support(check, "judge", NULL, &support.judge);
     }
-    for (size_t i = 0; i < check->target_count; i++) {
-        Target *target = &check->targets[i];
-        if (checker) plan_checker(check, target, judge_halves[i], &support);
-        if (checker && (!check->request->sanitize || target->device->simulated)) continue;
-        begin_program(check, target, &target->own_main, target->learner);
-        VEC_PUSH(&target->own_main.objects, support.crash);
+    VEC_EACH(target, &check->targets) {
+        if (checker) plan_checker(check, target, &support);
+        if (checker && !(check->request->sanitize && target->device->has_sanitizer)) continue;
+        begin_program(check, target, &target->programs[ROLE_OWN_MAIN], target->learner);
+        VEC_PUSH(&target->programs[ROLE_OWN_MAIN].objects, support.crash);
     }
     VEC_FREE(&support.common);
     VEC_FREE(&support.driver);
@@ -149,39 +150,20 @@ static void plan(Check *check) {
 }
 
 static bool wants_relocatable(const Check *check) {
-    const Piece *learner = check->targets[0].learner, *other = check->targets[check->target_count - 1].learner;
+    const Piece *learner = check->targets.items[0].learner, *other = VEC_LAST(&check->targets).learner;
     return !check_judges(check) && !learner->relocatable &&
            (diagnostics_want_relocatable(text_string(&learner->log)) ||
             diagnostics_want_relocatable(text_string(&other->log)));
 }
 
-static void compile_learner_again(Check *check) {
-    for (size_t i = 0; i < check->target_count; i++) {
-        Piece *learner = check->targets[i].learner;
-        learner->outcome = PIECE_PENDING;
-        text_truncate(&learner->log, 0);
-        cache_release(&learner->folder);
+static bool all_built(const Pieces *pieces) {
+    VEC_EACH(piece, pieces) {
+        if ((*piece)->outcome != PIECE_BUILT) return false;
     }
-    builder_make(&check->builder, &check->pieces);
+    return true;
 }
 
-static bool compile(Check *check) {
-    builder_make(&check->builder, &check->pieces);
-    if (wants_relocatable(check)) {
-        check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
-        for (size_t i = 0; i < check->target_count; i++) check->targets[i].learner->relocatable = true;
-        compile_learner_again(check);
-    }
-    return build_findings_add(check, &check->pieces);
-}
-
-static void plan_link(Check *check, const Target *target, Program *program, Pieces *links) {
-    Piece *earlier = program->linked;
-    if (!program->objects.count || (earlier && earlier->outcome != PIECE_REJECTED)) return;
-    Strings undefined = {0};
-    if (earlier) diagnostics_undefined(text_string(&earlier->log), &undefined);
-    if (earlier && !undefined.count) return;
-
+static void plan_link(Check *check, const Target *target, Program *program) {
     Piece *link = program->linked = check_new_piece(check, PIECE_LINK);
     VEC_EACH(object, &program->objects) piece_add_object(link, *object);
     if (program->wraps_main) strings_split(&link->flags, "-Xlinker --wrap=main", " ");
@@ -189,49 +171,65 @@ static void plan_link(Check *check, const Target *target, Program *program, Piec
         strings_add_all(&link->flags, &check->flags.link);
         VEC_EACH(file, &check->flags.files) key_add_stamp(&link->inputs, *file);
     }
-    if (target->device->add_runtime(check, target, program, &undefined))
-        VEC_PUSH(links, link);
-    else
-        program->linked = earlier;
-    strings_free(&undefined);
+    target->device->add_runtime(check, target, program);
 }
 
-// A second round lets the device supply what the first could not find. Returns whether all are linked.
-static bool make_links(Check *check, Pieces *results) {
-    Pieces links = {0};
-    for (int round = 0; round < 2; round++) {
-        links.count = results->count = 0;
-        for (size_t i = 0; i < check->target_count; i++) {
-            Target *target = &check->targets[i];
-            Program *programs[] = {&target->driver, &target->own_main, &target->judge};
-            for (size_t k = 0; k < COUNT_OF(programs); k++) {
-                if (!round) programs[k]->linked = NULL;
-                plan_link(check, target, programs[k], &links);
-                if (programs[k]->linked) VEC_PUSH(results, programs[k]->linked);
-            }
+// Makes whatever is not yet made. `links` gets every program's link, or none if a compile failed.
+static void compile_and_link(Check *check, const Pieces *objects, Pieces *links) {
+    double started = clock_seconds();
+    builder_make(&check->builder, objects);
+    check_time(check, "compile", started);
+    links->count = 0;
+    if (!all_built(objects)) return;
+    started = clock_seconds();
+    VEC_EACH(target, &check->targets) {
+        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+            if (program->objects.count && !program->linked) plan_link(check, target, program);
+            if (program->linked) VEC_PUSH(links, program->linked);
         }
-        builder_make(&check->builder, &links);
     }
-    VEC_FREE(&links);
-    VEC_EACH(link, results) {
-        if ((*link)->outcome != PIECE_BUILT) return false;
+    builder_make(&check->builder, links);
+    check_time(check, "link", started);
+}
+
+// Returns whether the program is to be linked again, with stubs.
+static bool add_stubs(const Device *device, Program *program) {
+    if (!device->can_stub || !program->linked || program->linked->outcome != PIECE_REJECTED || program->stubs.count)
+        return false;
+    Strings undefined = {0};
+    diagnostics_undefined(text_string(&program->linked->log), &undefined);
+    VEC_EACH(symbol, &undefined) {
+        if (device->can_stub(*symbol)) strings_add(&program->stubs, *symbol);
+    }
+    strings_free(&undefined);
+    if (program->stubs.count) program->linked = NULL;
+    return program->stubs.count > 0;
+}
+
+// After a build, changes what might mend its failure, and returns whether to build again. Each remedy is tried once.
+static bool prepare_retry(Check *check, const Pieces *links) {
+    bool stubbed = false;
+    VEC_EACH(target, &check->targets) {
+        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++)
+            stubbed |= add_stubs(target->device, program);
+    }
+    if (stubbed) return true;
+    bool relocatable = wants_relocatable(check);
+    // Trimming might have left out a definition, so a linker's error is believed only of the whole text.
+    const Piece *learner = check->targets.items[0].learner;
+    bool whole_headers = !all_built(links) && !learner->whole_headers && piece_is_trimmed(learner);
+    if (!relocatable && !whole_headers) return false;
+    if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
+    VEC_EACH(target, &check->targets) {
+        target->learner->relocatable |= relocatable;
+        target->learner->whole_headers |= whole_headers;
+        piece_reset(target->learner);
+        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+            program->linked = NULL;
+            strings_free(&program->stubs);
+        }
     }
     return true;
-}
-
-// Trimming might have left out a definition, so a linker's error too is believed only of the whole text.
-static bool link_all(Check *check) {
-    Pieces results = {0};
-    bool compiled = true;
-    if (!make_links(check, &results) && piece_is_trimmed(check->targets[0].learner)) {
-        for (size_t i = 0; i < check->target_count; i++) check->targets[i].learner->whole_headers = true;
-        compile_learner_again(check);
-        for (size_t i = 0; i < check->target_count; i++) compiled &= check->targets[i].learner->outcome == PIECE_BUILT;
-        if (compiled) make_links(check, &results);
-    }
-    bool linked = build_findings_add(check, compiled ? &results : &check->pieces);
-    VEC_FREE(&results);
-    return linked;
 }
 
 // A path in a flag goes through nvcc's lists and then its shell.
@@ -246,34 +244,22 @@ static bool flags_suit_nvcc(const Strings *flags, Findings *findings) {
     return true;
 }
 
-// In LD_LIBRARY_PATH, nothing can escape a separator or one of the loader's own variables.
-static bool simulator_can_load(Findings *findings) {
-    static const char *const unfit[] = {":", ";", "$ORIGIN", "$LIB", "$PLATFORM"};
-    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
-        if (!strstr(install_library_folder(), unfit[i])) continue;
-        findings_add(findings, "no-toolchain", "the simulator cannot be loaded from %s, because that path has '%s'",
-                     install_library_folder(), unfit[i])
-            ->help = xasprintf("Move warpbook to a folder whose path has no '%s'.", unfit[i]);
-        return false;
-    }
-    return true;
-}
-
 static bool paths_are_usable(const Check *check) {
     Findings *findings = &check->report->findings;
+    const Device *first = check->targets.items[0].device;
     return flags_suit_nvcc(&check->flags.compile, findings) && flags_suit_nvcc(&check->flags.link, findings) &&
-           (!check->targets[0].device->simulated || simulator_can_load(findings));
+           (!first->can_load || first->can_load(findings));
 }
 
 bool programs_build(Check *check) {
     if (!paths_are_usable(check)) return false;
-    double started = clock_seconds();
     plan(check);
-    bool built = compile(check);
-    check_time(check, "compile", started);
-    if (!built) return false;
-    started = clock_seconds();
-    built = link_all(check);
-    check_time(check, "link", started);
+    Pieces objects = {0}, links = {0};
+    VEC_EACH(object, &check->pieces) VEC_PUSH(&objects, *object);
+    do compile_and_link(check, &objects, &links);
+    while (prepare_retry(check, &links));
+    bool built = build_findings_add(check, &objects) && build_findings_add(check, &links);
+    VEC_FREE(&objects);
+    VEC_FREE(&links);
     return built;
 }

@@ -11,19 +11,41 @@ typedef enum {
     MODE_PLAIN,   // our own code
 } RunMode;
 
+// One run of a program, which its device completes.
+typedef struct {
+    const Program *program;
+    RunMode mode;
+    bool waits_for_typing;
+    ProcessLimits limits;
+    Strings environment;
+    Text library_path; // each folder after a colon
+    SandboxPolicy policy;
+} RunSetup;
+
+// A device leaves out the functions that it has no use for, which are marked optional.
 struct Device {
-    const char *name;   // as reports spell it
-    const char *phrase; // to follow "running on"
-    bool simulated;
+    const char *name;        // as reports spell it
+    const char *phrase;      // to follow "running on"
+    const char *memory_help; // for a program that passes the memory limit, if the device's own needs count towards it
+    bool writes_records;     // findings, counts and traces, which also give a profile and the pictures
+    bool times_kernels;      // as a card would; the checker's driver then has kernels of its own
+    bool has_sanitizer;
+
     // Fills in the target's description and architecture, or says why this machine has no such device.
     bool (*open)(Check *check, Target *target, Error *error);
-    // Adds what any program needs, before anything is compiled.
+    // Optional. False, with a finding, when no program could start from where warpbook is installed.
+    bool (*can_load)(Findings *findings);
+    // Optional. Asks for what the device needs of a .cu file besides its object.
+    void (*configure)(const Target *target, Piece *device_code);
+    // Optional. Adds what any program needs, before anything is compiled.
     void (*add_objects)(Check *check, Program *program);
-    // Adds the runtime to a link. `undefined` holds what an earlier try could not find; false if it has none of that.
-    bool (*add_runtime)(Check *check, const Target *target, Program *program, const Strings *undefined);
-    // Sets up one run.
-    void (*prepare)(const Check *check, const Program *program, RunMode mode, Strings *environment,
-                    ProcessLimits *limits);
+    // Optional. Whether add_runtime can stand in for a function that the linker did not find.
+    bool (*can_stub)(const char *symbol);
+    // Adds the runtime, and the program's stubs, to its link.
+    void (*add_runtime)(Check *check, const Target *target, Program *program);
+    void (*prepare)(const Check *check, RunSetup *setup);
+    // Optional. Tries the device again after a failure, which may have been its own.
+    bool (*still_works)(const Check *check, Error *error);
 };
 
 extern const Device sim_device, gpu_device;

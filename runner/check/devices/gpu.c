@@ -12,18 +12,13 @@ static bool gpu_open(Check *check, Target *target, Error *error) {
         target->cards = gpu.cards;
         return true;
     }
-    if (!check->request->build_only || check->target_count) return false;
+    if (!check->request->build_only || check->targets.count) return false;
     target->description = xstrdup("a GPU");
     target->architecture = ASSUMED_ARCHITECTURE;
     return true;
 }
 
-static void gpu_add_objects(Check *check, Program *program) {
-    (void)check, (void)program;
-}
-
-static bool gpu_add_runtime(Check *check, const Target *target, Program *program, const Strings *undefined) {
-    if (undefined->count) return false;
+static void gpu_add_runtime(Check *check, const Target *target, Program *program) {
     Piece *link = program->linked;
     const Architectures *known = &check->builder.toolchain.architectures;
     link->relocatable = program->device_code->relocatable;
@@ -34,22 +29,30 @@ static bool gpu_add_runtime(Check *check, const Target *target, Program *program
     else // the driver links the PTX for a card that is newer than the toolkit
         strings_addf(&link->flags, "-arch=compute_%d", VEC_LAST(known));
     if (link->untrusted) strings_add_all(&link->flags, &check->flags.libraries);
-    return true;
 }
 
-static void gpu_prepare(const Check *check, const Program *program, RunMode mode, Strings *environment,
-                        ProcessLimits *limits) {
-    (void)check, (void)program;
+static void gpu_prepare(const Check *check, RunSetup *setup) {
+    (void)check;
+    ProcessLimits *limits = &setup->limits;
+    setup->policy.gpu = true;
     // A judge uses one stream, and a context with one queue starts in less than half the time.
-    if (mode == MODE_PLAIN) strings_add(environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
+    if (setup->mode == MODE_PLAIN) strings_add(&setup->environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
     // A host that waits for a kernel may spin or sleep, so only the clock says how long the card has been held.
     limits->cpu_seconds = limits->idle_seconds = 0;
     if (limits->wall_seconds > 0) limits->wall_seconds += STARTUP_SECONDS;
 }
 
+// A card that worked when it was probed may since have been taken or lost.
+static bool gpu_still_works(const Check *check, Error *error) {
+    Gpu gpu;
+    return probe_gpu(&check->builder, true, &gpu, error);
+}
+
 const Device gpu_device = {.name = "gpu",
                            .phrase = "the GPU",
+                           .times_kernels = true,
+                           .has_sanitizer = true,
                            .open = gpu_open,
-                           .add_objects = gpu_add_objects,
                            .add_runtime = gpu_add_runtime,
-                           .prepare = gpu_prepare};
+                           .prepare = gpu_prepare,
+                           .still_works = gpu_still_works};

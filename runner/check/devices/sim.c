@@ -37,6 +37,24 @@ static bool sim_open(Check *check, Target *target, Error *error) {
     return true;
 }
 
+// In LD_LIBRARY_PATH, nothing can escape a separator or one of the loader's own variables.
+static bool sim_can_load(Findings *findings) {
+    static const char *const unfit[] = {":", ";", "$ORIGIN", "$LIB", "$PLATFORM"};
+    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
+        if (!strstr(install_library_folder(), unfit[i])) continue;
+        findings_add(findings, "no-toolchain", "the simulator cannot be loaded from %s, because that path has '%s'",
+                     install_library_folder(), unfit[i])
+            ->help = xasprintf("Move warpbook to a folder whose path has no '%s'.", unfit[i]);
+        return false;
+    }
+    return true;
+}
+
+static void sim_configure(const Target *target, Piece *device_code) {
+    device_code->register_architecture = target->architecture;
+    device_code->written_ptx = device_code->untrusted;
+}
+
 static void sim_add_objects(Check *check, Program *program) {
     VEC_EACH(piece, &check->pieces) {
         if ((*piece)->untrusted || !string_equal((*piece)->name, "properties.c")) continue;
@@ -63,29 +81,26 @@ static void write_registration(const Piece *device_code, Text *source) {
     free(path);
 }
 
-static bool write_stubs(const Strings *undefined, Text *source) {
-    size_t before = source->length;
-    VEC_EACH(symbol, undefined) {
-        const char *library = NULL;
-        if (!symbol_is_nvidias(*symbol, &library)) continue;
-        text_addf(source, "void warpbook_sim_unsupported(const char *);\n");
-        text_addf(source, "void %s(void) { warpbook_sim_unsupported(\"%s\"); }\n", *symbol, *symbol);
-    }
-    return source->length > before;
+static bool sim_can_stub(const char *symbol) {
+    const char *library = NULL;
+    return symbol_is_nvidias(symbol, &library);
 }
 
-static bool sim_add_runtime(Check *check, const Target *target, Program *program, const Strings *undefined) {
+static void sim_add_runtime(Check *check, const Target *target, Program *program) {
     (void)target;
     Piece *link = program->linked, *glue = check_new_piece(check, PIECE_HOST);
     glue->name = xstrdup("glue.c");
-    if (undefined->count && !write_stubs(undefined, &glue->source)) return false;
+    VEC_EACH(symbol, &program->stubs) {
+        text_addf(&glue->source, "void warpbook_sim_unsupported(const char *);\n");
+        text_addf(&glue->source, "void %s(void) { warpbook_sim_unsupported(\"%s\"); }\n", *symbol, *symbol);
+    }
     if (program->device_code->relocatable) write_registration(program->device_code, &glue->source);
     if (glue->source.length) {
         builder_make(&check->builder, &(Pieces){.items = &glue, .count = 1});
         if (glue->outcome != PIECE_BUILT) {
             link->outcome = PIECE_BROKEN;
             text_add(&link->log, text_string(&glue->log));
-            return true;
+            return;
         }
         piece_add_object(link, glue);
     }
@@ -96,13 +111,14 @@ static bool sim_add_runtime(Check *check, const Target *target, Program *program
     // What the library itself lacks is for the loader to report, or it would read as the learner's mistake.
     strings_split(&link->flags, "-Xlinker --allow-shlib-undefined -lpthread -ldl -lrt", " ");
     free(library);
-    return true;
 }
 
-static void sim_prepare(const Check *check, const Program *program, RunMode mode, Strings *environment,
-                        ProcessLimits *limits) {
+static void sim_prepare(const Check *check, RunSetup *setup) {
     static const char *const mode_names[] = {"check", "profile", "plain"};
-    const char *folder = program->device_code->folder.path;
+    RunMode mode = setup->mode;
+    Strings *environment = &setup->environment;
+    ProcessLimits *limits = &setup->limits;
+    const char *folder = setup->program->device_code->folder.path;
     strings_addf(environment, "WARPBOOK_SIM_PTX=%s/%s", folder,
                  mode == MODE_CHECK ? PIECE_WRITTEN_PTX : PIECE_OPTIMISED_PTX);
     if (mode == MODE_CHECK) strings_addf(environment, "WARPBOOK_SIM_OPTIMISED_PTX=%s/%s", folder, PIECE_OPTIMISED_PTX);
@@ -126,12 +142,22 @@ static void sim_prepare(const Check *check, const Program *program, RunMode mode
     strings_addf(environment, "WARPBOOK_SIM_TRACE=%s", check->request->pictures && mode != MODE_PLAIN ? traces : "");
     // The processor-time and idle limits decide; this one only catches what slips between them.
     limits->wall_seconds *= 30;
+    if (setup->waits_for_typing) limits->idle_seconds = limits->wall_seconds = 0;
+    text_addf(&setup->library_path, ":%s", install_library_folder());
 }
+
+static const char MEMORY_HELP[] =
+    "Look for a loop that allocates without end. The simulator needs about seven bytes for each that a "
+    "kernel touches, so if the data is just large, use less of it, or --device gpu.";
 
 const Device sim_device = {.name = "sim",
                            .phrase = "the simulated GPU",
-                           .simulated = true,
+                           .memory_help = MEMORY_HELP,
+                           .writes_records = true,
                            .open = sim_open,
+                           .can_load = sim_can_load,
+                           .configure = sim_configure,
                            .add_objects = sim_add_objects,
+                           .can_stub = sim_can_stub,
                            .add_runtime = sim_add_runtime,
                            .prepare = sim_prepare};

@@ -38,7 +38,7 @@ static void add_checker_error(Findings *findings, const char *half, const Execut
 // NULL, with a finding, when the judge failed.
 static json_t *ask_judge(Check *check, const Target *target, const Strings *arguments, Findings *findings) {
     Execution execution = {.target = target,
-                           .program = &target->judge,
+                           .program = &target->programs[ROLE_JUDGE],
                            .mode = MODE_PLAIN,
                            .arguments = arguments,
                            .folder = check->scratch.path};
@@ -121,7 +121,7 @@ static size_t run_driver(Trial *trial, const Batch *batch) {
     add_seed_and_folder(trial, &arguments);
     VEC_EACH(test, batch) strings_addf(&arguments, "%d", (*test)->index);
     Execution execution = {.target = trial->target,
-                           .program = &trial->target->driver,
+                           .program = &trial->target->programs[ROLE_DRIVER],
                            .mode = batch->items[0]->measured ? MODE_PROFILE : MODE_CHECK,
                            .arguments = &arguments,
                            .folder = trial->folder};
@@ -172,11 +172,12 @@ static void take_verdict(Trial *trial, json_t *record) {
         if (finding.line && !finding.file) finding.file = xstrdup(check->name);
         VEC_PUSH(&trial->target->findings, finding);
     } else if (field_is(record, "record", "note") && field_string(record, "message")) {
-        if (!check->targets[0].device->simulated) check_note(check, "%s", field_string(record, "message"));
+        // It says that only the simulator can check something, which is no news if that has run too.
+        if (!check->targets.items[0].device->writes_records) check_note(check, "%s", field_string(record, "message"));
     } else if (field_is(record, "record", "measure")) {
         check_add_record(check, record);
     } else if (field_is(record, "record", "result") && field_number(record, "seconds") > 0 &&
-               !trial->target->device->simulated) {
+               trial->target->device->times_kernels) {
         json_t *time = json_pack("{ss sO? sf}", "record", "time", "case", json_object_get(record, "case"), "seconds",
                                  field_number(record, "seconds"));
         check_add_record(check, time);

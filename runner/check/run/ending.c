@@ -51,9 +51,9 @@ static void locate(const Check *check, const Execution *execution, Finding *find
     strings_free(&arguments);
 }
 
-static bool outgrew_simulator(const Execution *execution) {
+static bool outgrew_device(const Execution *execution) {
     const ProcessResult *result = &execution->result;
-    return result->end == PROCESS_LIMITED && result->limit == LIMIT_MEMORY && execution->target->device->simulated;
+    return result->end == PROCESS_LIMITED && result->limit == LIMIT_MEMORY && execution->target->device->memory_help;
 }
 
 static const char *help_for(const Check *check, const Execution *execution) {
@@ -62,9 +62,7 @@ static const char *help_for(const Check *check, const Execution *execution) {
         return check_judges(check)
                    ? "Look for a loop that never ends, or a wait for something that never happens."
                    : "Look for a loop or a wait that never ends. If the work is just long, raise --time-limit.";
-    if (outgrew_simulator(execution))
-        return "Look for a loop that allocates without end. The simulator needs about seven bytes for each that a "
-               "kernel touches, so if the data is just large, use less of it, or --device gpu.";
+    if (outgrew_device(execution)) return execution->target->device->memory_help;
     if (result->end == PROCESS_LIMITED && result->limit == LIMIT_OUTPUT && !check_judges(check))
         return "Look for a loop that prints without end. If all of it is wanted, have the program write a file.";
     if (result->end == PROCESS_LIMITED) return "Look for a loop that prints, writes or allocates without end.";
@@ -139,7 +137,7 @@ Finding *execution_explain_ending(const Check *check, Execution *execution) {
         Text ending = {0};
         process_describe(result, &execution->limits, &ending);
         // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
-        bool ours = outgrew_simulator(execution) && !check_judges(check);
+        bool ours = outgrew_device(execution) && !check_judges(check);
         finding = findings_add(findings, ours ? "unsupported" : codes[result->end], "the program %s", ending.data);
         text_free(&ending);
         finding->help = string_copy(help_for(check, execution));

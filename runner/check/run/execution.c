@@ -18,11 +18,9 @@ static ProcessLimits choose_limits(const Check *check, const Execution *executio
     if (execution->wrapper) seconds *= WRAPPER_SLOWDOWN;
     size_t memory = (size_t)(judges ? 4 : 8) << 30;
     if (check->request->memory_limit && execution->mode != MODE_PLAIN) memory = check->request->memory_limit;
-    bool waits_for_typing = execution->gets_input && isatty(STDIN_FILENO);
-    bool unhurried = waits_for_typing && execution->target->device->simulated;
     return (ProcessLimits){.cpu_seconds = seconds,
-                           .idle_seconds = unhurried ? 0 : seconds,
-                           .wall_seconds = unhurried ? 0 : seconds,
+                           .idle_seconds = seconds,
+                           .wall_seconds = seconds,
                            .memory_bytes = memory,
                            .output_bytes = (size_t)(judges ? 16 : 128) << 20,
                            .file_bytes = (size_t)(judges ? 256 : 4096) << 20,
@@ -31,19 +29,17 @@ static ProcessLimits choose_limits(const Check *check, const Execution *executio
                            .threads = 1024};
 }
 
-static void add_library_path(const Check *check, const Execution *execution, Strings *environment) {
-    Text path = {0};
-    if (execution->target->device->simulated) text_addf(&path, ":%s", install_library_folder());
+static void add_library_path(const Check *check, RunSetup *setup) {
+    Text *path = &setup->library_path;
     VEC_EACH(file, &check->flags.files) {
-        if (path_is_folder(*file)) text_addf(&path, ":%s", *file);
+        if (path_is_folder(*file)) text_addf(path, ":%s", *file);
     }
     const char *inherited = getenv("LD_LIBRARY_PATH");
-    if (inherited && inherited[0]) text_addf(&path, ":%s", inherited);
+    if (inherited && inherited[0]) text_addf(path, ":%s", inherited);
     VEC_EACH(folder, &check->builder.toolchain.folders) {
-        if (check->flags.libraries.count) text_addf(&path, ":%s/lib64:%s/lib", *folder, *folder);
+        if (check->flags.libraries.count) text_addf(path, ":%s/lib64:%s/lib", *folder, *folder);
     }
-    if (path.length) strings_addf(environment, "LD_LIBRARY_PATH=%s", path.data + 1);
-    text_free(&path);
+    if (path->length) strings_addf(&setup->environment, "LD_LIBRARY_PATH=%s", path->data + 1);
 }
 
 // A file that outlives a program that crashes. It is in memory, or a full disk would swallow findings.
@@ -60,7 +56,6 @@ static void close_channel(int descriptor, size_t limit, Text *content) {
 }
 
 static void describe_access(const Check *check, const Execution *execution, SandboxPolicy *access) {
-    access->gpu = !execution->target->device->simulated;
     access->writable = execution->folder ? execution->folder : check->scratch.path;
     strings_add(&access->readable, execution->program->linked->folder.path);
     strings_add(&access->readable, execution->program->device_code->folder.path);
@@ -70,17 +65,22 @@ static void describe_access(const Check *check, const Execution *execution, Sand
 }
 
 void execution_run(Check *check, Execution *execution) {
-    Strings arguments = {0}, environment = {0};
+    const Device *device = execution->target->device;
+    Strings arguments = {0};
     if (execution->wrapper) strings_add_all(&arguments, execution->wrapper);
     strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, PIECE_PROGRAM);
     if (execution->arguments) strings_add_all(&arguments, execution->arguments);
-    execution->limits = choose_limits(check, execution);
-    execution->target->device->prepare(check, execution->program, execution->mode, &environment, &execution->limits);
-    add_library_path(check, execution, &environment);
+    RunSetup setup = {.program = execution->program,
+                      .mode = execution->mode,
+                      .waits_for_typing = execution->gets_input && isatty(STDIN_FILENO),
+                      .limits = choose_limits(check, execution)};
+    device->prepare(check, &setup);
+    add_library_path(check, &setup);
+    execution->limits = setup.limits;
 
     bool replays = !execution->last_with_input || check->input.seen.length || check->input.ended;
     ProcessSpec spec = {.arguments = arguments.items,
-                        .environment = environment.items,
+                        .environment = setup.environment.items,
                         .folder = execution->folder,
                         .limits = execution->limits,
                         .inherit_input = execution->gets_input && !replays,
@@ -88,23 +88,23 @@ void execution_run(Check *check, Execution *execution) {
                         .echo = execution->echo,
                         .passed = {open_channel(), open_channel()}, // records, and guest/crash.cpp's
                         .passed_count = 2};
-    SandboxPolicy policy = {0};
-    describe_access(check, execution, &policy);
-    if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &policy, &spec);
+    describe_access(check, execution, &setup.policy);
+    if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &setup.policy, &spec);
     process_run(&spec, &execution->result);
 
     Text records = {0};
     close_channel(spec.passed[0], RECORDS_LIMIT, &records);
     close_channel(spec.passed[1], STACK_LIMIT, &execution->stack);
-    records_parse(records.data, execution->target->device->simulated ? records.length : 0, &execution->records);
-    if (execution->target->device->simulated && records.length >= RECORDS_LIMIT)
+    records_parse(records.data, device->writes_records ? records.length : 0, &execution->records);
+    if (device->writes_records && records.length >= RECORDS_LIMIT)
         findings_add(&execution->records.findings, "unsupported",
                      "the simulator's records passed the limit of %d MiB, and the rest were not read",
                      RECORDS_LIMIT >> 20)
             ->help = xstrdup("Launch fewer kernels, or use --device gpu.");
     text_free(&records);
-    strings_free(&policy.readable);
-    strings_free(&environment);
+    strings_free(&setup.policy.readable);
+    strings_free(&setup.environment);
+    text_free(&setup.library_path);
     strings_free(&arguments);
 }
 

@@ -9,7 +9,7 @@
 
 static Execution describe_run(const Check *check, const Target *target, RunMode mode) {
     return (Execution){.target = target,
-                       .program = &target->own_main,
+                       .program = &target->programs[ROLE_OWN_MAIN],
                        .mode = mode,
                        .arguments = &check->request->arguments,
                        .gets_input = check->request->pass_through};

@@ -161,7 +161,7 @@ static void run_tool(Check *check, Target *target, const char *sanitizer, const 
     if (!strcmp(tool, "memcheck")) strings_add(&wrapper, "--leak-check=full");
     bool judges = check_judges(check);
     Execution execution = {.target = target,
-                           .program = &target->own_main,
+                           .program = &target->programs[ROLE_OWN_MAIN],
                            .wrapper = &wrapper,
                            .arguments = &check->request->arguments,
                            .folder = judges ? check->scratch.path : NULL,

@@ -15,6 +15,7 @@ static Fit measure_fit(Builder *builder, const char *nvcc, Card card, bool repla
         toolchain_free(&builder->toolchain);
         return FIT_NOT_NVCC;
     }
+    if (builder->options.sandbox) toolchain_find_wrappers(&builder->toolchain);
     TrialResult basic = trial_run(builder, TRIAL_BASIC, error);
     if (basic != TRIAL_PASSED) return basic == TRIAL_FAILED ? FIT_CANNOT_BUILD : FIT_UNKNOWN;
     if (replaceable && trial_run_all(builder, error) == TRIAL_FAILED) return FIT_PARTLY;

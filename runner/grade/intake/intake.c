@@ -1,6 +1,5 @@
 #include "runner/grade/intake/intake.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "runner/build/key.h"
@@ -29,7 +28,7 @@ typedef struct {
     const Parcel *first, *end;
     const Exercise **answers; // for each of them, or NULL
     bool *answered;           // for each exercise
-    Map others;               // the files that are no answers, by name_key
+    VEC(char *) others;       // the names of the files that are no answers, sorted by compare_names
     Student *student;
 } Delivery;
 
@@ -111,10 +110,8 @@ static char *find_rivalry(const Candidates *candidates) {
     return problem;
 }
 
-static uint64_t name_key(const char *name) {
-    uint64_t key = 0;
-    for (; *name; name++) key = hash_mix(key, (uint64_t)tolower((unsigned char)*name));
-    return key;
+static int compare_names(const void *left, const void *right) {
+    return strcasecmp(*(char *const *)left, *(char *const *)right);
 }
 
 // Only the one file is compiled. Work that is split over several could be right, so it must not just fail.
@@ -125,9 +122,12 @@ static char *find_own_header(const Delivery *delivery, const Text *source) {
         while (line > start && strchr("# \t", line[-1])) line--;
         if (*quote != '"' || (line > start && line[-1] != '\n')) continue;
         char *header = xstrndup(quote + 1, strcspn(quote + 1, "\"\n"));
-        const MapValue *own = header[0] ? map_find(&delivery->others, name_key(path_name(header))) : NULL;
+        const char *name = path_name(header);
+        char **own = header[0] && delivery->others.count
+                         ? bsearch(&name, delivery->others.items, delivery->others.count, sizeof name, compare_names)
+                         : NULL;
         free(header);
-        if (own) return xasprintf("it includes the student's own %s, and an answer is one file", (char *)own->pointer);
+        if (own) return xasprintf("it includes the student's own %s, and an answer is one file", *own);
     }
     return NULL;
 }
@@ -199,15 +199,16 @@ static void take_files(const Intake *intake, Delivery *delivery) {
         if (*answer)
             delivery->answered[*answer - intake->course->exercises.items] = true;
         else
-            map_at(&delivery->others, name_key(parcel->file))->pointer = parcel->file;
+            VEC_PUSH(&delivery->others, parcel->file);
         if (!*answer && (is_source || parcel->item->problem))
             add_doubt(intake, delivery, parcel, parcel->item->problem ? parcel->item->problem : error.message);
     }
+    VEC_SORT(&delivery->others, compare_names);
     VEC_EACH(exercise, &intake->course->exercises) choose_answer(intake, delivery, exercise);
     list_unused(intake, delivery);
     free(delivery->answers);
     free(delivery->answered);
-    map_free(&delivery->others);
+    VEC_FREE(&delivery->others);
 }
 
 static Key digest_of(const Intake *intake, const Delivery *delivery) {

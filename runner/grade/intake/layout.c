@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/map.h"
 #include "runner/data/fields.h"
 
 // The items in one file, folder or archive.
@@ -80,16 +79,16 @@ static const Item *find_manifest(const Group *group) {
 
 // Two students answer the same exercise; one student's folders do not.
 static bool repeats_a_file(const Groups *groups) {
-    Map earlier = {0};
+    json_t *earlier = json_object();
     bool repeats = false;
     for (size_t i = 0; i < groups->count && !repeats; i++) {
         EACH_ITEM(item, &groups->items[i])
-        repeats |= item->source && map_find(&earlier, hash_string(path_name(item->path)));
+        repeats |= item->source && json_object_get(earlier, path_name(item->path));
         EACH_ITEM(item, &groups->items[i]) {
-            if (item->source) map_at(&earlier, hash_string(path_name(item->path)));
+            if (item->source) json_object_set_nocheck(earlier, path_name(item->path), json_true());
         }
     }
-    map_free(&earlier);
+    json_decref(earlier);
     return repeats;
 }
 
