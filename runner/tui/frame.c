@@ -50,7 +50,7 @@ static void add_lab(const App *app, int width, Lines *lines) {
 
 // What judged the result on show, or else what would judge.
 static void add_devices(const App *app, Line *line) {
-    const Report *report = &app->desk.report;
+    const Report *report = &app->desk.result.report;
     line_add(line, STYLE_DIM, "on ");
     VEC_EACH(run, &report->runs)
         line_addf(line, STYLE_DIM, "%s%s", run == report->runs.items ? "" : " + ", run->description);
@@ -64,12 +64,12 @@ static void add_status(const App *app, int width, Lines *lines) {
         lines_wrap(lines, &line, 0, width);
         return;
     }
-    Text task = {0};
-    // The exercise's own view has the task in its result's title.
-    if (app->views.count > 1) desk_describe_task(&app->desk, &task);
-    line_add(&line, STYLE_PLAIN, task.length ? task.data : "Edit ");
-    if (!task.length) line_add(&line, STYLE_STRONG, app->desk.file);
-    text_free(&task);
+    Text activity = {0};
+    // The exercise's own view has the activity in its result's title.
+    if (app->views.count > 1) desk_describe_activity(&app->desk, &activity);
+    line_add(&line, STYLE_PLAIN, activity.length ? activity.data : "Edit ");
+    if (!activity.length) line_add(&line, STYLE_STRONG, app->desk.file.path);
+    text_free(&activity);
     lines_wrap(lines, &line, 0, width);
     add_devices(app, &devices);
     if (VEC_LAST(lines).width + 2 + devices.width > width) lines_add(lines);

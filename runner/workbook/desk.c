@@ -1,23 +1,30 @@
 #include "runner/workbook/desk.h"
 
-#include <math.h>
 #include <poll.h>
 
 #include "runner/workbook/history.h"
 #include "runner/workbook/lab.h"
 #include "runner/workbook/work_files.h"
 
-#define desk_say(desk, ...) (error_format(&(desk)->message, __VA_ARGS__), (desk)->events |= DESK_MESSAGE)
+PRINTF_LIKE(2) static void desk_say(Desk *desk, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *words = xvasprintf(format, arguments);
+    va_end(arguments);
+    error_format(&desk->message, "%s", words);
+    desk->events |= DESK_MESSAGE;
+    free(words);
+}
 
 static void say_error(Desk *desk, const Error *error) {
     desk_say(desk, "%s", error->message);
 }
 
-static void stop_task(Desk *desk) {
-    job_stop(&desk->job);
-    submission_free(&desk->submission);
-    desk->task = TASK_NONE;
-    desk->task_is_queued = false;
+static void stop_activity(Desk *desk) {
+    background_stop(&desk->running.check);
+    submission_free(&desk->running.submission);
+    desk->running.kind = ACTIVITY_NONE;
+    desk->running.is_queued = false;
 }
 
 static uint64_t next_seed(const Desk *desk) {
@@ -25,11 +32,10 @@ static uint64_t next_seed(const Desk *desk) {
 }
 
 static void watch_file(Desk *desk) {
-    free(desk->file);
-    desk->file = workbook_file(desk->workbook, desk->exercise);
-    saves_stop(&desk->saves);
-    saves_start(&desk->saves, desk->file);
-    desk->missing_since = 0;
+    char *path = workbook_file(desk->workbook, desk->exercise);
+    saves_stop(&desk->file);
+    saves_start(&desk->file, path);
+    free(path);
 }
 
 static bool bring_back(Desk *desk, const char *file) {
@@ -50,82 +56,74 @@ static bool bring_back(Desk *desk, const char *file) {
 }
 
 bool desk_ensure_file(Desk *desk) {
-    return bring_back(desk, desk->file);
+    return bring_back(desk, desk->file.path);
 }
 
-// Some editors remove a file for a moment as they save it.
-static void notice_deletion(Desk *desk) {
-    if (path_exists(desk->file)) {
-        desk->missing_since = 0;
-    } else if (desk->missing_since == 0) {
-        desk->missing_since = clock_seconds();
-    } else if (clock_seconds() - desk->missing_since > 1) {
-        desk->missing_since = INFINITY;
-        desk_say(desk, "%s is gone. Save it again, or press Enter to get back what was last checked.", desk->file);
-    }
-}
-
-static bool start_task(Desk *desk, Task task, const Exercise *subject) {
-    stop_task(desk);
+static bool start_activity(Desk *desk, Activity activity, const Exercise *subject) {
+    stop_activity(desk);
     warm_up_pause(&desk->warm_up);
     char *file = workbook_file(desk->workbook, subject);
     bool present = bring_back(desk, file);
     free(file);
     if (!present) return false;
     CheckRequest request = desk->settings;
-    request.submission = &desk->submission;
+    request.submission = &desk->running.submission;
     request.exercise = subject;
-    request.own_main = (task == TASK_TRACE ? desk->to_trace : task) == TASK_RUN;
-    request.seed = task == TASK_TRACE ? desk->trace_seed : task == TASK_RUN ? desk->run_seed : next_seed(desk);
-    request.pictures = task == TASK_TRACE;
-    if (request.pictures) request.device = DEVICE_SIM, request.sanitize = false;
+    request.own_main = (activity == ACTIVITY_TRACE ? desk->to_trace : activity) == ACTIVITY_RUN;
+    request.seed = activity == ACTIVITY_TRACE ? desk->trace.seed
+                   : activity == ACTIVITY_RUN ? desk->result.seed
+                                              : next_seed(desk);
+    request.pictures = activity == ACTIVITY_TRACE;
+    if (request.pictures) request.device = DEVICE_SIM;
+    request.sanitize &= !request.pictures;
     Error error;
-    bool started = workbook_submission(desk->workbook, subject, &desk->submission, &error) &&
-                   job_start(&desk->job, &request, &error);
+    bool started = workbook_submission(desk->workbook, subject, &desk->running.submission, &error) &&
+                   background_start(&desk->running.check, &request, &error);
     if (!started) {
         say_error(desk, &error);
         return false;
     }
-    desk->task = task;
-    desk->subject = subject;
+    desk->running.kind = activity;
+    desk->running.exercise = subject;
     desk->events |= DESK_STAGE | DESK_STARTED;
     return true;
 }
 
 void desk_check(Desk *desk) {
     // The check reads the file as it is now, so a save that is not yet noticed must not restart it.
-    saves_take(&desk->saves);
-    start_task(desk, TASK_CHECK, desk->exercise);
+    saves_take(&desk->file);
+    start_activity(desk, ACTIVITY_CHECK, desk->exercise);
 }
 
 void desk_run(Desk *desk, bool new_schedule) {
-    if (new_schedule) desk->run_seed = check_fresh_seed();
-    start_task(desk, TASK_RUN, desk->exercise);
+    if (new_schedule) desk->result.seed = check_fresh_seed();
+    start_activity(desk, ACTIVITY_RUN, desk->exercise);
 }
 
 // Nothing that the learner is waiting for is given up for a picture; "check all" goes on afterwards.
 static void continue_trace(Desk *desk) {
-    if (desk->to_trace == TASK_NONE || (desk->task != TASK_NONE && !desk->task_is_queued)) return;
-    if (!start_task(desk, TASK_TRACE, desk->exercise)) desk->to_trace = TASK_NONE;
+    if (desk->to_trace == ACTIVITY_NONE || (desk->running.kind != ACTIVITY_NONE && !desk->running.is_queued)) return;
+    if (!start_activity(desk, ACTIVITY_TRACE, desk->exercise)) desk->to_trace = ACTIVITY_NONE;
 }
 
 void desk_stop_tracing(Desk *desk) {
-    if (desk->task == TASK_TRACE) stop_task(desk);
-    desk->to_trace = TASK_NONE;
+    if (desk->running.kind == ACTIVITY_TRACE) stop_activity(desk);
+    desk->to_trace = ACTIVITY_NONE;
 }
 
-void desk_trace(Desk *desk, Task task, bool new_schedule) {
+void desk_trace(Desk *desk, Activity activity, bool new_schedule) {
     desk_stop_tracing(desk);
-    if (new_schedule) desk->trace_seed = check_fresh_seed();
-    desk->to_trace = task == TASK_CHECK ? TASK_CHECK : TASK_RUN;
+    if (new_schedule) desk->trace.seed = check_fresh_seed();
+    desk->to_trace = activity == ACTIVITY_CHECK ? ACTIVITY_CHECK : ACTIVITY_RUN;
     continue_trace(desk);
 }
 
-static void show_trace(Desk *desk, Task task, Report *report) {
-    report_free(&desk->trace);
-    desk->trace = *report;
+// Takes over the report.
+static void replace_report(ShownReport *shown, Activity kind, Report *report) {
+    report_free(&shown->report);
+    shown->report = *report;
+    shown->kind = kind;
     *report = (Report){0};
-    desk->traced = task;
 }
 
 void desk_predict(Desk *desk, int choice) {
@@ -134,16 +132,13 @@ void desk_predict(Desk *desk, int choice) {
     desk_run(desk, false);
 }
 
-static void show_report(Desk *desk, Task task, Report *report) {
-    report_free(&desk->report);
-    desk->report = *report;
-    *report = (Report){0};
-    desk->reported = task;
-    show_trace(desk, TASK_NONE, &(Report){0});
-    if (task != TASK_NONE) desk->run_seed = desk->report.seed;
-    desk->trace_seed = desk->run_seed;
-    if (task == TASK_NONE) return;
-    if (desk->to_trace != TASK_NONE) desk->to_trace = task;
+static void show_report(Desk *desk, Activity activity, Report *report) {
+    replace_report(&desk->result, activity, report);
+    replace_report(&desk->trace, ACTIVITY_NONE, &(Report){0});
+    if (activity != ACTIVITY_NONE) desk->result.seed = desk->result.report.seed;
+    desk->trace.seed = desk->result.seed;
+    if (activity == ACTIVITY_NONE) return;
+    if (desk->to_trace != ACTIVITY_NONE) desk->to_trace = activity;
     desk->events |= DESK_RESULT;
 }
 
@@ -155,7 +150,7 @@ static bool show_stored_report(Desk *desk) {
     bool stands = workbook_read(desk->workbook, desk->exercise, &source, &unused) &&
                   history_last_report(desk->workbook, desk->exercise, &source, &report) &&
                   report.verdict != VERDICT_ERROR;
-    if (stands) show_report(desk, TASK_CHECK, &report);
+    if (stands) show_report(desk, ACTIVITY_CHECK, &report);
     report_free(&report);
     text_free(&source);
     return stands;
@@ -163,15 +158,15 @@ static bool show_stored_report(Desk *desk) {
 
 void desk_open(Desk *desk, const Exercise *exercise) {
     Error error;
-    if (!desk->task_is_queued) stop_task(desk);
+    if (!desk->running.is_queued) stop_activity(desk);
     if (!workbook_go_to(desk->workbook, exercise, &error)) say_error(desk, &error);
     desk->exercise = exercise;
-    desk->to_trace = TASK_NONE;
+    desk->to_trace = ACTIVITY_NONE;
     desk->events |= DESK_OPENED;
     watch_file(desk);
-    desk->run_seed = next_seed(desk);
+    desk->result.seed = next_seed(desk);
     warm_up_plan(&desk->warm_up, exercise, workbook_next(desk->workbook, exercise));
-    show_report(desk, TASK_NONE, &(Report){0});
+    show_report(desk, ACTIVITY_NONE, &(Report){0});
     if (!workbook_asks_prediction(desk->workbook, exercise) && !show_stored_report(desk)) desk_check(desk);
 }
 
@@ -205,7 +200,7 @@ void desk_reset(Desk *desk) {
     Error error;
     int kept = 0;
     // A check of the old text must not finish afterwards and give the pass back.
-    stop_task(desk);
+    stop_activity(desk);
     if (history_reset(desk->workbook, desk->exercise, &kept, &error)) {
         desk_open(desk, desk->exercise);
         if (kept) desk_say(desk, "The starter is back. Your code is attempt %d in the history.", kept);
@@ -226,55 +221,40 @@ void desk_restore(Desk *desk, int number) {
     }
 }
 
-static void clear_queue(Desk *desk) {
-    VEC_FREE(&desk->queue);
-    strings_free(&desk->not_passing);
-    desk->queue_done = 0;
-}
-
 void desk_check_all(Desk *desk) {
-    if (desk->task_is_queued) stop_task(desk);
-    clear_queue(desk);
-    VEC_EACH(exercise, &desk->workbook->course.exercises) {
-        if (lab_offers(desk->workbook, exercise) && workbook_is_edited(desk->workbook, exercise))
-            VEC_PUSH(&desk->queue, exercise);
-    }
-    if (!desk->queue.count) desk_say(desk, "There is nothing to check: you have not edited any exercise yet.");
+    if (desk->running.is_queued) stop_activity(desk);
+    check_queue_fill(&desk->queue, desk->workbook);
+    if (!desk->queue.exercises.count)
+        desk_say(desk, "There is nothing to check: you have not edited any exercise yet.");
 }
 
 static void finish_queued(Desk *desk, bool passed) {
-    if (!passed) strings_add(&desk->not_passing, desk->queue.items[desk->queue_done]->name);
-    if (++desk->queue_done < desk->queue.count) return;
-    Text names = {0};
-    VEC_EACH(name, &desk->not_passing) text_addf(&names, "%s%s", names.length ? ", " : " Not passing: ", *name);
-    desk_say(desk, "Checked %zu edited exercise%s: %zu passed.%s", desk->queue.count, plural(desk->queue.count),
-             desk->queue.count - desk->not_passing.count, text_string(&names));
-    text_free(&names);
-    clear_queue(desk);
+    if (check_queue_advance(&desk->queue, passed, &desk->message)) desk->events |= DESK_MESSAGE;
 }
 
 static void continue_queue(Desk *desk) {
-    while (desk->task == TASK_NONE && desk->queue.count) {
-        desk->task_is_queued = start_task(desk, TASK_CHECK, desk->queue.items[desk->queue_done]);
-        if (!desk->task_is_queued) finish_queued(desk, false);
+    while (desk->running.kind == ACTIVITY_NONE && desk->queue.exercises.count) {
+        desk->running.is_queued = start_activity(desk, ACTIVITY_CHECK, desk->queue.exercises.items[desk->queue.done]);
+        if (!desk->running.is_queued) finish_queued(desk, false);
     }
 }
 
-static void finish_task(Desk *desk, Report *report) {
+static void finish_activity(Desk *desk, Report *report) {
     Error error;
-    report->scored = desk->task == TASK_CHECK;
-    if (desk->task_is_queued) finish_queued(desk, report->verdict == VERDICT_PASS);
-    if (desk->task == TASK_CHECK && !workbook_record(desk->workbook, desk->subject, &desk->submission, report, &error))
+    report->scored = desk->running.kind == ACTIVITY_CHECK;
+    if (desk->running.is_queued) finish_queued(desk, report->verdict == VERDICT_PASS);
+    if (desk->running.kind == ACTIVITY_CHECK &&
+        !workbook_record(desk->workbook, desk->running.exercise, &desk->running.submission, report, &error))
         say_error(desk, &error);
-    if (desk->task == TASK_TRACE) {
-        show_trace(desk, desk->to_trace, report);
-        desk->to_trace = TASK_NONE;
+    if (desk->running.kind == ACTIVITY_TRACE) {
+        replace_report(&desk->trace, desk->to_trace, report);
+        desk->to_trace = ACTIVITY_NONE;
         desk->events |= DESK_TRACED;
-    } else if (desk->subject == desk->exercise) {
-        show_report(desk, desk->task, report);
+    } else if (desk->running.exercise == desk->exercise) {
+        show_report(desk, desk->running.kind, report);
     }
     report_free(report);
-    stop_task(desk);
+    stop_activity(desk);
     desk->events |= DESK_STAGE;
 }
 
@@ -302,23 +282,24 @@ static void keep_up_with_lab(Desk *desk) {
 bool desk_wait(Desk *desk, int input) {
     continue_trace(desk);
     continue_queue(desk);
-    if (desk->task == TASK_NONE) warm_up_continue(&desk->warm_up, &desk->settings);
+    if (desk->running.kind == ACTIVITY_NONE) warm_up_continue(&desk->warm_up, &desk->settings);
     struct pollfd descriptors[] = {
         {.fd = input, .events = POLLIN},
-        {.fd = desk->saves.descriptor, .events = POLLIN},
-        {.fd = job_is_running(&desk->job) ? desk->job.descriptor : -1, .events = POLLIN},
+        {.fd = desk->file.descriptor, .events = POLLIN},
+        {.fd = background_is_running(&desk->running.check) ? desk->running.check.descriptor : -1, .events = POLLIN},
     };
     poll(descriptors, COUNT_OF(descriptors), desk->events ? 0 : SAVES_POLL_MILLISECONDS);
-    if (saves_take(&desk->saves)) {
+    if (saves_take(&desk->file)) {
         desk->events |= DESK_SAVED;
         desk_check(desk);
     }
-    notice_deletion(desk);
+    if (saves_take_deletion(&desk->file))
+        desk_say(desk, "%s is gone. Save it again, or press Enter to get back what was last checked.", desk->file.path);
     keep_up_with_lab(desk);
     Report report = {0};
-    JobEvent event = job_step(&desk->job, &report);
-    if (event == JOB_NEW_STAGE) desk->events |= DESK_STAGE;
-    if (event == JOB_FINISHED) finish_task(desk, &report);
+    BackgroundEvent event = background_step(&desk->running.check, &report);
+    if (event == BACKGROUND_NEW_STAGE) desk->events |= DESK_STAGE;
+    if (event == BACKGROUND_FINISHED) finish_activity(desk, &report);
     return descriptors[0].revents != 0;
 }
 
@@ -328,25 +309,24 @@ unsigned desk_take_events(Desk *desk) {
     return events;
 }
 
-const char *desk_task_verb(Task task) {
-    return task == TASK_TRACE ? "Tracing" : task == TASK_RUN ? "Running" : "Checking";
+const char *desk_activity_verb(Activity activity) {
+    return activity == ACTIVITY_TRACE ? "Tracing" : activity == ACTIVITY_RUN ? "Running" : "Checking";
 }
 
-void desk_describe_task(const Desk *desk, Text *text) {
-    if (desk->task == TASK_NONE) return;
-    text_add(text, desk_task_verb(desk->task));
-    if (desk->task_is_queued)
-        text_addf(text, " %s (%zu of %zu)", desk->subject->name, desk->queue_done + 1, desk->queue.count);
-    text_addf(text, ": %s", desk->job.stage);
+void desk_describe_activity(const Desk *desk, Text *text) {
+    if (desk->running.kind == ACTIVITY_NONE) return;
+    text_add(text, desk_activity_verb(desk->running.kind));
+    if (desk->running.is_queued)
+        text_addf(text, " %s (%zu of %zu)", desk->running.exercise->name, desk->queue.done + 1,
+                  desk->queue.exercises.count);
+    text_addf(text, ": %s", desk->running.check.stage);
 }
 
 void desk_close(Desk *desk) {
     warm_up_pause(&desk->warm_up);
-    stop_task(desk);
-    clear_queue(desk);
-    saves_stop(&desk->saves);
-    report_free(&desk->report);
-    report_free(&desk->trace);
-    free(desk->file);
-    desk->file = NULL;
+    stop_activity(desk);
+    check_queue_clear(&desk->queue);
+    saves_stop(&desk->file);
+    report_free(&desk->result.report);
+    report_free(&desk->trace.report);
 }

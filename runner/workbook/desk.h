@@ -3,55 +3,57 @@
 #pragma once
 
 #include "runner/os/files/saves.h"
+#include "runner/workbook/check_queue.h"
 #include "runner/workbook/warm_up.h"
-#include "runner/workbook/workbook.h"
 
-typedef enum { TASK_NONE, TASK_CHECK, TASK_RUN, TASK_TRACE } Task;
+typedef enum { ACTIVITY_NONE, ACTIVITY_CHECK, ACTIVITY_RUN, ACTIVITY_TRACE } Activity;
 
 // What has happened since desk_take_events was last called.
 enum {
-    DESK_STAGE = 1,    // a task began, ended or reached a new stage
-    DESK_RESULT = 2,   // `report` is new
+    DESK_STAGE = 1,    // an activity began, ended or reached a new stage
+    DESK_RESULT = 2,   // `result` is new
     DESK_MESSAGE = 4,  // `message` is new
     DESK_SAVED = 8,    // the learner saved the file
     DESK_OPENED = 16,  // `exercise` was opened afresh
-    DESK_STARTED = 32, // a task began
+    DESK_STARTED = 32, // an activity began
     DESK_TRACED = 64,  // `trace` is new
     DESK_LAB = 128,    // something about the lab may have changed
 };
 
+// The one thing that runs in the background for the learner.
+typedef struct {
+    Activity kind;
+    const Exercise *exercise;
+    Submission submission;
+    bool is_queued; // it is part of "check all"
+    BackgroundCheck check;
+} RunningActivity;
+
+// A report that is on show.
+typedef struct {
+    Report report;
+    Activity kind; // what made it
+    uint64_t seed; // for making it again
+} ShownReport;
+
 typedef struct {
     Workbook *workbook;
-    CheckRequest settings; // the device, the limits and so on, for every task
+    CheckRequest settings; // the device, the limits and so on, for every activity
     bool keeps_seed;       // checks use the settings' seed, and not a fresh one each
     const Exercise *exercise;
-    char *file;
-    Saves saves;
-    double missing_since; // 0 while the file is there
+    Saves file;
 
-    Report report;
-    Task reported;     // what made the report
-    uint64_t run_seed; // the schedule that a run uses
-    Error message;     // something to tell the learner once
+    RunningActivity running;
+    CheckQueue queue; // worked through whenever nothing else runs
+    WarmUp warm_up;   // and after that
+
+    ShownReport result;
+    ShownReport trace; // a check or a run, made again for its pictures; never recorded, and gone with `result`
+    Activity to_trace; // what is being made again, or waits to be
+
+    Error message; // something to tell the learner once
     unsigned events;
     bool awaits_help;
-
-    // A check or a run, made again for its pictures. It is never recorded, and goes when `report` is replaced.
-    Report trace;
-    Task traced, to_trace; // what was made again, and what is waiting to be or is being
-    uint64_t trace_seed;
-
-    Job job;
-    Task task;               // what the job is doing
-    const Exercise *subject; // and to which exercise
-    Submission submission;
-    WarmUp warm_up;
-
-    // "Check all" works through these whenever nothing else runs.
-    VEC(const Exercise *) queue;
-    size_t queue_done;
-    bool task_is_queued;
-    Strings not_passing;
 } Desk;
 
 // Makes it the current exercise, and shows its stored result or starts a check. A question to predict comes first.
@@ -68,12 +70,13 @@ void desk_close(Desk *desk);
 // Brings the file back if it was deleted, or says why it cannot.
 bool desk_ensure_file(Desk *desk);
 
-// Each replaces the task that is running.
+// Each replaces the activity that is running.
 void desk_check(Desk *desk);
 // Runs the file's own main under the schedule of the last check or run, or under a new one.
 void desk_run(Desk *desk, bool new_schedule);
-// Fills `trace` from a check or else a run, with the last seed or a new one. A task that is running finishes first.
-void desk_trace(Desk *desk, Task task, bool new_schedule);
+// Fills `trace` from a check or else a run, with the last seed or a new one. An activity that is running finishes
+// first.
+void desk_trace(Desk *desk, Activity activity, bool new_schedule);
 void desk_stop_tracing(Desk *desk);
 // Records the answer (from 1), and runs the program to show what it does.
 void desk_predict(Desk *desk, int choice);
@@ -86,6 +89,6 @@ void desk_ask_for_help(Desk *desk);
 bool desk_wait(Desk *desk, int input);
 unsigned desk_take_events(Desk *desk);
 // Such as "Checking".
-const char *desk_task_verb(Task task);
+const char *desk_activity_verb(Activity activity);
 // Adds what is running, such as "Checking: compiling".
-void desk_describe_task(const Desk *desk, Text *text);
+void desk_describe_activity(const Desk *desk, Text *text);

@@ -13,9 +13,9 @@ static void move_on(WarmUp *warm_up) {
 
 void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
     Report report = {0};
-    if (job_step(&warm_up->job, &report) == JOB_FINISHED) move_on(warm_up);
+    if (background_step(&warm_up->check, &report) == BACKGROUND_FINISHED) move_on(warm_up);
     report_free(&report);
-    if (job_is_running(&warm_up->job) || !warm_up->exercises[0]) return;
+    if (background_is_running(&warm_up->check) || !warm_up->exercises[0]) return;
     CheckRequest request = *settings;
     request.exercise = warm_up->exercises[0];
     Submission starter;
@@ -24,11 +24,11 @@ void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
     request.jobs = 1; // the learner's editor and their neighbours need the other cores
     Error ignored;
     if (!submission_read(&starter, request.exercise->starter_path, &ignored) ||
-        !job_start(&warm_up->job, &request, &ignored))
+        !background_start(&warm_up->check, &request, &ignored))
         move_on(warm_up);
     submission_free(&starter);
 }
 
 void warm_up_pause(WarmUp *warm_up) {
-    job_stop(&warm_up->job);
+    background_stop(&warm_up->check);
 }

@@ -2,10 +2,10 @@
 // the later ones. A zeroed WarmUp has nothing to do.
 #pragma once
 
-#include "runner/workbook/job.h"
+#include "runner/workbook/background.h"
 
 typedef struct {
-    Job job;
+    BackgroundCheck check;
     const Exercise *exercises[2]; // still to build, the first first; NULL for none
 } WarmUp;
 
@@ -13,5 +13,5 @@ typedef struct {
 void warm_up_plan(WarmUp *warm_up, const Exercise *current, const Exercise *next);
 // Call it now and then while nothing else runs. It never waits.
 void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings);
-// Makes way for a task. What was being built is begun again later.
+// Makes way for an activity. What was being built is begun again later.
 void warm_up_pause(WarmUp *warm_up);

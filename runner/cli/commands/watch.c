@@ -30,17 +30,18 @@ static void print_lesson(const Desk *desk) {
 static void print_result(const Desk *desk) {
     Lines lines = {0};
     Text text = {0};
-    if (desk->reported == TASK_RUN) present_output(&desk->report, print_width(), &lines);
+    if (desk->result.kind == ACTIVITY_RUN) present_output(&desk->result.report, print_width(), &lines);
     lines_print(&lines);
-    report_render(&desk->report, colour_is_shown(STDOUT_FILENO), &text);
-    printf("%s%s", desk->reported == TASK_RUN ? "\nThe run, which is not marked:\n" : "", text_string(&text));
+    report_render(&desk->result.report, colour_is_shown(STDOUT_FILENO), &text);
+    printf("%s%s", desk->result.kind == ACTIVITY_RUN ? "\nThe run, which is not marked:\n" : "", text_string(&text));
     text_free(&text);
-    if (desk->reported == TASK_CHECK && desk->report.verdict == VERDICT_PASS) puts("Type n for the next exercise.");
+    if (desk->result.kind == ACTIVITY_CHECK && desk->result.report.verdict == VERDICT_PASS)
+        puts("Type n for the next exercise.");
 }
 
 static void print_pictures(const Desk *desk) {
     Lines lines = {0};
-    pictures_present(&desk->trace, 0, print_width(), &lines);
+    pictures_present(&desk->trace.report, 0, print_width(), &lines);
     lines_print(&lines);
 }
 
@@ -58,8 +59,8 @@ static void print_news(Desk *desk) {
     if (events & DESK_TRACED) print_pictures(desk);
     if (events & DESK_LAB) print_lab_news(desk->workbook);
     if (events & DESK_MESSAGE) learner_say("%s", desk->message.message);
-    if (events & DESK_STARTED && desk->task != TASK_NONE)
-        printf("\n%s %s...\n", desk_task_verb(desk->task), desk->subject->name);
+    if (events & DESK_STARTED && desk->running.kind != ACTIVITY_NONE)
+        printf("\n%s %s...\n", desk_activity_verb(desk->running.kind), desk->running.exercise->name);
     fflush(stdout);
 }
 
@@ -98,7 +99,7 @@ static bool obey(Desk *desk, const Text *typed) {
     case 'h': hint(desk); break;
     case 'r':
     case 'a': desk_run(desk, letter == 'a'); break;
-    case 'p': desk_trace(desk, desk->reported, false); break;
+    case 'p': desk_trace(desk, desk->result.kind, false); break;
     case 'n': desk_next(desk); break;
     case 'S': desk_skip(desk, desk->exercise); break;
     case 'l': print_lesson(desk); break;

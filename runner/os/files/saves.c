@@ -1,10 +1,11 @@
 #include "runner/os/files/saves.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "runner/os/files/files.h"
+#include "runner/os/process/process.h"
 
 void saves_start(Saves *saves, const char *path) {
     *saves = (Saves){.path = xstrdup(path), .descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
@@ -34,6 +35,17 @@ bool saves_take(Saves *saves) {
     close(file);
     if (saved) saves->seen = now;
     return saved;
+}
+
+bool saves_take_deletion(Saves *saves) {
+    if (path_exists(saves->path)) {
+        saves->missing_since = 0;
+        return false;
+    }
+    if (saves->missing_since == 0) saves->missing_since = clock_seconds();
+    if (clock_seconds() - saves->missing_since <= 1) return false;
+    saves->missing_since = INFINITY;
+    return true;
 }
 
 void saves_stop(Saves *saves) {

@@ -23,7 +23,7 @@ static void notice(App *app, void *context, unsigned events) {
     if (events & DESK_RESULT) {
         pane_free(&state->panes[PANE_OUTPUT]);
         state->panes[PANE_RESULT].top = 0;
-        if (app->desk.reported == TASK_CHECK) state->shows_answer = false;
+        if (app->desk.result.kind == ACTIVITY_CHECK) state->shows_answer = false;
         if (state->focus == PANE_OUTPUT && !exercise_has_output(&app->desk)) state->focus = PANE_RESULT;
     }
 }
@@ -45,11 +45,12 @@ static void edit(App *app) {
     Desk *desk = &app->desk;
     if (!desk_ensure_file(desk)) return;
     int line = 0;
-    VEC_EACH(finding, &desk->report.findings) {
-        if (!line && finding->file && !strcmp(path_name(finding->file), path_name(desk->file))) line = finding->line;
+    VEC_EACH(finding, &desk->result.report.findings) {
+        if (!line && finding->file && !strcmp(path_name(finding->file), path_name(desk->file.path)))
+            line = finding->line;
     }
     Error error;
-    if (!editor_open(desk->file, line, &error)) app_say(app, "%s", error.message);
+    if (!editor_open(desk->file.path, line, &error)) app_say(app, "%s", error.message);
 }
 
 static void hint(App *app, ExerciseState *state) {

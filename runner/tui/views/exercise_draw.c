@@ -5,14 +5,15 @@
 enum { SIDE_BY_SIDE = 120, WIDEST_LESSON = 100 };
 
 bool exercise_has_output(const Desk *desk) {
-    const Report *report = &desk->report;
-    bool ran = desk->reported == TASK_RUN && report->runs.count;
-    return ran || desk->task == TASK_RUN || report->output.length || report->error_output.length;
+    const Report *report = &desk->result.report;
+    bool ran = desk->result.kind == ACTIVITY_RUN && report->runs.count;
+    return ran || desk->running.kind == ACTIVITY_RUN || report->output.length || report->error_output.length;
 }
 
 bool exercise_is_asking(const App *app) {
     const Desk *desk = &app->desk;
-    bool started = desk->reported != TASK_NONE || (desk->task != TASK_NONE && desk->subject == desk->exercise);
+    bool started = desk->result.kind != ACTIVITY_NONE ||
+                   (desk->running.kind != ACTIVITY_NONE && desk->running.exercise == desk->exercise);
     return !started && workbook_asks_prediction(app->workbook, desk->exercise);
 }
 
@@ -32,30 +33,30 @@ static void fill_lesson(const App *app, Pane *pane, Area area) {
 
 static void add_result_title(const App *app, Line *title) {
     const Desk *desk = &app->desk;
-    Text task = {0};
-    desk_describe_task(desk, &task);
-    if (task.length) {
-        line_addf(title, STYLE_WARNING, "%s%s", task.data, glyph("…", "..."));
+    Text activity = {0};
+    desk_describe_activity(desk, &activity);
+    if (activity.length) {
+        line_addf(title, STYLE_WARNING, "%s%s", activity.data, glyph("…", "..."));
     } else if (exercise_is_asking(app)) {
         line_addf(title, STYLE_STRONG, "Predict first: press a number from 1 to %zu",
                   desk->exercise->prediction.choices.count);
     } else {
-        line_add(title, STYLE_STRONG, desk->reported == TASK_RUN ? "Result of a run" : "Result");
-        if (desk->reported != TASK_NONE) line_add(title, STYLE_STRONG, ": ");
-        if (desk->reported != TASK_NONE) present_verdict(&desk->report, title);
+        line_add(title, STYLE_STRONG, desk->result.kind == ACTIVITY_RUN ? "Result of a run" : "Result");
+        if (desk->result.kind != ACTIVITY_NONE) line_add(title, STYLE_STRONG, ": ");
+        if (desk->result.kind != ACTIVITY_NONE) present_verdict(&desk->result.report, title);
     }
-    text_free(&task);
+    text_free(&activity);
 }
 
 static void add_report(const App *app, int width, Lines *lines) {
     const Desk *desk = &app->desk;
-    if (desk->reported == TASK_CHECK && desk->report.verdict == VERDICT_PASS) {
+    if (desk->result.kind == ACTIVITY_CHECK && desk->result.report.verdict == VERDICT_PASS) {
         bool more = workbook_next(app->workbook, desk->exercise) != NULL;
         lines_addf(lines, STYLE_GOOD, width, "%s Press `s` to compare with the solution%s.",
                    more ? "Well done." : workbook_congratulation(app->workbook), more ? ", or `n` for the next" : "");
     }
-    present_findings(&desk->report, desk->file, width, lines);
-    if (desk->reported == TASK_RUN)
+    present_findings(&desk->result.report, desk->file.path, width, lines);
+    if (desk->result.kind == ACTIVITY_RUN)
         lines_addf(lines, STYLE_PLAIN, width, "A run is not marked. Save the file, or press `Enter`, to check it.");
 }
 
@@ -73,9 +74,10 @@ static void fill_result(const App *app, ExerciseState *state, Area area) {
     if (state->shows_answer && progress->prediction)
         present_answer(&exercise->prediction, progress->prediction, pane->width, lines);
     size_t report_start = lines->count;
-    if (desk->reported != TASK_NONE) add_report(app, pane->width, lines);
+    if (desk->result.kind != ACTIVITY_NONE) add_report(app, pane->width, lines);
     // The last result stays, faded, while the next is made.
-    for (size_t i = report_start; desk->task != TASK_NONE && !desk->task_is_queued && i < lines->count; i++)
+    for (size_t i = report_start; desk->running.kind != ACTIVITY_NONE && !desk->running.is_queued && i < lines->count;
+         i++)
         line_restyle(&lines->items[i], STYLE_DIM);
     if (progress->starter != progress->course_starter) {
         lines_separate(lines);
@@ -92,11 +94,11 @@ static void fill_result(const App *app, ExerciseState *state, Area area) {
 
 static void fill_output(const App *app, Pane *pane, Area area) {
     const Desk *desk = &app->desk;
-    line_add(&pane->title, STYLE_STRONG, desk->reported == TASK_CHECK ? "Output in the check" : "Output");
-    if (desk->reported == TASK_RUN) line_add(&pane->title, STYLE_PLAIN, "  (a: again, under another schedule)");
+    line_add(&pane->title, STYLE_STRONG, desk->result.kind == ACTIVITY_CHECK ? "Output in the check" : "Output");
+    if (desk->result.kind == ACTIVITY_RUN) line_add(&pane->title, STYLE_PLAIN, "  (a: again, under another schedule)");
     if (!pane_needs_lines(pane, area)) return;
-    present_output(&desk->report, pane->width, &pane->lines);
-    if (!pane->lines.count && desk->reported == TASK_RUN)
+    present_output(&desk->result.report, pane->width, &pane->lines);
+    if (!pane->lines.count && desk->result.kind == ACTIVITY_RUN)
         line_add(lines_add(&pane->lines), STYLE_DIM, "The program printed nothing.");
 }
 

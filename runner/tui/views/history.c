@@ -38,7 +38,7 @@ static void fill_attempt(App *app, const Page *page, int width, Lines *lines) {
     line_addf(heading, STYLE_HEADING, "Attempt %d  ", page->first);
     if (history_report(app->workbook, app->desk.exercise, page->first, &report)) {
         present_verdict(&report, heading);
-        present_findings(&report, app->desk.file, width, lines);
+        present_findings(&report, app->desk.file.path, width, lines);
     }
     lines_separate(lines);
     if (!history_source(app->workbook, app->desk.exercise, page->first, &source, &error))

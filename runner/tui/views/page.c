@@ -145,7 +145,7 @@ void solution_open(App *app) {
 static void fill_explanation(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
     Strings explained = {0};
-    VEC_EACH(finding, &app->desk.report.findings) {
+    VEC_EACH(finding, &app->desk.result.report.findings) {
         if (strings_contain(&explained, finding->code)) continue;
         strings_add(&explained, finding->code);
         Error error;

@@ -28,7 +28,7 @@ static void add_title(const Pictures *pictures, size_t shown, Line *title) {
 static void fill(const Desk *desk, const Pictures *pictures, size_t shown, Pane *pane) {
     if (pictures->count)
         pictures_draw(pictures, pictures->kinds[shown], pane->width, &pane->lines);
-    else if (desk->traced != TASK_NONE)
+    else if (desk->trace.kind != ACTIVITY_NONE)
         pictures_introduce(pictures, pane->width, &pane->lines);
     else
         lines_addf(&pane->lines, STYLE_PLAIN, pane->width, "The pictures appear once your code has been traced.");
@@ -45,7 +45,7 @@ static void add_heading(const Pictures *pictures, Pane *pane) {
 
 static void draw(App *app, void *context, Area area) {
     PicturesState *state = context;
-    Pictures pictures = pictures_find(&app->desk.trace);
+    Pictures pictures = pictures_find(&app->desk.trace.report);
     size_t shown = position_of(state, &pictures);
     if (pane_needs_lines(&state->pane, area)) fill(&app->desk, &pictures, shown, &state->pane);
     add_title(&pictures, shown, &state->pane.title);
@@ -58,7 +58,7 @@ static void move(void *context, Motion motion) {
 }
 
 static void turn(App *app, PicturesState *state, bool back) {
-    Pictures pictures = pictures_find(&app->desk.trace);
+    Pictures pictures = pictures_find(&app->desk.trace.report);
     if (!pictures.count) return;
     size_t next = (position_of(state, &pictures) + (back ? pictures.count - 1 : 1)) % pictures.count;
     state->kind = pictures.kinds[next];
@@ -73,15 +73,15 @@ static void act(App *app, void *context, Action action, const char *key) {
     switch (action) {
     case ACTION_NEXT_PICTURE:
     case ACTION_LAST_PICTURE: turn(app, context, action == ACTION_LAST_PICTURE); break;
-    case ACTION_DRAW_AGAIN: desk_trace(desk, desk->traced ?: desk->reported, true); break;
-    case ACTION_DRAW_RUN: desk_trace(desk, TASK_RUN, false); break;
-    case ACTION_DRAW_CHECK: desk_trace(desk, TASK_CHECK, false); break;
+    case ACTION_DRAW_AGAIN: desk_trace(desk, desk->trace.kind ?: desk->result.kind, true); break;
+    case ACTION_DRAW_RUN: desk_trace(desk, ACTIVITY_RUN, false); break;
+    case ACTION_DRAW_CHECK: desk_trace(desk, ACTIVITY_CHECK, false); break;
     default: break;
     }
 }
 
 static void notice(App *app, void *context, unsigned events) {
-    if (events & DESK_RESULT) desk_trace(&app->desk, app->desk.reported, false);
+    if (events & DESK_RESULT) desk_trace(&app->desk, app->desk.result.kind, false);
     if (events & (DESK_RESULT | DESK_TRACED)) pane_expire(&((PicturesState *)context)->pane);
 }
 
@@ -103,5 +103,5 @@ static const View pictures_view = {
 
 void pictures_open(App *app) {
     ((PicturesState *)app_push(app, &pictures_view))->desk = &app->desk;
-    if (app->desk.traced == TASK_NONE) desk_trace(&app->desk, app->desk.reported, false);
+    if (app->desk.trace.kind == ACTIVITY_NONE) desk_trace(&app->desk, app->desk.result.kind, false);
 }

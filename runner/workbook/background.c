@@ -1,5 +1,5 @@
 // The child writes a line for each stage, and then the report as one line of JSON.
-#include "runner/workbook/job.h"
+#include "runner/workbook/background.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static _Noreturn void run_child(CheckRequest request, int descriptor) {
     _exit(json && descriptor_write(descriptor, json, strlen(json)) ? 0 : 1);
 }
 
-bool job_start(Job *job, const CheckRequest *request, Error *error) {
+bool background_start(BackgroundCheck *check, const CheckRequest *request, Error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return error_set(error, "cannot start a check: %s", strerror(errno));
     pid_t parent = getpid(), child = fork();
@@ -51,60 +51,60 @@ bool job_start(Job *job, const CheckRequest *request, Error *error) {
         return false;
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *job = (Job){.child = child, .descriptor = ends[0], .stage = "starting"};
+    *check = (BackgroundCheck){.child = child, .descriptor = ends[0], .stage = "starting"};
     return true;
 }
 
-bool job_is_running(const Job *job) {
-    return job->child != 0;
+bool background_is_running(const BackgroundCheck *check) {
+    return check->child != 0;
 }
 
-static JobEvent take_stages(Job *job) {
-    JobEvent event = JOB_QUIET;
-    Text *received = &job->received;
-    for (char *end; (end = memchr(received->data + job->scanned, '\n', received->length - job->scanned));) {
+static BackgroundEvent take_stages(BackgroundCheck *check) {
+    BackgroundEvent event = BACKGROUND_QUIET;
+    Text *received = &check->received;
+    for (char *end; (end = memchr(received->data + check->scanned, '\n', received->length - check->scanned));) {
         size_t length = (size_t)(end - received->data);
-        snprintf(job->stage, sizeof job->stage, "%.*s", (int)length, received->data);
+        snprintf(check->stage, sizeof check->stage, "%.*s", (int)length, received->data);
         memmove(received->data, end + 1, received->length - length - 1);
         text_truncate(received, received->length - length - 1);
-        job->scanned = 0;
-        event = JOB_NEW_STAGE;
+        check->scanned = 0;
+        event = BACKGROUND_NEW_STAGE;
     }
-    job->scanned = received->length;
+    check->scanned = received->length;
     return event;
 }
 
-static void take_report(Job *job, Report *report) {
+static void take_report(BackgroundCheck *check, Report *report) {
     Error unused;
-    json_t *json = json_loads(text_string(&job->received), 0, NULL);
+    json_t *json = json_loads(text_string(&check->received), 0, NULL);
     if (!json || !report_from_json(json, report, &unused)) {
         *report = (Report){.verdict = VERDICT_ERROR};
-        findings_add(&report->findings, "checker-error", "the check ended without a result while %s", job->stage)
+        findings_add(&report->findings, "checker-error", "the check ended without a result while %s", check->stage)
             ->help = xstrdup("this is no fault in your code: check again");
     }
     json_decref(json);
-    job_stop(job);
+    background_stop(check);
 }
 
-JobEvent job_step(Job *job, Report *report) {
-    if (!job_is_running(job)) return JOB_QUIET;
+BackgroundEvent background_step(BackgroundCheck *check, Report *report) {
+    if (!background_is_running(check)) return BACKGROUND_QUIET;
     char bytes[1 << 16];
-    ssize_t count = read(job->descriptor, bytes, sizeof bytes);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return JOB_QUIET;
+    ssize_t count = read(check->descriptor, bytes, sizeof bytes);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return BACKGROUND_QUIET;
     if (count <= 0) {
-        take_report(job, report);
-        return JOB_FINISHED;
+        take_report(check, report);
+        return BACKGROUND_FINISHED;
     }
-    text_add_bytes(&job->received, bytes, (size_t)count);
-    return take_stages(job);
+    text_add_bytes(&check->received, bytes, (size_t)count);
+    return take_stages(check);
 }
 
-void job_stop(Job *job) {
-    if (!job_is_running(job)) return;
-    kill(job->child, SIGKILL);
-    while (waitpid(job->child, NULL, 0) < 0 && errno == EINTR) {
+void background_stop(BackgroundCheck *check) {
+    if (!background_is_running(check)) return;
+    kill(check->child, SIGKILL);
+    while (waitpid(check->child, NULL, 0) < 0 && errno == EINTR) {
     }
-    close(job->descriptor);
-    text_free(&job->received);
-    *job = (Job){0};
+    close(check->descriptor);
+    text_free(&check->received);
+    *check = (BackgroundCheck){0};
 }
