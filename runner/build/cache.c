@@ -49,17 +49,14 @@ static void remove_unless_held(const Cache *cache, const char *path) {
 
 static Items list_items(const Cache *cache, const char *subfolder) {
     char *folder = path_join(cache->root, subfolder);
-    Strings names = {0};
-    Error ignored;
-    folder_list(folder, &names, &ignored);
+    Strings paths = paths_in(folder, "");
     Items items = {0};
-    VEC_EACH(name, &names) {
+    VEC_EACH(path, &paths) {
         struct stat status = {0};
-        char *path = path_join(folder, *name);
-        lstat(path, &status);
-        VEC_PUSH(&items, (Item){.path = path, .used = status.st_mtim});
+        lstat(*path, &status);
+        VEC_PUSH(&items, (Item){.path = *path, .used = status.st_mtim});
     }
-    strings_free(&names);
+    VEC_FREE(&paths);
     free(folder);
     return items;
 }

@@ -53,11 +53,26 @@ char *piece_file(const Piece *piece, const char *name) {
     return path_join(piece->folder.path, name);
 }
 
-bool piece_is_trimmed(const Piece *piece) {
-    char *mark = piece_file(piece, PIECE_TRIMMED);
-    bool trimmed = path_exists(mark);
-    free(mark);
-    return trimmed;
+bool piece_has(const Piece *piece, const char *name) {
+    char *path = piece_file(piece, name);
+    bool exists = path_exists(path);
+    free(path);
+    return exists;
+}
+
+bool piece_read(const Piece *piece, const char *name, Text *content) {
+    char *path = piece_file(piece, name);
+    Error ignored;
+    bool read = file_read(path, LOG_LIMIT, content, &ignored);
+    free(path);
+    return read;
+}
+
+bool piece_write(const Piece *piece, const char *name, const Text *content, Error *error) {
+    char *path = piece_file(piece, name);
+    bool written = file_write_scratch(path, content->data, content->length, error);
+    free(path);
+    return written;
 }
 
 void piece_reset(Piece *piece) {
@@ -142,22 +157,18 @@ bool piece_load(Piece *piece, const Key *request, const Cache *cache) {
     text_free(&note);
     if (!cache_find(cache, &piece->key, &piece->folder)) return false;
 
-    char *log = piece_file(piece, LOG_FILE), *rejected = piece_file(piece, REJECTED_FILE);
     char *product = piece_file(piece, piece->kind == PIECE_LINK ? PIECE_PROGRAM : PIECE_OBJECT);
     struct stat status;
-    Error ignored;
-    if (path_exists(rejected))
+    if (piece_has(piece, REJECTED_FILE))
         piece->outcome = PIECE_REJECTED;
     else if (stat(product, &status) == 0 && status.st_size > 0)
         piece->outcome = PIECE_BUILT;
-    bool whole = piece->outcome != PIECE_PENDING && file_read(log, LOG_LIMIT, &piece->log, &ignored);
+    bool whole = piece->outcome != PIECE_PENDING && piece_read(piece, LOG_FILE, &piece->log);
     if (!whole) { // a power cut or a cleaner has been at it
         piece->folder.scratch = true;
         piece_reset(piece);
     }
     free(product);
-    free(rejected);
-    free(log);
     return whole;
 }
 
@@ -180,11 +191,7 @@ bool piece_stage(Piece *piece, const Cache *cache, Error *error) {
     }
     for (size_t i = 1; staged && piece->submission && i < piece->submission->files.count; i++)
         staged = stage_header(piece, &piece->submission->files.items[i], error);
-    if (!staged || !piece->name) return staged;
-    char *path = piece_file(piece, piece->name);
-    staged = file_write_scratch(path, piece->source.data, piece->source.length, error);
-    free(path);
-    return staged;
+    return staged && (!piece->name || piece_write(piece, piece->name, &piece->source, error));
 }
 
 // rule := target ':' word*   where a backslash escapes a space, a '#' or a line end, and '$' is doubled
@@ -206,35 +213,27 @@ static void read_rule(const Piece *piece, const char *rule, Strings *headers) {
 
 static void read_headers_in(const Piece *piece, const char *subfolder, Strings *headers) {
     char *folder = piece_file(piece, subfolder);
-    Strings names = {0};
+    Strings paths = paths_in(folder, ".d");
     Error ignored;
-    folder_list(folder, &names, &ignored);
-    VEC_EACH(name, &names) {
-        char *path = path_join(folder, *name);
+    VEC_EACH(path, &paths) {
         Text rule = {0};
-        if (string_ends_with(path, ".d") && file_read(path, LOG_LIMIT, &rule, &ignored))
-            read_rule(piece, text_string(&rule), headers);
+        if (file_read(*path, LOG_LIMIT, &rule, &ignored)) read_rule(piece, text_string(&rule), headers);
         text_free(&rule);
-        free(path);
     }
-    strings_free(&names);
+    strings_free(&paths);
     free(folder);
 }
 
 static void remove_leftovers(const Piece *piece) {
     static const char *const products[] = {PIECE_OBJECT,    PIECE_PROGRAM,   PIECE_OPTIMISED_PTX, PIECE_WRITTEN_PTX,
                                            PIECE_REGISTERS, PIECE_MODULE_ID, PIECE_TRIMMED};
-    Strings names = {0};
-    Error ignored;
-    folder_list(piece->folder.path, &names, &ignored);
-    VEC_EACH(name, &names) {
+    Strings paths = paths_in(piece->folder.path, "");
+    VEC_EACH(path, &paths) {
         size_t product = 0;
-        while (product < COUNT_OF(products) && strcmp(*name, products[product]) != 0) product++;
-        char *path = piece_file(piece, *name);
-        if (product == COUNT_OF(products)) path_remove(path);
-        free(path);
+        while (product < COUNT_OF(products) && strcmp(path_name(*path), products[product]) != 0) product++;
+        if (product == COUNT_OF(products)) path_remove(*path);
     }
-    strings_free(&names);
+    strings_free(&paths);
 }
 
 void piece_store(Piece *piece, const Key *request, const Cache *cache, struct timespec started) {
@@ -245,10 +244,9 @@ void piece_store(Piece *piece, const Key *request, const Cache *cache, struct ti
     // A full disk can pass for an error in the source.
     bool believed = piece->outcome == PIECE_BUILT || folder_takes_writes(piece->folder.path, &ignored);
     remove_leftovers(piece);
-    char *log = piece_file(piece, LOG_FILE), *rejected = piece_file(piece, REJECTED_FILE);
     if (make_result_key(piece, request, &headers, &started) && believed &&
-        file_write_scratch(log, piece->log.data, piece->log.length, &ignored) &&
-        (piece->outcome == PIECE_BUILT || file_write_scratch(rejected, "", 0, &ignored))) {
+        piece_write(piece, LOG_FILE, &piece->log, &ignored) &&
+        (piece->outcome == PIECE_BUILT || piece_write(piece, REJECTED_FILE, &(Text){0}, &ignored))) {
         Text note = {0};
         VEC_EACH(header, &headers) text_addf(&note, "%s\n", *header);
         cache_publish(cache, &piece->key, &piece->folder);
@@ -257,7 +255,5 @@ void piece_store(Piece *piece, const Key *request, const Cache *cache, struct ti
     } else {
         key_add(&piece->key, piece->folder.path); // nor may what is linked from it be found again
     }
-    free(rejected);
-    free(log);
     strings_free(&headers);
 }

@@ -62,7 +62,9 @@ void piece_add_link(Piece *piece, const char *name, const char *target);
 void piece_add_object(Piece *program, const Piece *object);
 // The caller frees it.
 char *piece_file(const Piece *piece, const char *name);
-bool piece_is_trimmed(const Piece *piece);
+bool piece_has(const Piece *piece, const char *name);
+bool piece_read(const Piece *piece, const char *name, Text *content);
+bool piece_write(const Piece *piece, const char *name, const Text *content, Error *error);
 // Forgets the outcome, so that it can be changed and made again.
 void piece_reset(Piece *piece);
 void piece_free(Piece *piece);

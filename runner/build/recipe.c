@@ -199,15 +199,9 @@ bool recipe_finish_step(const Recipe *recipe, size_t step, const Piece *piece, c
 
 static bool keep_file(const Piece *piece, const char *subfolder, const char *suffix, const char *name, Error *error) {
     char *folder = piece_file(piece, subfolder), *target = piece_file(piece, name);
-    Strings names = {0};
-    folder_list(folder, &names, error);
-    bool kept = false;
-    VEC_EACH(candidate, &names) {
-        char *path = path_join(folder, *candidate);
-        kept = kept || (string_ends_with(path, suffix) && rename(path, target) == 0);
-        free(path);
-    }
-    strings_free(&names);
+    Strings paths = paths_in(folder, suffix);
+    bool kept = paths.count && rename(paths.items[0], target) == 0;
+    strings_free(&paths);
     free(target);
     free(folder);
     return kept || error_set(error, "nvcc left no %s file", suffix);
@@ -240,24 +234,15 @@ static void list_registers(const Piece *piece, Text *counts) {
     free(target);
 }
 
-static bool mark_trimmed(const Piece *piece, Error *error) {
-    char *path = piece_file(piece, PIECE_TRIMMED);
-    bool marked = file_write_scratch(path, "", 0, error);
-    free(path);
-    return marked;
-}
-
 bool recipe_collect(const Recipe *recipe, const Piece *piece, Error *error) {
-    if (recipe->trims && !mark_trimmed(piece, error)) return false;
+    if (recipe->trims && !piece_write(piece, PIECE_TRIMMED, &(Text){0}, error)) return false;
     if (piece->kind != PIECE_CUDA || !piece->register_architecture) return true;
     Text counts = {0};
     list_registers(piece, &counts);
-    char *path = piece_file(piece, PIECE_REGISTERS);
-    bool collected = file_write_scratch(path, counts.data, counts.length, error) &&
+    bool collected = piece_write(piece, PIECE_REGISTERS, &counts, error) &&
                      keep_file(piece, RECIPE_KEPT, ".ptx", PIECE_OPTIMISED_PTX, error) &&
                      keep_file(piece, RECIPE_KEPT, ".module_id", PIECE_MODULE_ID, error) &&
                      (!piece->written_ptx || keep_file(piece, RECIPE_WRITTEN, ".ptx", PIECE_WRITTEN_PTX, error));
-    free(path);
     text_free(&counts);
     return collected;
 }

@@ -5,7 +5,6 @@
 #include "runner/check/devices/device.h"
 #include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/toolkit.h"
-#include "runner/data/fields.h"
 #include "runner/os/process/workers.h"
 
 typedef struct {
@@ -36,6 +35,7 @@ static bool builds_as_stated(const Expectation *expectation, const Report *repor
            (expectation->kind == EXPECT_FAIL && expectation_met(expectation, report));
 }
 
+// Its answer is the number of runs, the number that agreed, and a report.
 static void prove(size_t task, Text *answer, void *context) {
     const Prover *prover = context;
     const Proof *proof = &prover->proofs->items[task];
@@ -67,12 +67,9 @@ static void prove(size_t task, Text *answer, void *context) {
     }
     submission_free(&submission);
     text_free(&shown.output);
-    json_t *json = json_pack("{sI sI so}", "runs", (json_int_t)seeds, "agreed", (json_int_t)agreed, "report",
-                             report_to_json(&shown));
-    char *text = json_dumps(json, JSON_COMPACT);
-    text_add(answer, text);
-    free(text);
-    json_decref(json);
+    char *report = report_serialize(&shown);
+    text_addf(answer, "%zu %zu %s", seeds, agreed, report);
+    free(report);
     report_free(&shown);
 }
 
@@ -87,15 +84,13 @@ static ProofStatus decide(const Proof *proof, bool build_only) {
 static void collect(size_t task, const Text *answer, void *context) {
     Prover *prover = context;
     Proof *proof = &prover->proofs->items[task];
-    json_t *json = answer ? json_loadb(text_string(answer), answer->length, 0, NULL) : NULL;
-    proof->runs = (size_t)field_count(json, "runs");
-    proof->agreed = (size_t)field_count(json, "agreed");
-    Error ignored;
-    if (!report_from_json(json_object_get(json, "report"), &proof->report, &ignored)) {
+    char *rest = NULL;
+    proof->runs = strtoul(answer ? text_string(answer) : "", &rest, 10);
+    proof->agreed = strtoul(rest, &rest, 10);
+    if (!report_deserialize(rest, &proof->report)) {
         proof->report.verdict = VERDICT_ERROR;
         findings_add(&proof->report.findings, "checker-error", "the process that was checking this died");
     }
-    json_decref(json);
     const Verification *verification = prover->verification;
     proof->status = decide(proof, verification->request.build_only);
     if (verification->on_proof)

@@ -5,6 +5,7 @@
 
 #include "base/nearest.h"
 #include "runner/cli/help.h"
+#include "runner/cli/learner.h"
 #include "runner/data/fields.h"
 #include "runner/data/utf8.h"
 #include "runner/os/files/files.h"
@@ -135,6 +136,11 @@ static bool check_output(const Arguments *arguments, const char *option, Error *
     return true;
 }
 
+static ExitStatus run_in_workspace(const Command *command, const Arguments *arguments) {
+    bool takes_name = command->operands && strstr(command->operands, "NAME");
+    return learner_run(arguments, takes_name ? arguments_operand(arguments, 0) : NULL, command->run_in_workspace);
+}
+
 static ExitStatus dispatch(const Command *command, int count, char **words) {
     Arguments arguments;
     Error error;
@@ -144,7 +150,7 @@ static ExitStatus dispatch(const Command *command, int count, char **words) {
         status = print_version();
     } else if (parsed && check_operands(command, &arguments, &error) && check_output(&arguments, "output", &error) &&
                check_output(&arguments, "report", &error)) {
-        status = command->run(&arguments);
+        status = command->run ? command->run(&arguments) : run_in_workspace(command, &arguments);
     } else {
         status = command_fail(EXIT_USAGE, "%s", error.message);
         help_print_usage(stderr, command);

@@ -3,11 +3,12 @@
 // the layers below.
 #pragma once
 
-#include <jansson.h>
-
 #include "runner/cli/arguments.h"
+#include "runner/workbook/workbook.h"
 
 typedef enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_ERROR = 3 } ExitStatus;
+
+typedef ExitStatus LearnerAction(Workbook *workbook, const Exercise *exercise, const Arguments *arguments);
 
 typedef struct {
     const char *name;     // one word, or two for one of a family: "author verify"
@@ -18,6 +19,8 @@ typedef struct {
     size_t min_operands, max_operands;
     bool takes_rest; // wants what follows `--` apart from its operands
     ExitStatus (*run)(const Arguments *arguments);
+    // In place of `run`. It gets the exercise that a first operand called NAME gives, or else the current one.
+    LearnerAction *run_in_workspace;
 } Command;
 
 #define HEADING(text)

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "runner/cli/command.h"
-#include "runner/workbook/workbook.h"
-
-typedef ExitStatus LearnerAction(Workbook *workbook, const Exercise *exercise, const Arguments *arguments);
 
 // Opens the workspace, finds the exercise of that name (the current one for NULL), acts, and closes the workspace.
 // It reports its own failures, and what opening did to the learner's files, on stderr.

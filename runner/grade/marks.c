@@ -76,11 +76,8 @@ void standing_free(Standing *standing) {
 }
 
 Report mark_report(const Mark *mark) {
-    Report report = {0};
-    Error ignored;
-    json_t *json = mark->answer.result.report ? json_loads(mark->answer.result.report, 0, NULL) : NULL;
-    if (json) report_from_json(json, &report, &ignored);
-    json_decref(json);
+    Report report;
+    report_deserialize(mark->answer.result.report, &report);
     return report;
 }
 

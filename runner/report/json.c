@@ -143,3 +143,18 @@ bool report_from_json(const json_t *json, Report *report, Error *error) {
     read_lists(json, report);
     return true;
 }
+
+char *report_serialize(const Report *report) {
+    json_t *json = report_to_json(report);
+    char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    return text;
+}
+
+bool report_deserialize(const char *text, Report *report) {
+    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    Error ignored;
+    bool read = report_from_json(json, report, &ignored);
+    json_decref(json);
+    return read;
+}

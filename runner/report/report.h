@@ -90,13 +90,16 @@ void finding_free(Finding *finding);
 void findings_free(Findings *findings);
 void report_free(Report *report);
 
-// JSON, in report_json.c. Bytes that are not UTF-8 become U+FFFD. The caller owns the results.
+// JSON, in json.c. Bytes that are not UTF-8 become U+FFFD. The caller owns the results.
 json_t *report_to_json(const Report *report);
 bool report_from_json(const json_t *json, Report *report, Error *error);
+// The same as one line of text. NULL, or text that holds no report, is false and leaves the report empty.
+char *report_serialize(const Report *report);
+bool report_deserialize(const char *text, Report *report);
 json_t *findings_to_json(const Findings *findings);
 bool finding_from_json(const json_t *json, Finding *finding);
 
-// Text for a terminal, in report_text.c. Control characters in users' text are made visible.
+// Text for a terminal, in text.c. Control characters in users' text are made visible.
 void finding_render(const Finding *finding, bool colour, Text *text);
 // Which threads, which case, on which device and how often, or nothing. It is not yet made visible.
 void finding_describe_circumstances(const Finding *finding, Text *text);

@@ -31,7 +31,7 @@ static _Noreturn void run_child(CheckRequest request, int descriptor) {
     request.context = &descriptor;
     Report report = {0};
     check_run(&request, &report);
-    char *json = json_dumps(report_to_json(&report), JSON_COMPACT);
+    char *json = report_serialize(&report);
     _exit(json && descriptor_write(descriptor, json, strlen(json)) ? 0 : 1);
 }
 
@@ -75,14 +75,11 @@ static BackgroundEvent take_stages(BackgroundCheck *check) {
 }
 
 static void take_report(BackgroundCheck *check, Report *report) {
-    Error unused;
-    json_t *json = json_loads(text_string(&check->received), 0, NULL);
-    if (!json || !report_from_json(json, report, &unused)) {
+    if (!report_deserialize(text_string(&check->received), report)) {
         *report = (Report){.verdict = VERDICT_ERROR};
         findings_add(&report->findings, "checker-error", "the check ended without a result while %s", check->stage)
             ->help = xstrdup("this is no fault in your code: check again");
     }
-    json_decref(json);
     background_stop(check);
 }
 

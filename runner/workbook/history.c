@@ -20,9 +20,7 @@ bool history_report(Workbook *workbook, const Exercise *exercise, int number, Re
     Error unused;
     database_begin(workbook->store, DATABASE_READ);
     char *text = store_report(workbook->store, exercise->name, number);
-    json_t *json = database_end(workbook->store, &unused) && text ? json_loads(text, 0, NULL) : NULL;
-    bool found = json && report_from_json(json, report, &unused);
-    json_decref(json);
+    bool found = database_end(workbook->store, &unused) && report_deserialize(text, report);
     free(text);
     return found;
 }

@@ -18,10 +18,8 @@ static void keep_name_only(char *path) {
 
 static json_t *read_report(Database *store, int number, Standing *standing) {
     char *stored = store_report(store, standing->name, number);
-    json_t *json = json_loads(stored ? stored : "", 0, NULL);
     Report report;
-    bool read = report_from_json(json, &report, &(Error){0});
-    json_decref(json);
+    bool read = report_deserialize(stored, &report);
     free(stored);
     if (!read) return json_null();
     while (report.findings.count > FINDINGS_SENT) finding_free(&report.findings.items[--report.findings.count]);
@@ -32,7 +30,7 @@ static json_t *read_report(Database *store, int number, Standing *standing) {
         if (!standing->message) standing->message = xstrdup(finding->message);
         if (!strings_contain(&standing->codes, finding->code)) strings_add(&standing->codes, finding->code);
     }
-    json = report_to_json(&report);
+    json_t *json = report_to_json(&report);
     report_free(&report);
     return json;
 }

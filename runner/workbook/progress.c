@@ -123,9 +123,7 @@ static char *report_for_history(const Report *report) {
     brief.records = NULL;
     brief.output = head_of(&report->output);
     brief.error_output = head_of(&report->error_output);
-    json_t *json = report_to_json(&brief);
-    char *text = json_dumps(json, JSON_COMPACT);
-    json_decref(json);
+    char *text = report_serialize(&brief);
     text_free(&brief.output);
     text_free(&brief.error_output);
     return text;

@@ -81,17 +81,12 @@ static Piece *checker_piece(Check *check, PieceKind kind, const char *path, cons
 // `card` is the GPU for which to add the folder's .cu files, or NULL to add its .cpp files.
 static void add_support(Check *check, const char *subfolder, const Target *card, Pieces *pieces) {
     char *folder = xasprintf("%s/kernels/support/%s", install_data_folder(), subfolder);
-    Strings names = {0};
-    Error ignored; // the checker will not compile either, and says which header is missing
-    folder_list(folder, &names, &ignored);
-    VEC_EACH(name, &names) {
-        if (!string_ends_with(*name, card ? ".cu" : ".cpp")) continue;
-        char *path = path_join(folder, *name);
-        VEC_PUSH(pieces, checker_piece(check, card ? PIECE_CUDA : PIECE_HOST, path, card ? "" : "-O1"));
+    Strings paths = paths_in(folder, card ? ".cu" : ".cpp");
+    VEC_EACH(path, &paths) {
+        VEC_PUSH(pieces, checker_piece(check, card ? PIECE_CUDA : PIECE_HOST, *path, card ? "" : "-O1"));
         if (card) compile_for(check, VEC_LAST(pieces), card, 1);
-        free(path);
     }
-    strings_free(&names);
+    strings_free(&paths);
     free(folder);
 }
 
@@ -217,7 +212,7 @@ static bool prepare_retry(Check *check, const Pieces *links) {
     bool relocatable = wants_relocatable(check);
     // Trimming might have left out a definition, so a linker's error is believed only of the whole text.
     const Piece *learner = check->targets.items[0].learner;
-    bool whole_headers = !all_built(links) && !learner->whole_headers && piece_is_trimmed(learner);
+    bool whole_headers = !all_built(links) && !learner->whole_headers && piece_has(learner, PIECE_TRIMMED);
     if (!relocatable && !whole_headers) return false;
     if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
     VEC_EACH(target, &check->targets) {

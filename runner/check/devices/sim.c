@@ -10,7 +10,7 @@
 // Warp instructions for one process of a check: far above what any exercise needs, and a few seconds' work.
 #define CHECK_STEPS "200000000"
 
-enum { SMALL_ARCHITECTURE = 80, H100_ARCHITECTURE = 90, MODULE_ID_LIMIT = 1 << 16 };
+enum { SMALL_ARCHITECTURE = 80, H100_ARCHITECTURE = 90 };
 
 bool sim_installed(Error *error) {
     if (!WARPBOOK_SIMULATOR)
@@ -67,10 +67,8 @@ static void sim_add_objects(Check *check, Program *program) {
 
 // The device link would define this function, whose name holds the module's id.
 static void write_registration(const Piece *device_code, Text *source) {
-    char *path = piece_file(device_code, PIECE_MODULE_ID);
     Text id = {0};
-    Error ignored;
-    file_read(path, MODULE_ID_LIMIT, &id, &ignored);
+    piece_read(device_code, PIECE_MODULE_ID, &id);
     text_addf(source,
               "void warpbook_sim_register_linked(void *, void *, void *, void *);\n"
               "void __cudaRegisterLinkedBinary%s(void *a, void *b, void *c, void *d) {\n"
@@ -78,7 +76,6 @@ static void write_registration(const Piece *device_code, Text *source) {
               "}\n",
               text_string(&id));
     text_free(&id);
-    free(path);
 }
 
 static bool sim_can_stub(const char *symbol) {

@@ -12,15 +12,11 @@ static ExitStatus diff(Workbook *workbook, const Exercise *exercise, const Argum
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), diff);
-}
-
 const Command diff_command = {
     .name = "diff",
     .operands = "NAME N [M]",
     .summary = "compare attempt N with attempt M or your file",
     .min_operands = 2,
     .max_operands = 3,
-    .run = run,
+    .run_in_workspace = diff,
 };

@@ -38,10 +38,6 @@ static ExitStatus hint(Workbook *workbook, const Exercise *exercise, const Argum
                 : command_fail(lab_allows_hint(workbook, exercise, 0) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), hint);
-}
-
 const Command hint_command = {
     .name = "hint",
     .operands = "[NAME]",
@@ -49,5 +45,5 @@ const Command hint_command = {
     .details = "A hint written for a finding of your last check comes first.",
     .options = (const Option[]){{"seen", NULL, "show the hints so far, and no new one"}, OPTION_JSON, {0}},
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = hint,
 };

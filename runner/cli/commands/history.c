@@ -64,15 +64,11 @@ static ExitStatus history(Workbook *workbook, const Exercise *exercise, const Ar
     return read ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), history);
-}
-
 const Command history_command = {
     .name = "history",
     .operands = "[NAME [N]]",
     .summary = "list your attempts, or show attempt N",
     .options = (const Option[]){OPTION_JSON, {0}},
     .max_operands = 2,
-    .run = run,
+    .run_in_workspace = history,
 };

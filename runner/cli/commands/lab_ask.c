@@ -12,13 +12,9 @@ static ExitStatus ask(Workbook *workbook, const Exercise *current, const Argumen
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, ask);
-}
-
 const Command lab_ask_command = {
     .name = "lab ask",
     .summary = "join the lab's queue for help",
     .options = (const Option[]){{"cancel", NULL, "step out of the queue"}, {0}},
-    .run = run,
+    .run_in_workspace = ask,
 };

@@ -15,15 +15,11 @@ static ExitStatus leave(Workbook *workbook, const Exercise *current, const Argum
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, leave);
-}
-
 const Command lab_leave_command = {
     .name = "lab leave",
     .operands = "[DIR]",
     .summary = "stop sharing with the lab",
     .details = "What you have checked so far stays with the lab, to be collected. `warpbook lab join` takes you back.",
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = leave,
 };

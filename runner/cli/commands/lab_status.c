@@ -24,13 +24,9 @@ static ExitStatus status(Workbook *workbook, const Exercise *current, const Argu
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, status);
-}
-
 const Command lab_status_command = {
     .name = "lab status",
     .summary = "show your lab, its messages, and whether it is in reach",
     .options = (const Option[]){OPTION_JSON, {0}},
-    .run = run,
+    .run_in_workspace = status,
 };

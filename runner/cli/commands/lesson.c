@@ -13,14 +13,10 @@ static ExitStatus lesson(Workbook *workbook, const Exercise *exercise, const Arg
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), lesson);
-}
-
 const Command lesson_command = {
     .name = "lesson",
     .operands = "[NAME]",
     .summary = "print an exercise's lesson",
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = lesson,
 };

@@ -43,14 +43,10 @@ static ExitStatus list(Workbook *workbook, const Exercise *current, const Argume
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, list);
-}
-
 const Command list_command = {
     .name = "list",
     .summary = "show the exercises and your progress",
     .options =
         (const Option[]){{"status", "todo|tried|passed|skipped|unfinished", "show only these"}, OPTION_JSON, {0}},
-    .run = run,
+    .run_in_workspace = list,
 };

@@ -15,12 +15,8 @@ static ExitStatus next(Workbook *workbook, const Exercise *current, const Argume
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, next);
-}
-
 const Command next_command = {
     .name = "next",
     .summary = "after a pass, go to the next unfinished exercise",
-    .run = run,
+    .run_in_workspace = next,
 };

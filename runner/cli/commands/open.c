@@ -8,15 +8,11 @@ static ExitStatus open_exercise(Workbook *workbook, const Exercise *exercise, co
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), open_exercise);
-}
-
 const Command open_command = {
     .name = "open",
     .operands = "NAME",
     .summary = "make any exercise the current one",
     .min_operands = 1,
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = open_exercise,
 };

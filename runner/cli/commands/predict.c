@@ -23,15 +23,11 @@ static ExitStatus predict(Workbook *workbook, const Exercise *exercise, const Ar
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), predict);
-}
-
 const Command predict_command = {
     .name = "predict",
     .operands = "[NAME]",
     .summary = "say what the program will do, and learn why",
     .options = (const Option[]){{"answer", "N", "the number of your choice"}, {0}},
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = predict,
 };

@@ -12,10 +12,6 @@ static ExitStatus reset(Workbook *workbook, const Exercise *exercise, const Argu
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), reset);
-}
-
 const Command reset_command = {
     .name = "reset",
     .operands = "[NAME]",
@@ -23,5 +19,5 @@ const Command reset_command = {
     .details = "Your code is kept in the history. The exercise no longer counts as passed.",
     .options = (const Option[]){OPTION_YES, {0}},
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = reset,
 };

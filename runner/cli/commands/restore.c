@@ -16,10 +16,6 @@ static ExitStatus restore(Workbook *workbook, const Exercise *exercise, const Ar
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), restore);
-}
-
 const Command restore_command = {
     .name = "restore",
     .operands = "NAME N",
@@ -27,5 +23,5 @@ const Command restore_command = {
     .details = "What the file holds now is kept in the history.",
     .min_operands = 2,
     .max_operands = 2,
-    .run = run,
+    .run_in_workspace = restore,
 };

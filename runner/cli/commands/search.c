@@ -31,10 +31,6 @@ static ExitStatus search(Workbook *workbook, const Exercise *current, const Argu
     return status;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, search);
-}
-
 const Command search_command = {
     .name = "search",
     .operands = "WORD...",
@@ -42,5 +38,5 @@ const Command search_command = {
     .options = (const Option[]){OPTION_JSON, {0}},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .run = run,
+    .run_in_workspace = search,
 };

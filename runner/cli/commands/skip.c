@@ -10,15 +10,11 @@ static ExitStatus skip(Workbook *workbook, const Exercise *exercise, const Argum
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), skip);
-}
-
 const Command skip_command = {
     .name = "skip",
     .operands = "[NAME]",
     .summary = "leave an exercise for later",
     .details = "Skipped exercises come round again when no other is left.",
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = skip,
 };

@@ -43,10 +43,6 @@ static ExitStatus solution(Workbook *workbook, const Exercise *exercise, const A
                : command_fail(lab_allows_solution(workbook, exercise) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), solution);
-}
-
 const Command solution_command = {
     .name = "solution",
     .operands = "[NAME]",
@@ -55,5 +51,5 @@ const Command solution_command = {
                "first, if there is a terminal, and the look is recorded.",
     .options = (const Option[]){{"diff", NULL, "show it as changes to your code"}, OPTION_YES, OPTION_JSON, {0}},
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = solution,
 };

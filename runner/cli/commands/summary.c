@@ -35,13 +35,9 @@ static ExitStatus summarise(Workbook *workbook, const Exercise *current, const A
     return read ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, NULL, summarise);
-}
-
 const Command summary_command = {
     .name = "summary",
     .summary = "show your totals and your commonest mistakes",
     .options = (const Option[]){OPTION_JSON, {0}},
-    .run = run,
+    .run_in_workspace = summarise,
 };

@@ -145,15 +145,11 @@ static ExitStatus watch(Workbook *workbook, const Exercise *exercise, const Argu
     return EXIT_PASSED;
 }
 
-static ExitStatus run(const Arguments *arguments) {
-    return learner_run(arguments, arguments_operand(arguments, 0), watch);
-}
-
 const Command watch_command = {
     .name = "watch",
     .operands = "[NAME]",
     .summary = "the workbook line by line, for screen readers",
     .options = (const Option[]){OPTIONS_CHECKING, {0}},
     .max_operands = 1,
-    .run = run,
+    .run_in_workspace = watch,
 };

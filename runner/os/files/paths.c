@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "runner/os/files/files.h"
 
 char *path_join(const char *folder, const char *name) {
     if (name[0] == '/' || !folder[0]) return xstrdup(name);
@@ -73,4 +73,15 @@ char *path_find_program(const char *name) {
     char *found = programs.count ? xstrdup(programs.items[0]) : NULL;
     strings_free(&programs);
     return found;
+}
+
+Strings paths_in(const char *folder, const char *suffix) {
+    Strings names = {0}, paths = {0};
+    Error ignored;
+    folder_list(folder, &names, &ignored);
+    VEC_EACH(name, &names) {
+        if (string_ends_with(*name, suffix)) strings_addf(&paths, "%s/%s", folder, *name);
+    }
+    strings_free(&names);
+    return paths;
 }

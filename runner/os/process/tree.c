@@ -42,12 +42,11 @@ static bool read_stat(pid_t pid, long long fields[STAT_RESIDENT + 1]) {
 
 static void add_listed_children(pid_t parent, Pids *pids) {
     char *folder = xasprintf("/proc/%d/task", parent);
-    Strings threads = {0};
+    Strings threads = paths_in(folder, "");
     Text list = {0};
     Error ignored;
-    folder_list(folder, &threads, &ignored);
     VEC_EACH(thread, &threads) {
-        char *path = xasprintf("%s/%s/children", folder, *thread);
+        char *path = path_join(*thread, "children");
         file_read(path, PROC_FILE_LIMIT, &list, &ignored);
         free(path);
     }
@@ -108,15 +107,11 @@ size_t tree_nameless_bytes(void) {
     size_t bytes = 0;
     VEC_EACH(pid, &pids) {
         char *folder = xasprintf("/proc/%d/fd", *pid);
-        Strings descriptors = {0};
-        Error ignored;
-        folder_list(folder, &descriptors, &ignored);
-        VEC_EACH(descriptor, &descriptors) {
-            char *path = path_join(folder, *descriptor);
+        Strings descriptors = paths_in(folder, "");
+        VEC_EACH(path, &descriptors) {
             struct stat status;
-            if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_nlink)
+            if (stat(*path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_nlink)
                 bytes += (size_t)status.st_blocks * 512;
-            free(path);
         }
         strings_free(&descriptors);
         free(folder);
