@@ -24,17 +24,21 @@ typedef struct {
 } Parser;
 
 static void move_to_learners_line(Parser *parser, Finding *finding, int line) {
-    if (!finding->file || strcmp(finding->file, parser->name) == 0 || finding->file[0] != '/') return;
-    finding_add_related(finding, "the compiler noticed it in this header", finding->file, finding->line);
-    free(finding->file);
-    finding->file = xstrdup(parser->name);
-    finding->line = line;
+    if (!finding->location.file || strcmp(finding->location.file, parser->name) == 0 ||
+        finding->location.file[0] != '/')
+        return;
+    finding_add_related(finding, "the compiler noticed it in this header", finding->location.file,
+                        finding->location.line);
+    free(finding->location.file);
+    finding->location.file = xstrdup(parser->name);
+    finding->location.line = line;
     finding->column = 0;
 }
 
 static bool already_found(const Parser *parser, const char *file, int line, const char *message) {
     VEC_EACH(finding, &parser->found) {
-        if (finding->line == line && string_equal(finding->file, file) && !strcmp(finding->message, message))
+        if (finding->location.line == line && string_equal(finding->location.file, file) &&
+            !strcmp(finding->message, message))
             return true;
     }
     return false;
@@ -56,10 +60,11 @@ static void add_diagnostic(Parser *parser, const LogLine *said) {
                    parser->found.count < (warning ? 1 : 2) * MAX_DIAGNOSTICS &&
                    !strstr(said->message, "aborted due to errors") && !(warning && said->is_nvccs_own);
     if (!parser->open) return;
-    Finding *finding = findings_add(&parser->found, warning ? "compile-warning" : "compile-error", "%s", said->message);
+    Finding *finding =
+        findings_add(&parser->found, warning ? FINDING_COMPILE_WARNING : FINDING_COMPILE_ERROR, "%s", said->message);
     finding->severity = warning ? SEVERITY_WARNING : SEVERITY_ERROR;
-    finding->file = string_copy(said->file);
-    finding->line = said->line;
+    finding->location.file = string_copy(said->file);
+    finding->location.line = said->line;
     finding->column = said->column;
     if (parser->including_line) move_to_learners_line(parser, finding, parser->including_line);
     parser->including_line = 0;
@@ -84,8 +89,7 @@ void diagnostics_parse(const char *log, const char *name, Findings *findings) {
     Strings lines = split_lines(log);
     Parser parser = {.name = name};
     VEC_EACH(line, &lines) parse_line(&parser, *line);
-    VEC_EACH(finding, &parser.found) VEC_PUSH(findings, *finding);
-    VEC_FREE(&parser.found);
+    findings_append(findings, &parser.found);
     strings_free(&lines);
 }
 
@@ -96,9 +100,9 @@ void diagnostics_parse_link(const char *log, Findings *findings) {
         if (seen.count == MAX_DIAGNOSTICS || !log_line_parse_link(*line, &said) || strings_contain(&seen, said.message))
             continue;
         strings_add(&seen, said.message);
-        Finding *finding = findings_add(findings, "compile-error", "%s", said.message);
-        finding->file = string_copy(said.file);
-        finding->line = said.line;
+        Finding *finding = findings_add(findings, FINDING_COMPILE_ERROR, "%s", said.message);
+        finding->location.file = string_copy(said.file);
+        finding->location.line = said.line;
     }
     strings_free(&seen);
     strings_free(&lines);
@@ -139,8 +143,9 @@ static const char *const SHORTAGE_SIGNS[] = {"out of memory",
 
 static LogCause cause_of_error(const Finding *error) {
     static const char *const machine[] = {"No space left on device", "Disk quota exceeded", NULL};
-    if (error->file && string_ends_with(error->file, "/crt/host_config.h")) return CAUSE_HOST_COMPILER;
-    if (!error->file && strstr(error->message, "host compiler")) return CAUSE_HOST_COMPILER;
+    if (error->location.file && string_ends_with(error->location.file, "/crt/host_config.h"))
+        return CAUSE_HOST_COMPILER;
+    if (!error->location.file && strstr(error->message, "host compiler")) return CAUSE_HOST_COMPILER;
     bool quotes_source =
         string_starts_with(error->message, "#") || string_starts_with(error->message, "static assertion");
     if (quotes_source) return CAUSE_SOURCE;
@@ -169,7 +174,7 @@ LogCause diagnostics_cause(const char *log) {
     VEC_EACH(finding, &findings) {
         if (cause != CAUSE_UNKNOWN || finding->severity != SEVERITY_ERROR) continue;
         cause = cause_of_error(finding);
-        placed = finding->file != NULL;
+        placed = finding->location.file != NULL;
     }
     findings_free(&findings);
     // A log quotes the source, so its bare words count only when no error names a line.

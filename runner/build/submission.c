@@ -52,7 +52,7 @@ char *submission_path(const Submission *submission, const char *name) {
 static bool decode_file(const Submission *submission, SourceFile *file, Findings *findings) {
     Error error;
     if (file->bytes.length > CHECK_SOURCE_LIMIT) {
-        findings_add(findings, "resource-limit",
+        findings_add(findings, FINDING_RESOURCE_LIMIT,
                      "%s%s is larger than the limit of %d MiB. Have the program compute or read its data",
                      submission->folder, file->name, CHECK_SOURCE_LIMIT >> 20);
         return false;
@@ -61,7 +61,7 @@ static bool decode_file(const Submission *submission, SourceFile *file, Findings
     bool stays_inside = file->name[0] != '/' && !strstr(file->name, "../");
     if (!stays_inside) error_format(&error, "it lies outside the main file's folder");
     if (!stays_inside || !file_decode_text(&file->bytes, &error)) {
-        findings_add(findings, "compile-error", "cannot compile %s%s: %s", submission->folder, file->name,
+        findings_add(findings, FINDING_COMPILE_ERROR, "cannot compile %s%s: %s", submission->folder, file->name,
                      error.message);
         return false;
     }

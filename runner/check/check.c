@@ -11,11 +11,10 @@
 #include "runner/check/devices/gpu_turns.h"
 #include "runner/check/devices/probe.h"
 #include "runner/check/judge/cases.h"
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/own_main.h"
 #include "runner/check/run/sanitizer.h"
 #include "runner/check/toolkit/toolkit.h"
-#include "runner/data/fields.h"
 
 enum { LONGEST_NAME = 100 };
 
@@ -64,7 +63,7 @@ static char *name_for_compiler(const CheckRequest *request) {
     return name;
 }
 
-static bool refuse(Check *check, const char *code, const Error *error) {
+static bool refuse(Check *check, FindingCode code, const Error *error) {
     findings_add(&check->report->findings, code, "%s", error->message);
     return false;
 }
@@ -73,8 +72,8 @@ static bool read_flags(Check *check) {
     const CheckRequest *request = check->request;
     Error error;
     if (request->exercise && !flags_add(&check->flags, &request->exercise->flags, &error))
-        return refuse(check, "checker-error", &error);
-    if (!flags_add(&check->flags, &request->nvcc_flags, &error)) return refuse(check, "compile-error", &error);
+        return refuse(check, FINDING_CHECKER_ERROR, &error);
+    if (!flags_add(&check->flags, &request->nvcc_flags, &error)) return refuse(check, FINDING_COMPILE_ERROR, &error);
     VEC_EACH(flag, &check->flags.ignored)
         check_note(check, "left out the nvcc flag %s: warpbook sets that itself", *flag);
     return true;
@@ -91,7 +90,7 @@ static bool open_toolchain(Check *check) {
     if (!toolkit_open(&check->builder, &options, &error) ||
         !cache_make_scratch(&check->builder.cache, &check->scratch, &error) ||
         !disk_space_suffices(check->scratch.path, &error))
-        return refuse(check, "no-toolchain", &error);
+        return refuse(check, FINDING_NO_TOOLCHAIN, &error);
     check->report->toolkit = xstrdup(check->builder.toolchain.version);
     return true;
 }
@@ -111,7 +110,8 @@ static bool choose_targets(Check *check) {
     if (!sim && !gpu) {
         Error ignored;
         const char *joint = no_sim.message[0] && no_gpu.message[0] ? ". Also, " : "";
-        findings_add(&check->report->findings, "no-device", "%s%s%s", no_gpu.message, joint, no_sim.message)->help =
+        findings_add(&check->report->findings, FINDING_NO_DEVICE, "%s%s%s", no_gpu.message, joint, no_sim.message)
+            ->help =
             xstrdup(sim_installed(&ignored) ? "--device sim needs no GPU." : "`warpbook doctor` tests the devices.");
         return false;
     }
@@ -131,21 +131,21 @@ static bool device_was_lost(Check *check, Target *target, Verdict verdict) {
     bool failed_before = report->runs.count && report->runs.items[0].verdict == VERDICT_FAIL;
     // A judge that ran has shown that the card works.
     bool doubtful = verdict == VERDICT_FAIL && !failed_before && !check_judges(check);
-    VEC_EACH(finding, &target->findings) doubtful |= finding_is_ours(finding);
+    VEC_EACH(finding, &target->findings) doubtful |= finding_code_is_ours(finding->code);
     Error error;
     if (!doubtful || !target->device->still_works || target->device->still_works(check, &error)) return false;
     findings_free(&target->findings);
     if (report->runs.count)
         check_note(check, "the GPU was left out: %s", error.message);
     else
-        refuse(check, "no-device", &error);
+        refuse(check, FINDING_NO_DEVICE, &error);
     return true;
 }
 
 static void record_run(Check *check, Target *target, Verdict verdict) {
     Report *report = check->report;
     VEC_PUSH(&report->runs, (ReportRun){xstrdup(target->device->name), xstrdup(target->description), verdict});
-    places_resolve(check, &target->findings);
+    locations_resolve(check, &target->findings);
     VEC_EACH(finding, &target->findings) {
         free(finding->device);
         finding->device = xstrdup(target->device->name);
@@ -232,7 +232,7 @@ static void conclude(const Check *check, const Cases *cases) {
 // A time on the GPU means little until it stands beside the solution's on the same card.
 static void time_the_solution(const CheckRequest *request, Report *report) {
     bool timed = false;
-    JSON_EACH(record, report->records) timed |= field_is(record, "record", "time");
+    VEC_EACH(record, &report->records) timed |= record->kind == RECORD_TIME;
     if (!timed || request->grading) return;
     const char *path = request->exercise->solution_path;
     char *checked = submission_path(request->submission, submission_main(request->submission)->name);
@@ -244,11 +244,11 @@ static void time_the_solution(const CheckRequest *request, Report *report) {
     if (strcmp(checked, path) != 0 && submission_read(&solution, path, &ignored)) check_run(&same, &reference);
     submission_free(&solution);
     free(checked);
-    JSON_EACH(theirs, reference.records) {
-        JSON_EACH(ours, report->records) {
-            if (field_is(theirs, "record", "time") && field_is(ours, "record", "time") &&
-                field_is(ours, "case", field_string(theirs, "case")))
-                json_object_set(ours, "solution_seconds", json_object_get(theirs, "seconds"));
+    VEC_EACH(theirs, &reference.records) {
+        VEC_EACH(ours, &report->records) {
+            if (theirs->kind == RECORD_TIME && ours->kind == RECORD_TIME &&
+                string_equal(ours->time.case_name, theirs->time.case_name))
+                ours->time.solution_seconds = theirs->time.seconds;
         }
     }
     report_free(&reference);

@@ -4,6 +4,7 @@
 // background, fork and call it in the child; killing that child in any way ends all that it started.
 #pragma once
 
+#include "protocol/settings.h"
 #include "runner/build/submission.h"
 #include "runner/course/course.h"
 #include "runner/os/sandbox/sandbox.h"
@@ -18,14 +19,14 @@ typedef struct {
     const Exercise *exercise; // NULL builds and runs the file's own main, with no judge and no score
     bool own_main;            // do that too, but with the exercise's compiler flags
     DeviceChoice device;
-    const char *sim_gpu; // "small" (or NULL) or "h100"
-    uint64_t seed;       // see check_fresh_seed
-    bool grading;        // also run the checker's grading-only cases
-    bool sanitize;       // on the GPU, also run compute-sanitizer
-    bool profile;        // own main only: run again for counts by line, into the report's records
-    bool pictures;       // the simulator adds the traces that runner/pictures draws to the report's records
-    bool build_only;     // stop once everything is compiled, as when warming the cache
-    size_t jobs;         // children at once; 0 for one a core
+    SimGpu sim_gpu;
+    uint64_t seed;   // see check_fresh_seed
+    bool grading;    // also run the checker's grading-only cases
+    bool sanitize;   // on the GPU, also run compute-sanitizer
+    bool profile;    // own main only: run again for counts by line, into the report's records
+    bool pictures;   // the simulator adds the traces that runner/pictures draws to the report's records
+    bool build_only; // stop once everything is compiled, as when warming the cache
+    size_t jobs;     // children at once; 0 for one a core
 
     Strings nvcc_flags;
     Strings arguments;            // for the program's own main

@@ -42,11 +42,6 @@ void check_time(Check *check, const char *stage, double started) {
     VEC_PUSH(&check->report->timings, (ReportTiming){xstrdup(stage), seconds});
 }
 
-void check_add_record(Check *check, json_t *record) {
-    if (!check->report->records) check->report->records = json_array();
-    json_array_append(check->report->records, record);
-}
-
 Piece *check_new_piece(Check *check, PieceKind kind) {
     Piece *piece = xcalloc(1, sizeof *piece);
     piece->kind = kind;

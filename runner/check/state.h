@@ -52,7 +52,6 @@ void check_stage(const Check *check, CheckStage stage, const char *format, ...) 
 void check_note(Check *check, const char *format, ...) PRINTF_LIKE(2);
 // Adds the time since `started` to that stage's.
 void check_time(Check *check, const char *stage, double started);
-void check_add_record(Check *check, json_t *record);
 
 Piece *check_new_piece(Check *check, PieceKind kind);
 // A piece whose source is this file. One that cannot be read is broken from the start.

@@ -22,9 +22,9 @@ bool expectation_met(const Expectation *expectation, const Report *report) {
     bool compiles = true, ours = false, found = false;
     VEC_EACH(finding, &report->findings) {
         if (finding->severity != SEVERITY_ERROR) continue;
-        bool stated = strings_contain(&expectation->codes, finding->code);
-        compiles &= strcmp(finding->code, "compile-error") != 0;
-        ours |= !stated && finding_is_ours(finding);
+        bool stated = finding_codes_contain(&expectation->codes, finding->code);
+        compiles &= finding->code != FINDING_COMPILE_ERROR;
+        ours |= !stated && finding_code_is_ours(finding->code);
         found |= stated && (!expectation->words || strstr(finding->message, expectation->words));
     }
     return !ours && (expectation->kind == EXPECT_FAIL ? found : compiles);
@@ -89,7 +89,7 @@ static void collect(size_t task, const Text *answer, void *context) {
     proof->agreed = strtoul(rest, &rest, 10);
     if (!report_deserialize(rest, &proof->report)) {
         proof->report.verdict = VERDICT_ERROR;
-        findings_add(&proof->report.findings, "checker-error", "the process that was checking this died");
+        findings_add(&proof->report.findings, FINDING_CHECKER_ERROR, "the process that was checking this died");
     }
     const Verification *verification = prover->verification;
     proof->status = decide(proof, verification->request.build_only);

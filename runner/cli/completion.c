@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runner/course/codes.h"
+#include "protocol/codes.h"
 #include "runner/data/utf8.h"
 #include "runner/workbook/workbook.h"
 
@@ -160,7 +160,8 @@ static void offer_named(Completion *completion, const char *name) {
         completion->kept = comma ? (size_t)(comma + 1 - completion->partial) : 0;
         offer_course(completion, true, true);
     } else if (!strcmp(name, "CODE")) {
-        for (const char *const *code = finding_codes; *code; code++) offer(completion, *code, "");
+        for (FindingCode code = FINDING_NONE + 1; code < FINDING_CODE_COUNT; code++)
+            offer(completion, finding_code_name(code), "");
     } else if (!strcmp(name, "DIR")) {
         completion->paths = "folders";
     } else if (names_file(name)) {

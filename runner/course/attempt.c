@@ -18,7 +18,7 @@ static StatedAttempt *add(StatedAttempts *attempts, const Exercise *exercise, At
 
 static Expectation copy_expectation(const Expectation *original) {
     Expectation copy = {.kind = original->kind, .words = string_copy(original->words)};
-    strings_add_all(&copy.codes, &original->codes);
+    VEC_EACH(code, &original->codes) VEC_PUSH(&copy.codes, *code);
     return copy;
 }
 

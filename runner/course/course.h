@@ -1,23 +1,21 @@
 // A course as docs/writing-exercises.md describes it. A Course owns all that it points to, and never changes.
 #pragma once
 
+#include "protocol/codes.h"
 #include "runner/os/files/files.h"
 
 enum { COURSE_FORMAT = 1, COURSE_FILE_LIMIT = 4 << 20 };
 
 typedef enum { EXERCISE_BUG, EXERCISE_WRITE, EXERCISE_OPTIMIZE } ExerciseKind;
 
+typedef VEC(FindingCode) FindingCodes;
+
 // What a check must answer on one device.
 typedef struct {
     enum { EXPECT_UNSET, EXPECT_PASS, EXPECT_FAIL, EXPECT_ANY, EXPECT_SKIP } kind;
-    Strings codes; // for a fail: an error with one of these
-    char *words;   // whose message contains this, unless it is NULL
+    FindingCodes codes; // for a fail: an error with one of these
+    char *words;        // whose message contains this, unless it is NULL
 } Expectation;
-
-// A hint for a learner whose last check had this finding.
-typedef struct {
-    char *code, *text;
-} FindingHint;
 
 typedef struct {
     char *question; // NULL when the exercise asks none
@@ -38,11 +36,12 @@ typedef struct {
     const Chapter *chapter;
     int order, points, difficulty;
     ExerciseKind kind;
-    Strings flags, treats, strict;
+    Strings flags;
+    FindingCodes treats, strict;
     Expectation starter_sim, starter_gpu;
     Prediction prediction;
-    Strings hints; // Markdown, from a nudge to nearly the answer
-    VEC(FindingHint) finding_hints;
+    Strings hints;                           // Markdown, from a nudge to nearly the answer
+    char *finding_hints[FINDING_CODE_COUNT]; // for a learner whose last check had that finding, or NULL
     // Absolute paths. A students' copy of a course has no solutions.
     char *settings_path, *starter_path, *lesson_path, *solution_path, *checker_path;
 } Exercise;
@@ -65,8 +64,7 @@ const Exercise *course_find(const Course *course, const char *name);
 const Exercise *course_look_up(const Course *course, const char *typed, Error *error);
 void course_free(Course *course);
 
-// NULL when the exercise has no hint for this finding code.
-const char *exercise_finding_hint(const Exercise *exercise, const char *code);
+bool finding_codes_contain(const FindingCodes *codes, FindingCode code);
 const char *exercise_kind_name(ExerciseKind kind);
 
 bool expectation_parse(const char *value, Expectation *expectation, Error *error);

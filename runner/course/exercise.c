@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "runner/course/codes.h"
+#include "protocol/codes.h"
 #include "runner/course/sections.h"
 
 enum { MAX_CHOICES = 6, LARGEST_SETTING = 1000000 };
@@ -14,12 +14,17 @@ const char *exercise_kind_name(ExerciseKind kind) {
     return kind_names[kind];
 }
 
-static bool check_codes(const Strings *codes, Error *error) {
-    VEC_EACH(code, codes) {
-        if (!finding_code_known(*code))
-            return error_set(error, "`%s` is not a finding code; `warpbook explain` lists them", *code);
+static bool parse_codes(const char *list, const char *separators, FindingCodes *codes, Error *error) {
+    Strings names = {0};
+    strings_split(&names, list, separators);
+    bool valid = true;
+    VEC_EACH(name, &names) {
+        VEC_PUSH(codes, finding_code_parse(*name));
+        if (valid && !VEC_LAST(codes))
+            valid = error_set(error, "`%s` is not a finding code; `warpbook explain` lists them", *name);
     }
-    return true;
+    strings_free(&names);
+    return valid;
 }
 
 bool expectation_parse(const char *value, Expectation *expectation, Error *error) {
@@ -31,16 +36,15 @@ bool expectation_parse(const char *value, Expectation *expectation, Error *error
 
     size_t length = strcspn(value, " \t");
     char *codes = xstrndup(value, length);
-    strings_split(&expectation->codes, codes, "|");
+    bool known = parse_codes(codes, "|", &expectation->codes, error);
     free(codes);
     const char *words = value + length + strspn(value + length, " \t");
     if (*words) expectation->words = xstrdup(words);
-    if (!expectation->codes.count) return error_set(error, "expected pass, any, skip or a finding code");
-    return check_codes(&expectation->codes, error);
+    return expectation->codes.count ? known : error_set(error, "expected pass, any, skip or a finding code");
 }
 
 void expectation_free(Expectation *expectation) {
-    strings_free(&expectation->codes);
+    VEC_FREE(&expectation->codes);
     free(expectation->words);
     *expectation = (Expectation){0};
 }
@@ -67,11 +71,10 @@ static bool read_kind(Settings *settings, Exercise *exercise, Error *error) {
            settings_fail(settings, setting, error, "`kind` must be bug, write or optimize, not `%s`", setting->value);
 }
 
-static bool read_codes(Settings *settings, const char *key, Strings *codes, Error *error) {
+static bool read_codes(Settings *settings, const char *key, FindingCodes *codes, Error *error) {
     const Setting *setting = settings_find(settings, "exercise", key);
-    if (!setting) return true;
-    strings_split(codes, setting->value, " \t,");
-    return check_codes(codes, error) || settings_fail(settings, setting, error, "%s", error->message);
+    return !setting || parse_codes(setting->value, " \t,", codes, error) ||
+           settings_fail(settings, setting, error, "%s", error->message);
 }
 
 static bool read_expectation(Settings *settings, const char *device, Expectation *expectation, Error *error) {
@@ -131,10 +134,11 @@ static bool add_hint(Exercise *exercise, const char *heading, const char *body, 
         strings_add(&exercise->hints, body);
         return true;
     }
-    if (!finding_code_known(heading))
+    FindingCode code = finding_code_parse(heading);
+    if (!code)
         return error_set(error, "expected `## %zu` or a finding code, not `## %s`", exercise->hints.count + 1, heading);
-    if (exercise_finding_hint(exercise, heading)) return error_set(error, "there is already a hint for `%s`", heading);
-    VEC_PUSH(&exercise->finding_hints, (FindingHint){xstrdup(heading), xstrdup(body)});
+    if (exercise->finding_hints[code]) return error_set(error, "there is already a hint for `%s`", heading);
+    exercise->finding_hints[code] = xstrdup(body);
     return true;
 }
 
@@ -187,11 +191,11 @@ bool exercise_load(const char *root, const Chapter *chapter, const char *name, E
     return loaded;
 }
 
-const char *exercise_finding_hint(const Exercise *exercise, const char *code) {
-    VEC_EACH(hint, &exercise->finding_hints) {
-        if (strcmp(hint->code, code) == 0) return hint->text;
+bool finding_codes_contain(const FindingCodes *codes, FindingCode code) {
+    VEC_EACH(listed, codes) {
+        if (*listed == code) return true;
     }
-    return NULL;
+    return false;
 }
 
 void exercise_free(Exercise *exercise) {
@@ -205,14 +209,12 @@ void exercise_free(Exercise *exercise) {
                        exercise->prediction.question,
                        exercise->prediction.explanation};
     for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
-    Strings *lists[] = {&exercise->flags, &exercise->treats, &exercise->strict, &exercise->hints,
-                        &exercise->prediction.choices};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) strings_free(lists[i]);
+    strings_free(&exercise->flags);
+    strings_free(&exercise->hints);
+    strings_free(&exercise->prediction.choices);
+    VEC_FREE(&exercise->treats);
+    VEC_FREE(&exercise->strict);
     expectation_free(&exercise->starter_sim);
     expectation_free(&exercise->starter_gpu);
-    VEC_EACH(hint, &exercise->finding_hints) {
-        free(hint->code);
-        free(hint->text);
-    }
-    VEC_FREE(&exercise->finding_hints);
+    for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++) free(exercise->finding_hints[code]);
 }

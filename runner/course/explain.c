@@ -3,14 +3,15 @@
 #include <string.h>
 
 #include "base/nearest.h"
-#include "runner/course/codes.h"
+#include "protocol/codes.h"
 #include "runner/course/course.h"
 #include "runner/course/sections.h"
 #include "runner/os/files/install.h"
 
 static void refuse_code(const char *code, Error *error) {
     Nearest nearest = {.typed = code};
-    for (const char *const *known = finding_codes; *known; known++) nearest_offer(&nearest, *known);
+    for (FindingCode known = FINDING_NONE + 1; known < FINDING_CODE_COUNT; known++)
+        nearest_offer(&nearest, finding_code_name(known));
     if (nearest.best)
         error_format(error, "there is no finding code '%s'; did you mean '%s'?", code, nearest.best);
     else
@@ -18,7 +19,7 @@ static void refuse_code(const char *code, Error *error) {
 }
 
 char *explain_finding(const char *code, Error *error) {
-    if (!finding_code_known(code)) {
+    if (!finding_code_parse(code)) {
         refuse_code(code, error);
         return NULL;
     }

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "base/nearest.h"
-#include "runner/data/fields.h"
-#include "runner/pictures/stored_traces.h"
+#include "runner/pictures/figure.h"
 
 enum { NARROWEST = 40, WIDEST = 150 };
 
@@ -50,12 +49,13 @@ bool picture_parse(const char *name, PictureKind *kind, Error *error) {
     return error_set(error, "there is no picture '%s'; choose from " PICTURE_NAMES, name);
 }
 
-// The report's own copy of a case's name, which outlasts the traces that were read from it.
-static const char *name_in_report(const Report *report, const char *case_name) {
-    JSON_EACH(json, report->records) {
-        if (field_is(json, "case", case_name)) return field_string(json, "case");
+// The caller frees the list, which points into the report.
+static Traces all_traces(const Report *report) {
+    Traces traces = {0};
+    VEC_EACH(record, &report->records) {
+        if (record->kind == RECORD_TRACE) VEC_PUSH(&traces, &record->trace);
     }
-    return case_name;
+    return traces;
 }
 
 // The caller frees the list. Traffic is best judged on the optimised build, where that was run.
@@ -87,11 +87,11 @@ static bool is_worth_drawing(const Traces *all, const char *case_name) {
 static const char *case_for(const Report *report, const Traces *all, const Finding *finding) {
     if (is_worth_drawing(all, finding->case_name)) return finding->case_name;
     VEC_EACH(other, &report->findings) {
-        if (!strcmp(other->code, finding->code) && other->case_name && is_worth_drawing(all, other->case_name))
+        if (other->code == finding->code && other->case_name && is_worth_drawing(all, other->case_name))
             return other->case_name;
     }
     VEC_EACH(trace, all) {
-        if ((*trace)->picture != PICTURE_RACE || (*trace)->race.code != finding_code_parse(finding->code)) continue;
+        if ((*trace)->picture != PICTURE_RACE || (*trace)->race.code != finding->code) continue;
         const char *name = (*trace)->case_name;
         if (name && is_worth_drawing(all, name)) return name;
     }
@@ -127,16 +127,16 @@ static void offer(Pictures *pictures, const Traces *all, PictureKind kind) {
 }
 
 Pictures pictures_find(const Report *report) {
-    Traces all = stored_traces_read(report->records);
-    Pictures pictures = {.report = report, .case_name = name_in_report(report, choose_case(report, &all))};
+    Traces all = all_traces(report);
+    Pictures pictures = {.report = report, .case_name = choose_case(report, &all)};
     VEC_EACH(finding, &report->findings) {
         for (size_t i = 0; i < COUNT_OF(EXPLANATIONS); i++)
-            if (finding_code_parse(finding->code) == EXPLANATIONS[i].code) offer(&pictures, &all, EXPLANATIONS[i].kind);
+            if (finding->code == EXPLANATIONS[i].code) offer(&pictures, &all, EXPLANATIONS[i].kind);
         offer(&pictures, &all, PICTURE_ELEMENTS);
     }
     static const PictureKind usual[] = {PICTURE_ELEMENTS, PICTURE_RACE, PICTURE_POOLS, PICTURE_BLOCKS, PICTURE_TRAFFIC};
     for (size_t i = 0; i < COUNT_OF(usual); i++) offer(&pictures, &all, usual[i]);
-    stored_traces_free(&all);
+    VEC_FREE(&all);
     return pictures;
 }
 
@@ -156,7 +156,7 @@ void pictures_introduce(const Pictures *pictures, int width, Lines *lines) {
 }
 
 void pictures_draw(const Pictures *pictures, PictureKind kind, int width, Lines *lines) {
-    Traces all = stored_traces_read(pictures->report->records);
+    Traces all = all_traces(pictures->report);
     Traces traces = traces_of(&all, pictures->case_name, kind);
     if (traces.count) {
         KINDS[kind].draw(&traces, width < NARROWEST ? NARROWEST : width > WIDEST ? WIDEST : width, lines);
@@ -166,7 +166,7 @@ void pictures_draw(const Pictures *pictures, PictureKind kind, int width, Lines 
                    KINDS[kind].absence);
     }
     VEC_FREE(&traces);
-    stored_traces_free(&all);
+    VEC_FREE(&all);
 }
 
 void pictures_present(const Report *report, unsigned kinds, int width, Lines *lines) {

@@ -18,7 +18,7 @@ void present_lesson(const Exercise *exercise, int width, Lines *lines) {
 void present_hint(const Exercise *exercise, const Hint *hint, int width, Lines *lines) {
     lines_separate(lines);
     if (hint->code) {
-        line_addf(lines_add(lines), STYLE_HEADING, "Hint about %s", hint->code);
+        line_addf(lines_add(lines), STYLE_HEADING, "Hint about %s", finding_code_name(hint->code));
     } else {
         line_addf(lines_add(lines), STYLE_HEADING, "Hint %d of %zu", hint->number, exercise->hints.count);
     }

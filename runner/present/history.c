@@ -75,10 +75,10 @@ bool present_attempt_changes(Workbook *workbook, const Exercise *exercise, int f
     return read;
 }
 
-static void add_teachers(const Workbook *workbook, const char *code, Table *table) {
+static void add_teachers(const Workbook *workbook, FindingCode code, Table *table) {
     Text names = {0};
     VEC_EACH(exercise, &workbook->course.exercises) {
-        if (!strings_contain(&exercise->treats, code)) continue;
+        if (!finding_codes_contain(&exercise->treats, code)) continue;
         text_addf(&names, "%s%s", names.length ? ", " : "", exercise->name);
         if (workbook_progress(workbook, exercise)->status == STATUS_PASSED) text_add(&names, " (passed)");
     }
@@ -94,7 +94,7 @@ static void add_mistakes(const Workbook *workbook, const Mistakes *mistakes, int
         table_addf(&table, STYLE_CODE, "%s", mistake->code);
         table_addf(&table, STYLE_PLAIN, "%d", mistake->versions);
         table_addf(&table, STYLE_PLAIN, "%d", mistake->exercises);
-        add_teachers(workbook, mistake->code, &table);
+        add_teachers(workbook, finding_code_parse(mistake->code), &table);
     }
     lines_addf(lines, STYLE_PLAIN, width, "In how many of your own versions of a file, and in how many exercises:");
     lines_add(lines);

@@ -41,8 +41,9 @@ static void add_labelled(const char *label, const char *words, int width, Lines 
     add_words(&line, STYLE_PLAIN, words, LABEL_WIDTH, width, lines);
 }
 
-static void add_place(const char *own_file, const char *file, int number, const char *excerpt, int width,
-                      Lines *lines) {
+static void add_location(const char *own_file, const CodeLocation *location, int width, Lines *lines) {
+    const char *file = location->file, *excerpt = location->excerpt;
+    int number = location->line;
     if (!file) return;
     bool own = !strcmp(path_name(file), path_name(own_file));
     Line line = {0};
@@ -61,19 +62,21 @@ static void add_finding(const Finding *finding, const char *own_file, int width,
     bool is_error = finding->severity == SEVERITY_ERROR;
     Line headline = {0};
     line_addf(&headline, is_error ? STYLE_BAD : STYLE_WARNING, "%s[%s]: ", is_error ? "error" : "warning",
-              finding->code);
+              finding_name(finding));
     add_words(&headline, STYLE_STRONG, finding->message, 2, width, lines);
-    add_place(own_file, finding->file, finding->line, finding->excerpt, width, lines);
+    add_location(own_file, &finding->location, width, lines);
     Text seen = {0};
     finding_describe_circumstances(finding, &seen);
     if (seen.length) add_labelled("seen", seen.data, width, lines);
     text_free(&seen);
     VEC_EACH(related, &finding->related) {
         add_labelled("note", related->message, width, lines);
-        const Related *next = related + 1 < finding->related.items + finding->related.count ? related + 1 : NULL;
+        const RelatedLine *next = related + 1 < finding->related.items + finding->related.count ? related + 1 : NULL;
         // Notes about one line share its excerpt.
-        if (next && next->line == related->line && string_equal(next->file, related->file)) continue;
-        add_place(own_file, related->file, related->line, related->excerpt, width, lines);
+        if (next && next->location.line == related->location.line &&
+            string_equal(next->location.file, related->location.file))
+            continue;
+        add_location(own_file, &related->location, width, lines);
     }
     if (finding->help) add_labelled("help", finding->help, width, lines);
 }

@@ -195,7 +195,8 @@ static void add_code(const Text *source, const Report *report, const char *file,
     bool in_comment = false;
     for (size_t i = 0; i < rows.count && i < ROWS_SHOWN; i++) {
         bool marked = false;
-        VEC_EACH(finding, &report->findings) marked |= finding->line == (int)i + 1 && string_equal(finding->file, file);
+        VEC_EACH(finding, &report->findings)
+            marked |= finding->location.line == (int)i + 1 && string_equal(finding->location.file, file);
         Line line = {0};
         line_addf(&line, marked ? STYLE_BAD : STYLE_DIM, "%s%4zu %s ", marked ? glyph("›", ">") : " ", i + 1,
                   glyph("│", "|"));

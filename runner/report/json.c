@@ -11,18 +11,19 @@ static json_t *finding_to_json(const Finding *finding) {
     json_t *places = json_array();
     VEC_EACH(related, &finding->related) {
         json_array_append_new(places, json_pack("{so so so so}", "message", json_from_string(related->message), "file",
-                                                json_from_string(related->file), "line", number_or_null(related->line),
-                                                "excerpt", json_from_string(related->excerpt)));
+                                                json_from_string(related->location.file), "line",
+                                                number_or_null(related->location.line), "excerpt",
+                                                json_from_string(related->location.excerpt)));
     }
     json_t *json = json_object();
-    json_object_set_new(json, "code", json_from_string(finding->code));
+    json_object_set_new(json, "code", json_from_string(finding_name(finding)));
     json_object_set_new(json, "severity", json_string(finding->severity == SEVERITY_ERROR ? "error" : "warning"));
     json_object_set_new(json, "message", json_from_string(finding->message));
     json_object_set_new(json, "help", json_from_string(finding->help));
-    json_object_set_new(json, "file", json_from_string(finding->file));
-    json_object_set_new(json, "line", number_or_null(finding->line));
+    json_object_set_new(json, "file", json_from_string(finding->location.file));
+    json_object_set_new(json, "line", number_or_null(finding->location.line));
     json_object_set_new(json, "column", number_or_null(finding->column));
-    json_object_set_new(json, "excerpt", json_from_string(finding->excerpt));
+    json_object_set_new(json, "excerpt", json_from_string(finding->location.excerpt));
     json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     json_object_set_new(json, "device", json_from_string(finding->device));
     json_object_set_new(json, "case", json_from_string(finding->case_name));
@@ -52,7 +53,8 @@ static void add_scores(json_t *json, const Report *report) {
 json_t *report_to_json(const Report *report) {
     json_t *json = json_pack("{si ss}", "format", REPORT_FORMAT, "verdict", verdict_name(report->verdict));
     if (report->scored) add_scores(json, report);
-    json_t *runs = json_array(), *timings = json_object();
+    json_t *runs = json_array(), *timings = json_object(), *records = json_array();
+    VEC_EACH(record, &report->records) json_array_append_new(records, run_record_to_json(record));
     VEC_EACH(run, &report->runs) {
         json_array_append_new(runs,
                               json_pack("{so ss so}", "device", json_from_string(run->device), "verdict",
@@ -68,35 +70,22 @@ json_t *report_to_json(const Report *report) {
     json_object_set_new(json, "stderr", json_from_bytes(report->error_output.data, report->error_output.length));
     if (!report->scored)
         json_object_set_new(json, "exit_status", report->exited ? json_integer(report->exit_status) : json_null());
-    json_object_set_new(json, "records", report->records ? json_deep_copy(report->records) : json_array());
+    json_object_set_new(json, "records", records);
     json_object_set_new(json, "timings", timings);
     return json;
 }
 
-bool finding_from_json(const json_t *json, Finding *finding) {
-    if (!field_string(json, "code") || !field_string(json, "message")) return false;
-    json_int_t count = json_integer_value(json_object_get(json, "count"));
-    *finding = (Finding){
-        .code = field_copy(json, "code"),
-        .severity = field_is(json, "severity", "warning") ? SEVERITY_WARNING : SEVERITY_ERROR,
-        .message = field_copy(json, "message"),
-        .help = field_copy(json, "help"),
-        .file = field_copy(json, "file"),
-        .line = field_count(json, "line"),
-        .column = field_count(json, "column"),
-        .excerpt = field_copy(json, "excerpt"),
-        .count = count > 0 ? (uint64_t)count : 1,
-        .device = field_copy(json, "device"),
-        .case_name = field_copy(json, "case"),
-        .threads = field_copy(json, "threads"),
-    };
-    JSON_EACH(related, json_object_get(json, "related")) {
-        if (!field_string(related, "message")) continue;
-        finding_add_related(finding, field_string(related, "message"), field_string(related, "file"),
-                            field_count(related, "line"));
-        VEC_LAST(&finding->related).excerpt = field_copy(related, "excerpt");
+// A report's finding is a finding record with a column and a device.
+static void read_finding(json_t *json, Findings *findings) {
+    json_t *tagged = json_copy(json);
+    json_object_set_new(tagged, "record", json_string("finding"));
+    RunRecord record;
+    if (run_record_from_json(tagged, &record)) {
+        VEC_PUSH(findings, finding_from_record(&record.finding));
+        VEC_LAST(findings).column = field_count(json, "column");
+        VEC_LAST(findings).device = field_copy(json, "device");
     }
-    return true;
+    json_decref(tagged);
 }
 
 static void read_lists(const json_t *json, Report *report) {
@@ -111,9 +100,10 @@ static void read_lists(const json_t *json, Report *report) {
         char *description = field_copy(item, field_string(item, "description") ? "description" : "device");
         VEC_PUSH(&report->runs, (ReportRun){field_copy(item, "device"), description, verdict});
     }
-    JSON_EACH(item, json_object_get(json, "findings")) {
-        Finding finding;
-        if (finding_from_json(item, &finding)) VEC_PUSH(&report->findings, finding);
+    JSON_EACH(item, json_object_get(json, "findings")) read_finding(item, &report->findings);
+    JSON_EACH(item, json_object_get(json, "records")) {
+        RunRecord record;
+        if (run_record_from_json(item, &record)) VEC_PUSH(&report->records, record);
     }
     field_strings(json, "notes", &report->notes);
     const char *stage = NULL;
@@ -138,8 +128,6 @@ bool report_from_json(const json_t *json, Report *report, Error *error) {
     report->exit_status = field_count(json, "exit_status");
     if (field_string(json, "stdout")) text_add(&report->output, field_string(json, "stdout"));
     if (field_string(json, "stderr")) text_add(&report->error_output, field_string(json, "stderr"));
-    const json_t *records = json_object_get(json, "records");
-    if (json_array_size(records)) report->records = json_deep_copy(records);
     read_lists(json, report);
     return true;
 }

@@ -21,29 +21,42 @@ int verdict_exit_status(Verdict verdict) {
     return verdict == VERDICT_ERROR ? 3 : verdict == VERDICT_FAIL;
 }
 
-Finding *findings_add(Findings *findings, const char *code, const char *format, ...) {
+Finding *findings_add(Findings *findings, FindingCode code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    VEC_PUSH(findings, (Finding){.code = xstrdup(code), .message = xvasprintf(format, arguments), .count = 1});
+    VEC_PUSH(findings, (Finding){.code = code, .message = xvasprintf(format, arguments), .count = 1});
     va_end(arguments);
     return &VEC_LAST(findings);
 }
 
 void finding_add_related(Finding *finding, const char *message, const char *file, int line) {
-    VEC_PUSH(&finding->related, (Related){.message = xstrdup(message), .file = string_copy(file), .line = line});
+    VEC_PUSH(&finding->related, (RelatedLine){xstrdup(message), {.file = string_copy(file), .line = line}});
 }
 
-bool finding_is_ours(const Finding *finding) {
-    static const char *const ours[] = {"unsupported", "no-toolchain", "no-device", "checker-error"};
-    for (size_t i = 0; i < COUNT_OF(ours); i++) {
-        if (strcmp(finding->code, ours[i]) == 0) return true;
-    }
-    return false;
+Finding finding_from_record(FindingRecord *record) {
+    Finding finding = {.code = record->code,
+                       .unlisted_code = record->code ? NULL : xstrdup(record->code_name),
+                       .severity = record->severity,
+                       .message = record->message,
+                       .help = record->help,
+                       .location = record->location,
+                       .count = record->count ? (uint64_t)record->count : 1,
+                       .case_name = record->case_name,
+                       .threads = record->threads,
+                       .related = {record->related.items, record->related.count, record->related.capacity},
+                       .only_if_failed = record->only_if_failed};
+    free(record->code_name);
+    *record = (FindingRecord){0};
+    return finding;
+}
+
+const char *finding_name(const Finding *finding) {
+    return finding->code ? finding_code_name(finding->code) : finding->unlisted_code;
 }
 
 bool findings_show_hang(const Findings *findings) {
     VEC_EACH(finding, findings) {
-        if (!strcmp(finding->code, "deadlock") || !strcmp(finding->code, "timeout")) return true;
+        if (finding_code_is_hang(finding->code)) return true;
     }
     return false;
 }
@@ -52,7 +65,7 @@ Verdict findings_verdict(const Findings *findings) {
     Verdict verdict = VERDICT_PASS;
     VEC_EACH(finding, findings) {
         if (finding->severity != SEVERITY_ERROR) continue;
-        if (!finding_is_ours(finding)) return VERDICT_FAIL;
+        if (!finding_code_is_ours(finding->code)) return VERDICT_FAIL;
         verdict = VERDICT_ERROR;
     }
     return verdict;
@@ -60,12 +73,29 @@ Verdict findings_verdict(const Findings *findings) {
 
 // Cases differ in size, so one mistake is worded differently in each: at run time its place identifies it.
 static bool same_mistake(const Finding *left, const Finding *right) {
-    if (strcmp(left->code, right->code) != 0 || left->severity != right->severity || left->line != right->line ||
-        !string_equal(left->file, right->file))
+    if (left->code != right->code || !string_equal(left->unlisted_code, right->unlisted_code) ||
+        left->severity != right->severity || left->location.line != right->location.line ||
+        !string_equal(left->location.file, right->location.file))
         return false;
     if (strcmp(left->message, right->message) == 0) return true;
     bool other_run = !string_equal(left->case_name, right->case_name) || !string_equal(left->device, right->device);
-    return left->line && other_run;
+    return left->location.line && other_run;
+}
+
+void findings_drop_conditional(Findings *findings) {
+    size_t kept = 0;
+    VEC_EACH(finding, findings) {
+        if (finding->only_if_failed)
+            finding_free(finding);
+        else
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+}
+
+void findings_append(Findings *into, Findings *from) {
+    VEC_EACH(finding, from) VEC_PUSH(into, *finding);
+    VEC_FREE(from);
 }
 
 void findings_merge(Findings *into, Findings *from) {
@@ -83,13 +113,13 @@ void findings_merge(Findings *into, Findings *from) {
 }
 
 void finding_free(Finding *finding) {
-    char *strings[] = {finding->code,    finding->message, finding->help,      finding->file,
-                       finding->excerpt, finding->device,  finding->case_name, finding->threads};
+    char *strings[] = {finding->unlisted_code,    finding->message, finding->help,      finding->location.file,
+                       finding->location.excerpt, finding->device,  finding->case_name, finding->threads};
     for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
     VEC_EACH(related, &finding->related) {
         free(related->message);
-        free(related->file);
-        free(related->excerpt);
+        free(related->location.file);
+        free(related->location.excerpt);
     }
     VEC_FREE(&finding->related);
     *finding = (Finding){0};
@@ -115,6 +145,6 @@ void report_free(Report *report) {
     text_free(&report->output);
     text_free(&report->error_output);
     free(report->toolkit);
-    json_decref(report->records);
+    run_records_free(&report->records);
     *report = (Report){0};
 }

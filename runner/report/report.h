@@ -1,35 +1,27 @@
 // What one check or run found. A Report owns everything that it points to; a zeroed one is empty.
 #pragma once
 
-#include <jansson.h>
 #include <stdint.h>
 
+#include "protocol/records.h"
 #include "runner/os/files/files.h"
 
 enum { REPORT_FORMAT = 1 };
 
 typedef enum { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR } Verdict;
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
-
-// Another line that a finding involves. Here and in Finding, `file` and `excerpt` may be NULL and `line` 0.
-typedef struct {
-    char *message, *file;
-    int line;
-    char *excerpt;
-} Related;
 
 typedef struct {
-    char *code;
+    FindingCode code;
+    char *unlisted_code; // the name of a code that this warpbook does not know, or NULL
     Severity severity;
     char *message;
-    char *help; // this and all the strings below may be NULL
-    char *file;
-    int line, column;
-    char *excerpt; // that line as it was checked, without its indent
+    char *help;            // this and all the strings below may be NULL
+    CodeLocation location; // its excerpt is the line as it was checked, without its indent
+    int column;
     uint64_t count;
     char *device, *case_name;
     char *threads; // such as "block 0, threads 1-255"
-    VEC(Related) related;
+    VEC(RelatedLine) related;
     bool only_if_failed; // while checking: it stands only if its run fails for another reason
 } Finding;
 
@@ -66,7 +58,7 @@ typedef struct {
     Text error_output; // and its stderr
     bool exited;       // `run` only: the program ended by itself, with `exit_status`
     int exit_status;
-    json_t *records; // NULL, or an array of the simulator's other records: "launch", "line", traces
+    RunRecords records; // launches, lines, traces, measures and times
     VEC(ReportTiming) timings;
 } Report;
 
@@ -76,15 +68,21 @@ bool verdict_parse(const char *name, Verdict *verdict);
 int verdict_exit_status(Verdict verdict);
 
 // Adds an error with a count of 1, and returns it for more details. The pointer lasts until the next is added.
-Finding *findings_add(Findings *findings, const char *code, const char *format, ...) PRINTF_LIKE(3);
+Finding *findings_add(Findings *findings, FindingCode code, const char *format, ...) PRINTF_LIKE(3);
 void finding_add_related(Finding *finding, const char *message, const char *file, int line);
-// Whether its code is one of those that are not the learner's fault.
-bool finding_is_ours(const Finding *finding);
+// Takes over what the record holds.
+Finding finding_from_record(FindingRecord *record);
+// Its code, as reports spell it.
+const char *finding_name(const Finding *finding);
 // Whether the program never ended, which keeps it off the GPU.
 bool findings_show_hang(const Findings *findings);
 // Fail if the learner made an error; otherwise error if we did; otherwise pass.
 Verdict findings_verdict(const Findings *findings);
-// Moves `from` to the end of `into`. A repeat of a finding that is there only raises its count.
+// Frees those that stand only if their run failed.
+void findings_drop_conditional(Findings *findings);
+// Moves `from` to the end of `into`, repeats and all.
+void findings_append(Findings *into, Findings *from);
+// Moves `from` likewise, but a repeat of a finding that is there only raises its count.
 void findings_merge(Findings *into, Findings *from);
 void finding_free(Finding *finding);
 void findings_free(Findings *findings);
@@ -97,7 +95,6 @@ bool report_from_json(const json_t *json, Report *report, Error *error);
 char *report_serialize(const Report *report);
 bool report_deserialize(const char *text, Report *report);
 json_t *findings_to_json(const Findings *findings);
-bool finding_from_json(const json_t *json, Finding *finding);
 
 // Text for a terminal, in text.c. Control characters in users' text are made visible.
 void finding_render(const Finding *finding, bool colour, Text *text);

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "runner/data/fields.h"
 #include "runner/data/utf8.h"
 #include "runner/report/report.h"
 
@@ -26,12 +25,13 @@ static void add_label(Text *text, bool colour, const char *label, const char *st
     add_plain(text, string);
 }
 
-static void add_place(Text *text, bool colour, const char *arrow, const char *file, int line, const char *excerpt) {
-    add_label(text, colour, arrow, file);
-    if (line) text_addf(text, ":%d", line);
-    if (excerpt) {
+static void add_location(Text *text, bool colour, const char *arrow, const CodeLocation *location) {
+    if (!location->file) return;
+    add_label(text, colour, arrow, location->file);
+    if (location->line) text_addf(text, ":%d", location->line);
+    if (location->excerpt) {
         text_add(text, "   ");
-        add_plain(text, excerpt);
+        add_plain(text, location->excerpt);
     }
     text_add_char(text, '\n');
 }
@@ -58,18 +58,18 @@ static void add_circumstances(Text *text, bool colour, const Finding *finding) {
 
 void finding_render(const Finding *finding, bool colour, Text *text) {
     bool is_error = finding->severity == SEVERITY_ERROR;
-    char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding->code);
+    char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding_name(finding));
     add_styled(text, colour, is_error ? RED : MAGENTA, label);
     free(label);
     text_add(text, ": ");
     add_styled(text, colour, BOLD, finding->message);
     text_add_char(text, '\n');
-    if (finding->file) add_place(text, colour, "-->", finding->file, finding->line, finding->excerpt);
+    add_location(text, colour, "-->", &finding->location);
     add_circumstances(text, colour, finding);
     VEC_EACH(related, &finding->related) {
         add_label(text, colour, "note:", related->message);
         text_add_char(text, '\n');
-        if (related->file) add_place(text, colour, "  -->", related->file, related->line, related->excerpt);
+        add_location(text, colour, "  -->", &related->location);
     }
     if (finding->help) {
         add_label(text, colour, "help:", finding->help);
@@ -77,22 +77,23 @@ void finding_render(const Finding *finding, bool colour, Text *text) {
     }
 }
 
-static void add_measure(Text *text, const json_t *record) {
-    const char *name = field_string(record, "case"), *what = field_string(record, "what");
-    bool counted = field_is(record, "record", "measure") && what;
-    if (!name || (!counted && !field_is(record, "record", "time"))) return;
-    text_add(text, "measured: ");
-    add_plain(text, name);
-    text_add(text, ": ");
-    if (counted) {
-        add_plain(text, what);
-        text_addf(text, " %.10g, budget %.10g\n", field_number(record, "value"), field_number(record, "budget"));
-        return;
+static void add_measure(Text *text, const RunRecord *record) {
+    const MeasureRecord *measure = &record->measure;
+    const TimeRecord *time = &record->time;
+    Text words = {0};
+    if (record->kind == RECORD_MEASURE && measure->case_name && measure->what)
+        text_addf(&words, "%s: %s %.10g, budget %.10g", measure->case_name, measure->what, measure->value,
+                  measure->budget);
+    if (record->kind == RECORD_TIME && time->case_name) {
+        text_addf(&words, "%s: %.3g ms on the GPU", time->case_name, 1000 * time->seconds);
+        if (time->solution_seconds > 0)
+            text_addf(&words, "; the solution takes %.3g ms", 1000 * time->solution_seconds);
     }
-    text_addf(text, "%.3g ms on the GPU", 1000 * field_number(record, "seconds"));
-    double solution = field_number(record, "solution_seconds");
-    if (solution > 0) text_addf(text, "; the solution takes %.3g ms", 1000 * solution);
+    if (!words.length) return;
+    text_add(text, "measured: ");
+    add_plain(text, words.data);
     text_add_char(text, '\n');
+    text_free(&words);
 }
 
 static void add_verdict(Text *text, bool colour, const Report *report) {
@@ -123,7 +124,7 @@ void report_render(const Report *report, bool colour, Text *text) {
         add_plain(text, *note);
         text_add_char(text, '\n');
     }
-    JSON_EACH(record, report->records) add_measure(text, record);
+    VEC_EACH(record, &report->records) add_measure(text, record);
     for (size_t i = 0; report->parts.count > 1 && report->verdict != VERDICT_ERROR && i < report->parts.count; i++) {
         const ReportPart *part = &report->parts.items[i];
         text_add(text, "part ");

@@ -77,7 +77,8 @@ static BackgroundEvent take_stages(BackgroundCheck *check) {
 static void take_report(BackgroundCheck *check, Report *report) {
     if (!report_deserialize(text_string(&check->received), report)) {
         *report = (Report){.verdict = VERDICT_ERROR};
-        findings_add(&report->findings, "checker-error", "the check ended without a result while %s", check->stage)
+        findings_add(&report->findings, FINDING_CHECKER_ERROR, "the check ended without a result while %s",
+                     check->stage)
             ->help = xstrdup("this is no fault in your code: check again");
     }
     background_stop(check);

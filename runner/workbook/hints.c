@@ -1,21 +1,14 @@
 #include "runner/workbook/hints.h"
 
-#include <string.h>
-
 #include "runner/workbook/history.h"
 #include "runner/workbook/lab.h"
 
-static Hints all_hints(const Exercise *exercise) {
-    Hints hints = {0};
-    for (size_t i = 0; i < exercise->hints.count; i++)
-        VEC_PUSH(&hints, (Hint){.number = (int)i + 1, .text = exercise->hints.items[i]});
-    VEC_EACH(hint, &exercise->finding_hints) VEC_PUSH(&hints, (Hint){.code = hint->code, .text = hint->text});
-    return hints;
-}
-
-// What the store knows a hint by: its heading in hints.md.
-static char *key_of(const Hint *hint) {
-    return hint->code ? xstrdup(hint->code) : xasprintf("%d", hint->number);
+// The store knows a hint by its heading in hints.md. The text is NULL if the course no longer has it.
+static Hint hint_called(const Exercise *exercise, const char *key) {
+    Hint hint = {.number = (int)strtol(key, NULL, 10), .code = finding_code_parse(key)};
+    bool numbered = hint.number > 0 && (size_t)hint.number <= exercise->hints.count;
+    hint.text = numbered ? exercise->hints.items[hint.number - 1] : exercise->finding_hints[hint.code];
+    return hint;
 }
 
 static bool read_keys(Workbook *workbook, const Exercise *exercise, Strings *keys, Error *error) {
@@ -26,16 +19,11 @@ static bool read_keys(Workbook *workbook, const Exercise *exercise, Strings *key
 
 bool hints_seen(Workbook *workbook, const Exercise *exercise, Hints *seen, Error *error) {
     Strings keys = {0};
-    Hints hints = all_hints(exercise);
     bool read = read_keys(workbook, exercise, &keys, error);
-    VEC_EACH(seen_key, &keys) {
-        VEC_EACH(hint, &hints) {
-            char *key = key_of(hint);
-            if (!strcmp(key, *seen_key)) VEC_PUSH(seen, *hint);
-            free(key);
-        }
+    VEC_EACH(key, &keys) {
+        Hint hint = hint_called(exercise, *key);
+        if (hint.text) VEC_PUSH(seen, hint);
     }
-    VEC_FREE(&hints);
     strings_free(&keys);
     return read;
 }
@@ -45,7 +33,7 @@ static char *next_key(Workbook *workbook, const Exercise *exercise, const String
     Strings wanted = {0};
     history_last_report(workbook, exercise, NULL, &report);
     VEC_EACH(finding, &report.findings) {
-        if (exercise_finding_hint(exercise, finding->code)) strings_add(&wanted, finding->code);
+        if (exercise->finding_hints[finding->code]) strings_add(&wanted, finding_name(finding));
     }
     for (size_t i = 0; i < exercise->hints.count; i++) strings_addf(&wanted, "%zu", i + 1);
     char *next = NULL;

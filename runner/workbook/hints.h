@@ -5,7 +5,7 @@
 
 typedef struct {
     int number;       // from 1, or 0 for a hint about a finding
-    const char *code; // that finding, or NULL
+    FindingCode code; // that finding
     const char *text; // Markdown
 } Hint;
 

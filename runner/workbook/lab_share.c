@@ -24,11 +24,12 @@ static json_t *read_report(Database *store, int number, Standing *standing) {
     if (!read) return json_null();
     while (report.findings.count > FINDINGS_SENT) finding_free(&report.findings.items[--report.findings.count]);
     VEC_EACH(finding, &report.findings) {
-        keep_name_only(finding->file);
-        VEC_EACH(related, &finding->related) keep_name_only(related->file);
+        keep_name_only(finding->location.file);
+        VEC_EACH(related, &finding->related) keep_name_only(related->location.file);
         if (finding->severity != SEVERITY_ERROR) continue;
         if (!standing->message) standing->message = xstrdup(finding->message);
-        if (!strings_contain(&standing->codes, finding->code)) strings_add(&standing->codes, finding->code);
+        if (!strings_contain(&standing->codes, finding_name(finding)))
+            strings_add(&standing->codes, finding_name(finding));
     }
     json_t *json = report_to_json(&report);
     report_free(&report);

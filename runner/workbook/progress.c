@@ -120,7 +120,7 @@ static Text head_of(const Text *output) {
 
 static char *report_for_history(const Report *report) {
     Report brief = *report;
-    brief.records = NULL;
+    brief.records.count = 0;
     brief.output = head_of(&report->output);
     brief.error_output = head_of(&report->error_output);
     char *text = report_serialize(&brief);
@@ -139,8 +139,9 @@ static int64_t add_check(Database *store, const Exercise *exercise, const Text *
     char *json = report_for_history(report);
     int64_t id = store_add_attempt(store, exercise->name, &attempt, json);
     VEC_EACH(finding, &report->findings) {
-        if (!finding_is_ours(finding) || report->verdict == VERDICT_ERROR)
-            store_add_finding(store, id, finding->code, finding->severity == SEVERITY_ERROR ? "error" : "warning");
+        if (!finding_code_is_ours(finding->code) || report->verdict == VERDICT_ERROR)
+            store_add_finding(store, id, finding_name(finding),
+                              finding->severity == SEVERITY_ERROR ? "error" : "warning");
     }
     free(json);
     text_free(&devices);

@@ -35,7 +35,7 @@ static bool has_words(const Strings *words, Match *match) {
     Text about = {0}, lesson = {0};
     Error unused;
     text_addf(&about, "%s %s %s", exercise->name, exercise->title, exercise->chapter->title);
-    VEC_EACH(code, &exercise->treats) text_addf(&about, " %s", *code);
+    VEC_EACH(code, &exercise->treats) text_addf(&about, " %s", finding_code_name(*code));
     if (words->count) file_read_text(exercise->lesson_path, COURSE_FILE_LIMIT, &lesson, &unused);
     bool all = true;
     VEC_EACH(word, words) {

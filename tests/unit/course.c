@@ -39,7 +39,7 @@ static void reads_settings_hints_and_order(void **state) {
     assert_int_equal(first->prediction.answer, 1);
     assert_string_equal(first->hints.items[0], "One\n```\n## not a heading\n```");
     assert_string_equal(first->hints.items[1], "Two");
-    assert_string_equal(exercise_finding_hint(first, "race"), "Race");
+    assert_string_equal(first->finding_hints[FINDING_RACE], "Race");
     assert_ptr_equal(course_look_up(&course, "work/a.cu", &error), first + 1);
     course_free(&course);
 }

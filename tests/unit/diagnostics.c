@@ -4,9 +4,9 @@
 #include "tests/unit/support/unit.h"
 
 static void assert_finding(const Finding *finding, const char *code, const char *file, int line, const char *message) {
-    assert_string_equal(finding->code, code);
-    assert_true(string_equal(finding->file, file));
-    assert_int_equal(finding->line, line);
+    assert_string_equal(finding_name(finding), code);
+    assert_true(string_equal(finding->location.file, file));
+    assert_int_equal(finding->location.line, line);
     assert_string_equal(finding->message, message);
 }
 

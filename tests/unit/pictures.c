@@ -8,9 +8,18 @@
 #include "runner/data/fields.h"
 #include "tests/unit/support/unit.h"
 
-static Report load_traces(void) {
-    Report report = {.records = json_load_file(WARPBOOK_SOURCE_DIR "/tests/fixtures/pictures/traces.json", 0, NULL)};
-    assert_non_null(report.records);
+static json_t *load_traces(void) {
+    json_t *records = json_load_file(WARPBOOK_SOURCE_DIR "/tests/fixtures/pictures/traces.json", 0, NULL);
+    assert_non_null(records);
+    return records;
+}
+
+// Releases the records.
+static Report report_of(json_t *records) {
+    json_t *json = json_pack("{si ss so}", "format", REPORT_FORMAT, "verdict", "pass", "records", records);
+    Report report;
+    assert_true(report_from_json(json, &report, &(Error){0}));
+    json_decref(json);
     return report;
 }
 
@@ -24,7 +33,7 @@ static void assert_fits(const Report *report, int width) {
 
 static void every_width_fits_and_no_drawing_is_cut(void **state) {
     (void)state;
-    Report report = load_traces();
+    Report report = report_of(load_traces());
     assert_int_equal(pictures_find(&report).count, PICTURE_KINDS);
     for (int width = 62; width <= 160; width += 7) {
         assert_fits(&report, width);
@@ -41,21 +50,22 @@ static void every_width_fits_and_no_drawing_is_cut(void **state) {
 
 static void the_case_is_that_of_the_first_finding(void **state) {
     (void)state;
-    Report report = {.records = json_array()};
+    json_t *records = json_array();
     const char *const cases[] = {"one", "two", "three"};
     for (int i = 0; i < 3; i++)
-        json_array_append_new(report.records, json_pack("{ss ss ss si}", "record", "trace", "picture", "blocks", "case",
-                                                        cases[i], "blocks", i + 1));
+        json_array_append_new(records, json_pack("{ss ss ss si}", "record", "trace", "picture", "blocks", "case",
+                                                 cases[i], "blocks", i + 1));
+    Report report = report_of(records);
     assert_string_equal(pictures_find(&report).case_name, "two");
-    findings_add(&report.findings, "wrong-result", "wrong")->case_name = xstrdup("three");
+    findings_add(&report.findings, FINDING_WRONG_RESULT, "wrong")->case_name = xstrdup("three");
     assert_string_equal(pictures_find(&report).case_name, "three");
 
     // A case of one block and no array gives way to another with the same mistake, and to no other.
     findings_free(&report.findings);
-    findings_add(&report.findings, "wrong-result", "wrong")->case_name = xstrdup("one");
-    findings_add(&report.findings, "leak", "leaked")->case_name = xstrdup("two");
+    findings_add(&report.findings, FINDING_WRONG_RESULT, "wrong")->case_name = xstrdup("one");
+    findings_add(&report.findings, FINDING_LEAK, "leaked")->case_name = xstrdup("two");
     assert_string_equal(pictures_find(&report).case_name, "one");
-    findings_add(&report.findings, "wrong-result", "wrong")->case_name = xstrdup("three");
+    findings_add(&report.findings, FINDING_WRONG_RESULT, "wrong")->case_name = xstrdup("three");
     assert_string_equal(pictures_find(&report).case_name, "three");
     report_free(&report);
 }
@@ -85,15 +95,16 @@ static void damage(json_t *json, uint64_t *random) {
 
 static void damaged_records_are_survived(void **state) {
     (void)state;
-    Report whole = load_traces();
+    json_t *whole = load_traces();
     for (uint64_t seed = 1; seed <= 150; seed++) {
-        Report report = {.records = json_deep_copy(whole.records)};
+        json_t *records = json_deep_copy(whole);
         uint64_t random = seed;
-        damage(report.records, &random);
+        damage(records, &random);
+        Report report = report_of(records);
         assert_fits(&report, 40 + (int)seed);
         report_free(&report);
     }
-    report_free(&whole);
+    json_decref(whole);
 }
 
 int main(void) {

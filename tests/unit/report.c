@@ -1,9 +1,9 @@
 #include <string.h>
 
+#include "protocol/codes.h"
 #include "runner/check/judge/cases.h"
 #include "runner/check/run/records.h"
 #include "runner/check/verify.h"
-#include "runner/course/codes.h"
 #include "runner/course/explain.h"
 #include "runner/data/fields.h"
 #include "tests/unit/support/unit.h"
@@ -28,8 +28,7 @@ static const char RECORDS[] =
 static Report sample_report(void) {
     Records records;
     records_parse(RECORDS, strlen(RECORDS), &records);
-    assert_string_equal(records.stopped, "race");
-    free(records.stopped);
+    assert_int_equal(records.end.stopped, FINDING_RACE);
     Report report = {.verdict = VERDICT_FAIL,
                      .scored = true,
                      .score = 2.5,
@@ -52,7 +51,7 @@ static void last_version_of_each_finding_stands(void **state) {
     assert_int_equal(report.findings.count, 2);
     assert_int_equal(report.findings.items[0].count, 255);
     assert_true(!report.findings.items[0].only_if_failed && report.findings.items[1].only_if_failed);
-    assert_int_equal(json_array_size(report.records), 2);
+    assert_int_equal(report.records.count, 2);
     report_free(&report);
 }
 
@@ -72,6 +71,22 @@ static void json_loses_nothing(void **state) {
     assert_false(report_from_json(json, &copy, &error));
     json_decref(again);
     json_decref(json);
+    report_free(&report);
+}
+
+// A checker may use a code of its own, and a newer warpbook may have stored one.
+static void an_unlisted_code_is_kept_and_fails(void **state) {
+    (void)state;
+    Report report;
+    assert_true(report_deserialize("{\"format\":1,\"verdict\":\"fail\",\"findings\":[{\"code\":\"too-wide\","
+                                   "\"message\":\"m\",\"column\":7,\"device\":\"gpu\"},3,{}]}",
+                                   &report));
+    assert_int_equal(report.findings.count, 1);
+    assert_int_equal(findings_verdict(&report.findings), VERDICT_FAIL);
+    char *text = report_serialize(&report);
+    assert_contains(text, "\"code\":\"too-wide\"");
+    assert_contains(text, "\"column\":7,\"excerpt\":null,\"count\":1,\"device\":\"gpu\"");
+    free(text);
     report_free(&report);
 }
 
@@ -97,8 +112,8 @@ static void text_reads_like_a_compilers(void **state) {
 }
 
 static void add_at(Findings *findings, const char *message, int line, const char *case_name) {
-    Finding *finding = findings_add(findings, "race", "%s", message);
-    finding->line = line;
+    Finding *finding = findings_add(findings, FINDING_RACE, "%s", message);
+    finding->location.line = line;
     finding->case_name = xstrdup(case_name);
 }
 
@@ -127,12 +142,12 @@ static bool meets(const char *stated, const Report *report) {
 static void our_failure_is_neither_pass_nor_fail(void **state) {
     (void)state;
     Report report = {.verdict = VERDICT_FAIL};
-    findings_add(&report.findings, "leak", "lost")->severity = SEVERITY_WARNING;
+    findings_add(&report.findings, FINDING_LEAK, "lost")->severity = SEVERITY_WARNING;
     assert_int_equal(findings_verdict(&report.findings), VERDICT_PASS);
-    findings_add(&report.findings, "race", "two threads");
+    findings_add(&report.findings, FINDING_RACE, "two threads");
     assert_true(meets("crash|race two", &report) && meets("any", &report));
     assert_false(meets("race three", &report) || meets("leak", &report) || meets("pass", &report));
-    findings_add(&report.findings, "unsupported", "textures");
+    findings_add(&report.findings, FINDING_UNSUPPORTED, "textures");
     assert_int_equal(findings_verdict(&report.findings), VERDICT_FAIL);
     assert_false(meets("race", &report) || meets("any", &report));
     report.findings.items[1].severity = SEVERITY_WARNING;
@@ -155,9 +170,9 @@ static void a_part_needs_all_its_cases(void **state) {
 
 static void every_code_is_explained_with_an_example(void **state) {
     (void)state;
-    for (const char *const *code = finding_codes; *code; code++) {
+    for (FindingCode code = FINDING_NONE + 1; code < FINDING_CODE_COUNT; code++) {
         Error error;
-        char *explanation = explain_finding(*code, &error);
+        char *explanation = explain_finding(finding_code_name(code), &error);
         assert_contains(explanation ? explanation : error.message, "```");
         free(explanation);
     }
@@ -176,9 +191,9 @@ static void a_flood_of_records_is_cut_and_never_passes(void **state) {
     Records records;
     records_parse(text.data, text.length, &records);
     assert_int_equal(records.findings.count, 10001);
-    assert_string_equal(VEC_LAST(&records.findings).code, "unsupported");
+    assert_int_equal(VEC_LAST(&records.findings).code, FINDING_UNSUPPORTED);
     assert_int_equal(findings_verdict(&records.findings), VERDICT_ERROR);
-    assert_int_equal(json_array_size(records.others), 1);
+    assert_int_equal(records.others.count, 1);
     records_free(&records);
     text_free(&text);
 }
@@ -188,6 +203,7 @@ int main(void) {
         cmocka_unit_test(last_version_of_each_finding_stands),
         cmocka_unit_test(a_flood_of_records_is_cut_and_never_passes),
         cmocka_unit_test(json_loses_nothing),
+        cmocka_unit_test(an_unlisted_code_is_kept_and_fails),
         cmocka_unit_test(text_reads_like_a_compilers),
         cmocka_unit_test(one_mistake_in_many_cases_is_one_finding),
         cmocka_unit_test(our_failure_is_neither_pass_nor_fail),

@@ -26,14 +26,14 @@ static void repeats_are_counted_and_echoes_dropped(void **state) {
                     "a.cu", &findings);
     assert_int_equal(findings.count, 1);
     const Finding *finding = &findings.items[0];
-    assert_string_equal(finding->code, "out-of-bounds");
-    assert_int_equal(finding->line, 14);
+    assert_string_equal(finding_name(finding), "out-of-bounds");
+    assert_int_equal(finding->location.line, 14);
     assert_int_equal(finding->count, 2);
     assert_string_equal(finding->threads, "thread (96,0,0) in block (8,0,0)");
     assert_int_equal(finding->related.count, 3);
     assert_string_equal(finding->related.items[1].message,
                         "the address is 39,777 bytes after the nearest allocation, of size 512 bytes");
-    assert_int_equal(finding->related.items[2].line, 30);
+    assert_int_equal(finding->related.items[2].location.line, 30);
     findings_free(&findings);
 }
 
@@ -46,9 +46,9 @@ static void a_race_names_both_lines(void **state) {
                     "========= RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)\n",
                     "a.cu", &findings);
     assert_int_equal(findings.count, 1);
-    assert_string_equal(findings.items[0].code, "race");
-    assert_int_equal(findings.items[0].line, 10);
-    assert_int_equal(VEC_LAST(&findings.items[0].related).line, 9);
+    assert_string_equal(finding_name(findings.items), "race");
+    assert_int_equal(findings.items[0].location.line, 10);
+    assert_int_equal(VEC_LAST(&findings.items[0].related).location.line, 9);
     findings_free(&findings);
 }
 

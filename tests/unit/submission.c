@@ -35,10 +35,10 @@ static void assert_found_in_header(const char *statement, const char *code) {
     Report report = run_with_header("parts/fill.cuh", statement);
     assert_int_equal(report.verdict, VERDICT_FAIL);
     const Finding *finding = &report.findings.items[0];
-    assert_string_equal(finding->code, code);
-    assert_string_equal(finding->file, "nowhere/parts/fill.cuh");
-    assert_int_equal(finding->line, 2);
-    assert_string_equal(finding->excerpt, statement);
+    assert_string_equal(finding_name(finding), code);
+    assert_string_equal(finding->location.file, "nowhere/parts/fill.cuh");
+    assert_int_equal(finding->location.line, 2);
+    assert_string_equal(finding->location.excerpt, statement);
     report_free(&report);
 }
 

@@ -4,14 +4,15 @@
 #include <string.h>
 
 #include "runner/build/diagnostics.h"
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/shortage.h"
 #include "runner/check/toolkit/blame.h"
 
 static bool add_toolkits_failure(const Check *check, const Piece *piece, Findings *findings) {
     Error why;
     if (piece->outcome != PIECE_REJECTED || !blame_toolkit(&check->builder, piece, &why)) return false;
-    findings_add(findings, "no-toolchain", "%s", why.message)->help = xstrdup("This says nothing about your code.");
+    findings_add(findings, FINDING_NO_TOOLCHAIN, "%s", why.message)->help =
+        xstrdup("This says nothing about your code.");
     return true;
 }
 
@@ -20,7 +21,8 @@ static void add_our_failure(const Check *check, const Piece *piece, Findings *fi
     bool toolchain = piece->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
     if (!toolchain && add_toolkits_failure(check, piece, findings)) return;
     char *explanation = builder_explain_failure(&check->builder, piece);
-    Finding *finding = findings_add(findings, toolchain ? "no-toolchain" : "checker-error", "%s", explanation);
+    Finding *finding =
+        findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", explanation);
     if (diagnostics_show_shortage(text_string(&piece->log)))
         finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
     else
@@ -58,7 +60,7 @@ static void reword(Finding *finding, char *message, char *help) {
 // The learner's object has line tables and ours have none, so a reference without a line may be the checker's.
 static void explain_undefined(const Check *check, const Piece *link, const char *symbol, Finding *finding) {
     const char *library = NULL;
-    bool by_checker = !finding->line && strings_contain(&link->flags, "--wrap=main") && strchr(symbol, '(');
+    bool by_checker = !finding->location.line && strings_contain(&link->flags, "--wrap=main") && strchr(symbol, '(');
     if (!strcmp(symbol, "main") || !strcmp(symbol, "__real_main")) {
         reword(finding, xstrdup("the file has no `main` function"),
                xstrdup("warpbook builds whole programs. Add or restore `int main()`."));
@@ -70,9 +72,9 @@ static void explain_undefined(const Check *check, const Piece *link, const char 
         reword(finding, xasprintf("the checker calls `%s`, which the file does not define", symbol),
                xstrdup("Keep that function's name and parameter types as the starter has them, and do not make it "
                        "static, inline or a template."));
-        finding->line = line_of_function(check, symbol);
-        free(finding->file);
-        finding->file = xstrdup(check->name);
+        finding->location.line = line_of_function(check, symbol);
+        free(finding->location.file);
+        finding->location.file = xstrdup(check->name);
     } else {
         reword(finding, xasprintf("`%s` is declared and used, but never defined", symbol),
                xstrdup("Define it, with exactly these parameter types. "
@@ -97,7 +99,8 @@ static void add_learners_failure(const Check *check, const Piece *piece, Finding
     const char *log = text_string(&piece->log);
     LogCause cause = diagnostics_cause(log);
     if (piece->outcome == PIECE_TIMED_OUT || piece->outcome == PIECE_LIMITED) {
-        findings_add(findings, piece->outcome == PIECE_LIMITED ? "resource-limit" : "timeout", "%s", log)->help =
+        findings_add(findings, piece->outcome == PIECE_LIMITED ? FINDING_RESOURCE_LIMIT : FINDING_TIMEOUT, "%s", log)
+            ->help =
             xstrdup("Look for a template or macro that expands without end, or a huge array with an initialiser.");
         return;
     }
@@ -111,7 +114,7 @@ static void add_learners_failure(const Check *check, const Piece *piece, Finding
     if (!findings->count) diagnostics_parse(log, check->name, findings);
     if (findings_verdict(findings) != VERDICT_PASS) return;
     char *summary = diagnostics_summary(log);
-    findings_add(findings, "compile-error", "%s", summary);
+    findings_add(findings, FINDING_COMPILE_ERROR, "%s", summary);
     free(summary);
 }
 
@@ -139,7 +142,7 @@ bool build_findings_add(Check *check, const Pieces *pieces) {
             (piece->untrusted ? add_learners_failure : add_our_failure)(check, piece, &findings);
             built = false;
         }
-        places_resolve(check, &findings);
+        locations_resolve(check, &findings);
         findings_merge(&check->report->findings, &findings);
     }
     VEC_EACH(finding, &check->report->findings) finding->count = 1;

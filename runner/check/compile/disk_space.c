@@ -24,7 +24,7 @@ void disk_space_review(Check *check) {
         return;
     findings_free(&report->findings);
     VEC_EACH(run, &report->runs) run->verdict = VERDICT_ERROR;
-    findings_add(&report->findings, "checker-error", "%s", error.message)->help =
+    findings_add(&report->findings, FINDING_CHECKER_ERROR, "%s", error.message)->help =
         xasprintf("This says nothing about your code. "
                   "Delete the builds in %s, or set WARPBOOK_CACHE to a folder on another disk.",
                   check->builder.cache.root);

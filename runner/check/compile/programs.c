@@ -232,7 +232,7 @@ static bool flags_suit_nvcc(const Strings *flags, Findings *findings) {
     VEC_EACH(flag, flags) {
         bool unfit = strpbrk(*flag, "\"'`,") || strstr(*flag, "$(") || strstr(*flag, "${");
         if (**flag != '/' || !unfit || !path_exists(*flag)) continue;
-        findings_add(findings, "no-toolchain", "nvcc cannot take the path %s in a flag", *flag)->help =
+        findings_add(findings, FINDING_NO_TOOLCHAIN, "nvcc cannot take the path %s in a flag", *flag)->help =
             xstrdup("Move those files to a folder whose path has no quote, comma or '$'.");
         return false;
     }

@@ -5,16 +5,10 @@
 
 #define SIM_LIBRARY "libwarpbook-sim.so"
 
-typedef enum {
-    MODE_CHECK,   // the learner's code, with every check that the device has
-    MODE_PROFILE, // the learner's code as optimised, to be measured
-    MODE_PLAIN,   // our own code
-} RunMode;
-
 // One run of a program, which its device completes.
 typedef struct {
     const Program *program;
-    RunMode mode;
+    SimMode mode; // on any device: the learner's code to be checked, the same to be measured, or our own code
     bool waits_for_typing;
     ProcessLimits limits;
     Strings environment;

@@ -1,5 +1,4 @@
 // The simulated GPU, as simulator/README.md describes it.
-#include <inttypes.h>
 #include <string.h>
 
 #include "runner/build/diagnostics.h"
@@ -8,8 +7,7 @@
 #include "runner/os/files/tools.h"
 
 // Warp instructions for one process of a check: far above what any exercise needs, and a few seconds' work.
-#define CHECK_STEPS "200000000"
-
+enum { CHECK_STEPS = 200000000 };
 enum { SMALL_ARCHITECTURE = 80, H100_ARCHITECTURE = 90 };
 
 bool sim_installed(Error *error) {
@@ -22,18 +20,14 @@ bool sim_installed(Error *error) {
     return present;
 }
 
-static const char *model(const Check *check) {
-    return check->request->sim_gpu ? check->request->sim_gpu : "small";
-}
-
 static bool sim_open(Check *check, Target *target, Error *error) {
     if (!sim_installed(error)) return false;
     const Architectures *known = &check->builder.toolchain.architectures;
     int asked = check->flags.architecture;
-    target->architecture = strcmp(model(check), "h100") == 0 ? H100_ARCHITECTURE : SMALL_ARCHITECTURE;
+    target->architecture = check->request->sim_gpu == SIM_GPU_H100 ? H100_ARCHITECTURE : SMALL_ARCHITECTURE;
     if (asked > target->architecture && architectures_contain(known, asked)) target->architecture = asked;
     if (target->architecture < known->items[0]) target->architecture = known->items[0];
-    target->description = xasprintf("simulated GPU, %s", model(check));
+    target->description = xasprintf("simulated GPU, %s", sim_gpu_names[check->request->sim_gpu]);
     return true;
 }
 
@@ -42,8 +36,9 @@ static bool sim_can_load(Findings *findings) {
     static const char *const unfit[] = {":", ";", "$ORIGIN", "$LIB", "$PLATFORM"};
     for (size_t i = 0; i < COUNT_OF(unfit); i++) {
         if (!strstr(install_library_folder(), unfit[i])) continue;
-        findings_add(findings, "no-toolchain", "the simulator cannot be loaded from %s, because that path has '%s'",
-                     install_library_folder(), unfit[i])
+        findings_add(findings, FINDING_NO_TOOLCHAIN,
+                     "the simulator cannot be loaded from %s, because that path has '%s'", install_library_folder(),
+                     unfit[i])
             ->help = xasprintf("Move warpbook to a folder whose path has no '%s'.", unfit[i]);
         return false;
     }
@@ -111,36 +106,37 @@ static void sim_add_runtime(Check *check, const Target *target, Program *program
 }
 
 static void sim_prepare(const Check *check, RunSetup *setup) {
-    static const char *const mode_names[] = {"check", "profile", "plain"};
-    RunMode mode = setup->mode;
-    Strings *environment = &setup->environment;
-    ProcessLimits *limits = &setup->limits;
-    const char *folder = setup->program->device_code->folder.path;
-    strings_addf(environment, "WARPBOOK_SIM_PTX=%s/%s", folder,
-                 mode == MODE_CHECK ? PIECE_WRITTEN_PTX : PIECE_OPTIMISED_PTX);
-    if (mode == MODE_CHECK) strings_addf(environment, "WARPBOOK_SIM_OPTIMISED_PTX=%s/%s", folder, PIECE_OPTIMISED_PTX);
-    strings_addf(environment, "WARPBOOK_SIM_REGISTERS=%s/%s", folder, PIECE_REGISTERS);
-    strings_addf(environment, "WARPBOOK_SIM_FD=%d", PROCESS_FIRST_PASSED);
-    strings_addf(environment, "WARPBOOK_SIM_SEED=%" PRIu64, check->request->seed);
-    strings_addf(environment, "WARPBOOK_SIM_GPU=%s", model(check));
-    strings_addf(environment, "WARPBOOK_SIM_MODE=%s", mode_names[mode]);
-    strings_addf(environment, "WARPBOOK_SIM_HOST_MEMORY=%zu", limits->memory_bytes);
+    const Piece *code = setup->program->device_code;
+    char *written = piece_file(code, PIECE_WRITTEN_PTX), *optimised = piece_file(code, PIECE_OPTIMISED_PTX);
+    char *registers = piece_file(code, PIECE_REGISTERS);
     Text foreign = {0};
     VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
-    text_addf(&foreign, "%s/root\n", tools_folder()); // an unpacked compiler's headers
-    strings_addf(environment, "WARPBOOK_SIM_FOREIGN=%s/usr/lib", text_string(&foreign));
-    text_free(&foreign);
-    if (check_judges(check)) { // a verdict must not depend on the caller's environment
-        strings_add(environment, mode == MODE_PLAIN ? "WARPBOOK_SIM_STEPS" : "WARPBOOK_SIM_STEPS=" CHECK_STEPS);
-        strings_add(environment, "WARPBOOK_SIM_MEMORY");
-    }
+    text_addf(&foreign, "%s/root\n/usr/lib", tools_folder()); // the first has an unpacked compiler's headers
+    SimMode mode = setup->mode;
+    SimSettings settings = {.ptx = mode == SIM_MODE_CHECK ? written : optimised,
+                            .optimised_ptx = mode == SIM_MODE_CHECK ? optimised : "",
+                            .registers = registers,
+                            .foreign = foreign.data,
+                            .descriptor = PROCESS_FIRST_PASSED,
+                            .seed = check->request->seed,
+                            .steps = mode == SIM_MODE_PLAIN ? sim_settings_default.steps : CHECK_STEPS,
+                            .memory = sim_settings_default.memory,
+                            .host_memory = setup->limits.memory_bytes,
+                            .gpu = check->request->sim_gpu,
+                            .mode = mode};
     // A program's own main runs twice, and the optimised build has only its traffic to add.
-    const char *traces = mode == MODE_PROFILE && !check_judges(check) ? "traffic" : "all";
-    strings_addf(environment, "WARPBOOK_SIM_TRACE=%s", check->request->pictures && mode != MODE_PLAIN ? traces : "");
-    // The processor-time and idle limits decide; this one only catches what slips between them.
-    limits->wall_seconds *= 30;
-    if (setup->waits_for_typing) limits->idle_seconds = limits->wall_seconds = 0;
+    if (check->request->pictures && mode != SIM_MODE_PLAIN)
+        settings.pictures = mode == SIM_MODE_PROFILE && !check_judges(check) ? 1 << PICTURE_TRAFFIC : ALL_PICTURES;
+    // A verdict must not depend on the caller's environment.
+    sim_settings_to_environment(&settings, !check_judges(check), &setup->environment);
     text_addf(&setup->library_path, ":%s", install_library_folder());
+    // The processor-time and idle limits decide; this one only catches what slips between them.
+    setup->limits.wall_seconds *= 30;
+    if (setup->waits_for_typing) setup->limits.idle_seconds = setup->limits.wall_seconds = 0;
+    text_free(&foreign);
+    free(registers);
+    free(optimised);
+    free(written);
 }
 
 static const char MEMORY_HELP[] =

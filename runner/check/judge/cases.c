@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
 #include "runner/check/run/shortage.h"
 #include "runner/data/fields.h"
@@ -29,7 +29,8 @@ static void add_checker_error(Findings *findings, const char *half, const Execut
     char *words = execution_last_words(execution);
     const Findings *simulators = &execution->records.findings;
     const char *reason = simulators->count && !words[0] ? VEC_LAST(simulators).message : words;
-    findings_add(findings, "checker-error", "the checker's %s %s%s%s", half, ending.data, reason[0] ? ": " : "", reason)
+    findings_add(findings, FINDING_CHECKER_ERROR, "the checker's %s %s%s%s", half, ending.data, reason[0] ? ": " : "",
+                 reason)
         ->help = xstrdup("This is no fault in your code. `warpbook doctor` tests the toolchain and the devices.");
     free(words);
     text_free(&ending);
@@ -39,7 +40,7 @@ static void add_checker_error(Findings *findings, const char *half, const Execut
 static json_t *ask_judge(Check *check, const Target *target, const Strings *arguments, Findings *findings) {
     Execution execution = {.target = target,
                            .program = &target->programs[ROLE_JUDGE],
-                           .mode = MODE_PLAIN,
+                           .mode = SIM_MODE_PLAIN,
                            .arguments = arguments,
                            .folder = check->scratch.path};
     execution_run(check, &execution);
@@ -73,10 +74,10 @@ bool cases_list(Check *check, const Target *target, Cases *cases) {
     }
     json_decref(records);
     if (version != CHECKER_VERSION)
-        findings_add(findings, "checker-error", "the checker speaks version %d, and this warpbook version %d", version,
-                     CHECKER_VERSION);
+        findings_add(findings, FINDING_CHECKER_ERROR, "the checker speaks version %d, and this warpbook version %d",
+                     version, CHECKER_VERSION);
     else if (!cases->count)
-        findings_add(findings, "checker-error", "the checker has no case to run");
+        findings_add(findings, FINDING_CHECKER_ERROR, "the checker has no case to run");
     return version == CHECKER_VERSION && cases->count;
 }
 
@@ -103,15 +104,14 @@ static void explain_death(Trial *trial, Execution *execution, const Case *victim
     if (!ending && execution->result.status == DRIVER_FAILED) {
         add_checker_error(findings, "driver", execution);
     } else if (!ending) {
-        findings_add(findings, "crash", "the program exited with status %d before the checker had its results",
+        findings_add(findings, FINDING_CRASH, "the program exited with status %d before the checker had its results",
                      execution->result.status)
             ->help = xstrdup("Return from the function, so that the checker can look at what it did.");
     }
     if (!ending) ending = &VEC_LAST(findings);
     if (!victim) return;
     if (!ending->case_name) ending->case_name = xstrdup(victim->name);
-    if (!strcmp(ending->code, "timeout") || !strcmp(ending->code, "deadlock") ||
-        !strcmp(ending->code, "resource-limit"))
+    if (finding_code_is_hang(ending->code) || ending->code == FINDING_RESOURCE_LIMIT)
         strings_add(&trial->given_up, victim->part);
 }
 
@@ -122,7 +122,7 @@ static size_t run_driver(Trial *trial, const Batch *batch) {
     VEC_EACH(test, batch) strings_addf(&arguments, "%d", (*test)->index);
     Execution execution = {.target = trial->target,
                            .program = &trial->target->programs[ROLE_DRIVER],
-                           .mode = batch->items[0]->measured ? MODE_PROFILE : MODE_CHECK,
+                           .mode = batch->items[0]->measured ? SIM_MODE_PROFILE : SIM_MODE_CHECK,
                            .arguments = &arguments,
                            .folder = trial->folder};
     execution_run(trial->check, &execution);
@@ -132,12 +132,8 @@ static size_t run_driver(Trial *trial, const Batch *batch) {
     // Some findings come after the last record, so a run that was cut short there cannot pass either.
     if (!last || !case_has(trial, last, "record") || shortage_ended(&execution)) explain_death(trial, &execution, last);
 
-    VEC_EACH(finding, &execution.records.findings) VEC_PUSH(&trial->target->findings, *finding);
-    VEC_FREE(&execution.records.findings);
-    JSON_EACH(record, execution.records.others) {
-        places_resolve_record(trial->check, record);
-        check_add_record(trial->check, record);
-    }
+    findings_append(&trial->target->findings, &execution.records.findings);
+    locations_keep_records(trial->check, &execution.records.others);
     Text *shown = &trial->check->report->error_output, *errors = &execution.result.errors;
     if (!shown->length) text_add_bytes(shown, errors->data, (size_t)fmin((double)errors->length, SHOWN_OUTPUT_LIMIT));
     execution_free(&execution);
@@ -165,23 +161,23 @@ static void run_drivers(Trial *trial) {
     VEC_FREE(&batch);
 }
 
-static void take_verdict(Trial *trial, json_t *record) {
+// Notes and results are the judge's alone, and are not in the protocol.
+static void take_verdict(Trial *trial, const json_t *json) {
     Check *check = trial->check;
-    Finding finding;
-    if (field_is(record, "record", "finding") && finding_from_json(record, &finding)) {
-        if (finding.line && !finding.file) finding.file = xstrdup(check->name);
+    RunRecord record;
+    bool known = run_record_from_json(json, &record);
+    double seconds = field_number(json, "seconds");
+    if (known && record.kind == RECORD_FINDING) {
+        Finding finding = finding_from_record(&record.finding);
+        if (finding.location.line && !finding.location.file) finding.location.file = xstrdup(check->name);
         VEC_PUSH(&trial->target->findings, finding);
-    } else if (field_is(record, "record", "note") && field_string(record, "message")) {
+    } else if (known) {
+        VEC_PUSH(&check->report->records, record);
+    } else if (field_is(json, "record", "note") && field_string(json, "message")) {
         // It says that only the simulator can check something, which is no news if that has run too.
-        if (!check->targets.items[0].device->writes_records) check_note(check, "%s", field_string(record, "message"));
-    } else if (field_is(record, "record", "measure")) {
-        check_add_record(check, record);
-    } else if (field_is(record, "record", "result") && field_number(record, "seconds") > 0 &&
-               trial->target->device->times_kernels) {
-        json_t *time = json_pack("{ss sO? sf}", "record", "time", "case", json_object_get(record, "case"), "seconds",
-                                 field_number(record, "seconds"));
-        check_add_record(check, time);
-        json_decref(time);
+        if (!check->targets.items[0].device->writes_records) check_note(check, "%s", field_string(json, "message"));
+    } else if (field_is(json, "record", "result") && seconds > 0 && trial->target->device->times_kernels) {
+        VEC_PUSH(&check->report->records, (RunRecord){RECORD_TIME, .time = {field_copy(json, "case"), seconds, 0}});
     }
 }
 
@@ -219,9 +215,9 @@ static void keep_output(const Trial *trial, const Case *test) {
 }
 
 static void decide(Trial *trial) {
-    Findings *findings = &trial->target->findings, kept = {0};
+    Findings *findings = &trial->target->findings;
     VEC_EACH(finding, findings) {
-        if (strings_contain(&trial->check->request->exercise->strict, finding->code))
+        if (finding_codes_contain(&trial->check->request->exercise->strict, finding->code))
             finding->severity = SEVERITY_ERROR;
     }
     Strings failed = {0};
@@ -233,15 +229,11 @@ static void decide(Trial *trial) {
     }
     VEC_EACH(finding, findings) {
         bool its_run_failed = finding->case_name ? strings_contain(&failed, finding->case_name) : failed.count > 0;
-        if (finding->only_if_failed && !(its_run_failed && trial->verdicts))
-            finding_free(finding);
-        else
-            VEC_PUSH(&kept, *finding);
+        if (its_run_failed && trial->verdicts) finding->only_if_failed = false;
     }
-    VEC_FREE(findings);
-    *findings = kept;
+    findings_drop_conditional(findings);
     if (failed.count && findings_verdict(findings) == VERDICT_PASS)
-        findings_add(findings, "checker-error", "the judge did not pass the case \"%s\", and gave no reason",
+        findings_add(findings, FINDING_CHECKER_ERROR, "the judge did not pass the case \"%s\", and gave no reason",
                      failed.items[0]);
     strings_free(&failed);
 }
@@ -258,7 +250,7 @@ void cases_run(Check *check, Target *target, Cases *cases) {
         run_judge(&trial);
         check_time(check, "judge", started);
     } else {
-        findings_add(&target->findings, "checker-error", "%s", error.message);
+        findings_add(&target->findings, FINDING_CHECKER_ERROR, "%s", error.message);
     }
     decide(&trial);
     json_decref(trial.verdicts);

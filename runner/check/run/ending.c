@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
 #include "runner/check/run/shortage.h"
 
@@ -39,12 +39,12 @@ static void locate(const Check *check, const Execution *execution, Finding *find
     strings_split(&places, text_string(&result.output), "\n");
     VEC_EACH(place, &places) {
         char *colon = strrchr(*place, ':');
-        if (!colon || finding->file) continue;
+        if (!colon || finding->location.file) continue;
         *colon = '\0';
         int line = (int)strtol(colon + 1, NULL, 10);
-        if (line <= 0 || !places_is_learners(check, *place)) continue;
-        finding->file = xstrdup(*place);
-        finding->line = line;
+        if (line <= 0 || !location_is_learners(check, *place)) continue;
+        finding->location.file = xstrdup(*place);
+        finding->location.line = line;
     }
     process_result_free(&result);
     strings_free(&places);
@@ -81,8 +81,7 @@ static const char *help_for(const Check *check, const Execution *execution) {
 static Finding *find_stopping(Execution *execution) {
     Finding *stopping = NULL;
     VEC_EACH(finding, &execution->records.findings) {
-        if (execution->records.stopped && !finding->only_if_failed &&
-            !strcmp(finding->code, execution->records.stopped))
+        if (finding->code && finding->code == execution->records.end.stopped && !finding->only_if_failed)
             stopping = finding;
     }
     return stopping;
@@ -106,31 +105,20 @@ static void add_signal(const Execution *execution, Finding *crash) {
     add_last_words(execution, crash);
 }
 
-// What counts only if the program failed must not count when it was the machine that did.
-static Finding *explain_shortage(Execution *execution) {
-    Findings *findings = &execution->records.findings;
-    size_t kept = 0;
-    VEC_EACH(finding, findings) {
-        if (finding->only_if_failed)
-            finding_free(finding);
-        else
-            findings->items[kept++] = *finding;
-    }
-    findings->count = kept;
-    return shortage_report(execution, "the program", findings);
-}
-
 Finding *execution_explain_ending(const Check *check, Execution *execution) {
-    static const char *const codes[] = {[PROCESS_SIGNALLED] = "crash",
-                                        [PROCESS_TIMED_OUT] = "timeout",
-                                        [PROCESS_LIMITED] = "resource-limit",
-                                        [PROCESS_FAILED] = "checker-error"};
+    static const FindingCode codes[] = {[PROCESS_SIGNALLED] = FINDING_CRASH,
+                                        [PROCESS_TIMED_OUT] = FINDING_TIMEOUT,
+                                        [PROCESS_LIMITED] = FINDING_RESOURCE_LIMIT,
+                                        [PROCESS_FAILED] = FINDING_CHECKER_ERROR};
     const ProcessResult *result = &execution->result;
-    if (shortage_ended(execution)) return explain_shortage(execution);
-    Finding *finding = find_stopping(execution);
-    if (finding && result->end == PROCESS_SIGNALLED && !strcmp(finding->code, "crash")) add_signal(execution, finding);
-    if (finding && result->end != PROCESS_LIMITED) return finding;
     Findings *findings = &execution->records.findings;
+    if (shortage_ended(execution)) {
+        findings_drop_conditional(findings); // it was the machine that failed, and not the program
+        return shortage_report(execution, "the program", findings);
+    }
+    Finding *finding = find_stopping(execution);
+    if (finding && result->end == PROCESS_SIGNALLED && finding->code == FINDING_CRASH) add_signal(execution, finding);
+    if (finding && result->end != PROCESS_LIMITED) return finding;
     char *words = execution_last_words(execution);
     finding = NULL;
     if (result->end != PROCESS_EXITED) {
@@ -138,14 +126,15 @@ Finding *execution_explain_ending(const Check *check, Execution *execution) {
         process_describe(result, &execution->limits, &ending);
         // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
         bool ours = outgrew_device(execution) && !check_judges(check);
-        finding = findings_add(findings, ours ? "unsupported" : codes[result->end], "the program %s", ending.data);
+        finding =
+            findings_add(findings, ours ? FINDING_UNSUPPORTED : codes[result->end], "the program %s", ending.data);
         text_free(&ending);
         finding->help = string_copy(help_for(check, execution));
         locate(check, execution, finding);
         if (result->end == PROCESS_SIGNALLED) add_last_words(execution, finding);
     } else if (result->status == 127 && string_starts_with(words, execution->program->linked->folder.path)) {
         // The dynamic loader's words begin with the program's path.
-        finding = findings_add(findings, "no-toolchain", "the program could not start%s", strchrnul(words, ':'));
+        finding = findings_add(findings, FINDING_NO_TOOLCHAIN, "the program could not start%s", strchrnul(words, ':'));
     }
     free(words);
     return finding;

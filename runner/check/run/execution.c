@@ -14,10 +14,10 @@ static ProcessLimits choose_limits(const Check *check, const Execution *executio
     bool judges = check_judges(check);
     double seconds = judges ? CHECK_SECONDS : RUN_SECONDS;
     if (check->request->time_limit > 0) seconds = check->request->time_limit;
-    if (execution->mode == MODE_PLAIN) seconds = JUDGE_SECONDS;
+    if (execution->mode == SIM_MODE_PLAIN) seconds = JUDGE_SECONDS;
     if (execution->wrapper) seconds *= WRAPPER_SLOWDOWN;
     size_t memory = (size_t)(judges ? 4 : 8) << 30;
-    if (check->request->memory_limit && execution->mode != MODE_PLAIN) memory = check->request->memory_limit;
+    if (check->request->memory_limit && execution->mode != SIM_MODE_PLAIN) memory = check->request->memory_limit;
     return (ProcessLimits){.cpu_seconds = seconds,
                            .idle_seconds = seconds,
                            .wall_seconds = seconds,
@@ -97,7 +97,7 @@ void execution_run(Check *check, Execution *execution) {
     close_channel(spec.passed[1], STACK_LIMIT, &execution->stack);
     records_parse(records.data, device->writes_records ? records.length : 0, &execution->records);
     if (device->writes_records && records.length >= RECORDS_LIMIT)
-        findings_add(&execution->records.findings, "unsupported",
+        findings_add(&execution->records.findings, FINDING_UNSUPPORTED,
                      "the simulator's records passed the limit of %d MiB, and the rest were not read",
                      RECORDS_LIMIT >> 20)
             ->help = xstrdup("Launch fewer kernels, or use --device gpu.");

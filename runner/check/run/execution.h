@@ -7,7 +7,7 @@
 typedef struct {
     const Target *target;
     const Program *program;
-    RunMode mode;
+    SimMode mode;
     const Strings *wrapper;   // optional: the command that runs it
     const Strings *arguments; // optional
     const char *folder;       // where it runs and may write; NULL for the caller's

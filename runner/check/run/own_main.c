@@ -3,23 +3,15 @@
 #include <signal.h>
 #include <string.h>
 
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
-#include "runner/data/fields.h"
 
-static Execution describe_run(const Check *check, const Target *target, RunMode mode) {
+static Execution describe_run(const Check *check, const Target *target, SimMode mode) {
     return (Execution){.target = target,
                        .program = &target->programs[ROLE_OWN_MAIN],
                        .mode = mode,
                        .arguments = &check->request->arguments,
                        .gets_input = check->request->pass_through};
-}
-
-static void keep_records(Check *check, const Execution *execution) {
-    JSON_EACH(record, execution->records.others) {
-        places_resolve_record(check, record);
-        check_add_record(check, record);
-    }
 }
 
 static void take_text(Text *into, Text *from) {
@@ -30,7 +22,7 @@ static void take_text(Text *into, Text *from) {
 
 bool own_main_run(Check *check, Target *target, bool echo) {
     const CheckRequest *request = check->request;
-    Execution execution = describe_run(check, target, MODE_CHECK);
+    Execution execution = describe_run(check, target, SIM_MODE_CHECK);
     execution.echo = echo;
     execution.last_with_input = echo && !request->profile && !request->pictures && !request->sanitize;
     execution_run(check, &execution);
@@ -42,7 +34,7 @@ bool own_main_run(Check *check, Target *target, bool echo) {
     report->exited = !cut_short && !execution_explain_ending(check, &execution);
     report->exit_status = report->exited ? result->status : 0;
     if (result->echo_errno)
-        findings_add(&target->findings, "checker-error", "could not write the program's output: %s",
+        findings_add(&target->findings, FINDING_CHECKER_ERROR, "could not write the program's output: %s",
                      strerror(result->echo_errno));
     take_text(&report->output, &execution.result.output);
     take_text(&report->error_output, &execution.result.errors);
@@ -50,29 +42,25 @@ bool own_main_run(Check *check, Target *target, bool echo) {
     Findings *findings = &execution.records.findings;
     bool failed = report->exit_status != 0;
     VEC_EACH(finding, findings) {
-        failed |= !finding->only_if_failed && finding->severity == SEVERITY_ERROR && !finding_is_ours(finding);
+        failed |=
+            !finding->only_if_failed && finding->severity == SEVERITY_ERROR && !finding_code_is_ours(finding->code);
     }
-    VEC_EACH(finding, findings) {
-        if (finding->only_if_failed && !failed)
-            finding_free(finding);
-        else
-            VEC_PUSH(&target->findings, *finding);
-    }
-    VEC_FREE(findings);
-    keep_records(check, &execution);
+    if (!failed) findings_drop_conditional(findings);
+    findings_append(&target->findings, findings);
+    locations_keep_records(check, &execution.records.others);
     execution_free(&execution);
     return report->exit_status == 0;
 }
 
 void own_main_profile(Check *check, const Target *target) {
-    Execution execution = describe_run(check, target, MODE_PROFILE);
+    Execution execution = describe_run(check, target, SIM_MODE_PROFILE);
     execution_run(check, &execution);
     const Finding *ending = execution_explain_ending(check, &execution);
     if (ending && check->request->profile) check_note(check, "the profile is incomplete: %s", ending->message);
     bool launched = false;
-    JSON_EACH(record, execution.records.others) launched |= field_is(record, "record", "launch");
+    VEC_EACH(record, &execution.records.others) launched |= record->kind == RECORD_LAUNCH;
     if (!launched && !ending && check->request->profile)
         check_note(check, "there is no profile, because no kernel ran");
-    keep_records(check, &execution);
+    locations_keep_records(check, &execution.records.others);
     execution_free(&execution);
 }

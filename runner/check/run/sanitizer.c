@@ -18,7 +18,7 @@ enum { LOG_LIMIT = 16 << 20 };
 typedef struct {
     const char *headline; // a part of it
     const char *detail;   // a part of any of its lines, or ""
-    const char *code;
+    FindingCode code;
     const char *message, *help;
     Severity severity;
 } Kind;
@@ -27,35 +27,36 @@ typedef struct {
 
 // The first that fits decides.
 static const Kind kinds[] = {
-    {"Invalid __", "misaligned", "misaligned", "a kernel used an address that is not a multiple of the access's size",
+    {"Invalid __", "misaligned", FINDING_MISALIGNED,
+     "a kernel used an address that is not a multiple of the access's size",
      "A pointer cast to a wider type must be aligned for that type.", SEVERITY_ERROR},
-    {"Invalid __", "after free", "use-after-free", "a kernel used memory that had been freed",
+    {"Invalid __", "after free", FINDING_USE_AFTER_FREE, "a kernel used memory that had been freed",
      "Free it only after the last kernel that uses it.", SEVERITY_ERROR},
-    {"Use-after-free", "", "use-after-free", "a kernel used memory that had been freed",
+    {"Use-after-free", "", FINDING_USE_AFTER_FREE, "a kernel used memory that had been freed",
      "Free it only after the last kernel that uses it.", SEVERITY_ERROR},
-    {"Malloc/Free", "ouble free", "use-after-free", "a kernel freed the same memory twice", NULL, SEVERITY_ERROR},
-    {"Malloc/Free", "arning", "heap-exhausted", "malloc in a kernel found the device heap full", NULL,
+    {"Malloc/Free", "ouble free", FINDING_USE_AFTER_FREE, "a kernel freed the same memory twice", NULL, SEVERITY_ERROR},
+    {"Malloc/Free", "arning", FINDING_HEAP_EXHAUSTED, "malloc in a kernel found the device heap full", NULL,
      SEVERITY_WARNING},
-    {"Invalid __shared__", "", "out-of-bounds", "a kernel went outside its shared memory", OUT_OF_BOUNDS_HELP,
+    {"Invalid __shared__", "", FINDING_OUT_OF_BOUNDS, "a kernel went outside its shared memory", OUT_OF_BOUNDS_HELP,
      SEVERITY_ERROR},
-    {"Invalid __", "", "out-of-bounds", "a kernel used memory outside any allocation", OUT_OF_BOUNDS_HELP,
+    {"Invalid __", "", FINDING_OUT_OF_BOUNDS, "a kernel used memory outside any allocation", OUT_OF_BOUNDS_HELP,
      SEVERITY_ERROR},
-    {"Uninitialized __", "", "uninitialized", "a kernel read memory before anything wrote it",
+    {"Uninitialized __", "", FINDING_UNINITIALIZED, "a kernel read memory before anything wrote it",
      "Memory from cudaMalloc is not cleared. What was meant to fill it?", SEVERITY_ERROR},
-    {"Race reported", "", "race", "threads used the same shared memory with nothing to order them",
+    {"Race reported", "", FINDING_RACE, "threads used the same shared memory with nothing to order them",
      "Which barrier should stand between the two accesses?", SEVERITY_ERROR},
-    {"Barrier error", "Invalid arguments", "warp-mask",
+    {"Barrier error", "Invalid arguments", FINDING_WARP_MASK,
      "a warp function's mask does not match the lanes that called it",
      "Every calling lane must be in the mask, and every lane in the mask must call.", SEVERITY_ERROR},
-    {"Barrier error", "", "barrier-divergence", "the threads of a block did not all reach the same barrier",
+    {"Barrier error", "", FINDING_BARRIER_DIVERGENCE, "the threads of a block did not all reach the same barrier",
      "Move the barrier out of the branch.", SEVERITY_ERROR},
-    {"Leaked ", "", "leak", "device memory was never freed", "Free it with cudaFree.", SEVERITY_WARNING},
-    {"Warp assert", "", "assert", "an assert in a kernel failed", NULL, SEVERITY_ERROR},
-    {"Program hit ", "call to cudaLaunchKernel", "launch-config", "a launch was refused, so its kernel never ran",
+    {"Leaked ", "", FINDING_LEAK, "device memory was never freed", "Free it with cudaFree.", SEVERITY_WARNING},
+    {"Warp assert", "", FINDING_ASSERT, "an assert in a kernel failed", NULL, SEVERITY_ERROR},
+    {"Program hit ", "call to cudaLaunchKernel", FINDING_LAUNCH_CONFIG, "a launch was refused, so its kernel never ran",
      "A block has at most 1024 threads, and no size may be 0.", SEVERITY_WARNING},
-    {"Program hit ", "", "api-error", "a CUDA call failed", "Check what each call returns.", SEVERITY_WARNING},
-    {"Hardware exception", "", "crash", "a kernel raised a hardware exception", NULL, SEVERITY_ERROR},
-    {"Stack overflow", "", "crash", "a kernel overflowed its stack", NULL, SEVERITY_ERROR},
+    {"Program hit ", "", FINDING_API_ERROR, "a CUDA call failed", "Check what each call returns.", SEVERITY_WARNING},
+    {"Hardware exception", "", FINDING_CRASH, "a kernel raised a hardware exception", NULL, SEVERITY_ERROR},
+    {"Stack overflow", "", FINDING_CRASH, "a kernel overflowed its stack", NULL, SEVERITY_ERROR},
 };
 
 // The number in "... NAME:NUMBER", or 0.
@@ -92,9 +93,9 @@ static void add_details(Finding *finding, const Strings *lines, const char *name
         int line = stub && string_starts_with(text, stub) ? 0 : line_in(text, name);
         if (!line || (host_frame && host_frame_seen)) continue;
         host_frame_seen |= host_frame;
-        if (!finding->line) {
-            finding->file = xstrdup(name);
-            finding->line = line;
+        if (!finding->location.line) {
+            finding->location.file = xstrdup(name);
+            finding->location.line = line;
         } else if (host_frame) {
             finding_add_related(finding, "launched here", name, line);
         } else if (string_starts_with(text, "and ")) {
@@ -186,8 +187,8 @@ static void run_tool(Check *check, Target *target, const char *sanitizer, const 
     }
     sanitizer_parse(text, check->name, &findings);
     VEC_EACH(finding, &findings) { // only the driver's message has the line of an assert
-        int line = strcmp(finding->code, "assert") ? 0 : line_in(text_string(&execution.result.errors), check->name);
-        if (line && finding->file) finding->line = line;
+        int line = finding->code != FINDING_ASSERT ? 0 : line_in(text_string(&execution.result.errors), check->name);
+        if (line && finding->location.file) finding->location.line = line;
     }
     findings_merge(&target->findings, &findings);
     text_free(&log);

@@ -8,14 +8,14 @@ static bool was_killed(const Execution *execution) {
 }
 
 bool shortage_ended(const Execution *execution) {
-    return was_killed(execution) || (execution->records.out_of_memory && execution->result.end != PROCESS_LIMITED);
+    return was_killed(execution) || (execution->records.end.out_of_memory && execution->result.end != PROCESS_LIMITED);
 }
 
 Finding *shortage_report(const Execution *execution, const char *who, Findings *findings) {
     const char *cause = was_killed(execution)
                             ? "was killed (SIGKILL), most likely because this machine ran out of memory"
                             : "was stopped, because this machine ran out of memory";
-    Finding *finding = findings_add(findings, "checker-error", "%s %s", who, cause);
+    Finding *finding = findings_add(findings, FINDING_CHECKER_ERROR, "%s %s", who, cause);
     finding->help = xstrdup(SHORTAGE_HELP);
     return finding;
 }

@@ -105,13 +105,14 @@ static bool headers_are_broken(const Builder *builder, const Piece *learners, co
     Piece control = build_headers_alone(builder, learners);
     Finding again = first_error(&control);
     bool same = control.outcome == PIECE_REJECTED && string_equal(again.message, error->message) &&
-                string_equal(again.file, error->file) && again.line == error->line;
+                string_equal(again.location.file, error->location.file) && again.location.line == error->location.line;
     if (same)
         error_format(why,
                      "CUDA %s, at %s, cannot compile the headers that this file includes, even with none of its "
                      "code; use a toolkit that suits this machine's compiler, and point CUDACXX to its nvcc. "
                      "nvcc said: %s:%d: %s",
-                     builder->toolchain.version, builder->toolchain.nvcc, error->file, error->line, error->message);
+                     builder->toolchain.version, builder->toolchain.nvcc, error->location.file, error->location.line,
+                     error->message);
     finding_free(&again);
     piece_free(&control);
     return same;
@@ -139,7 +140,7 @@ bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why) {
     Finding error = first_error(rejected);
     bool missing = error.message && string_ends_with(error.message, NO_SUCH_FILE);
     // With #error, a header says that it is being misused.
-    bool in_library = error.message && error.file && error.file[0] == '/' && error.message[0] != '#';
+    bool in_library = error.message && error.location.file && error.location.file[0] == '/' && error.message[0] != '#';
     bool toolkits = (missing && lacks_library(builder, error.message, why)) ||
                     (in_library && headers_are_broken(builder, rejected, &error, why)) ||
                     headers_are_forbidden(builder, rejected, why);

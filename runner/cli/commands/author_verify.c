@@ -19,7 +19,7 @@ static char *spell_expectation(const Expectation *expectation) {
     static const char *const words[] = {[EXPECT_PASS] = "pass", [EXPECT_ANY] = "any", [EXPECT_SKIP] = "skip"};
     if (expectation->kind != EXPECT_FAIL) return xstrdup(words[expectation->kind]);
     Text text = {0};
-    VEC_EACH(code, &expectation->codes) text_addf(&text, "%s%s", text.length ? "|" : "", *code);
+    VEC_EACH(code, &expectation->codes) text_addf(&text, "%s%s", text.length ? "|" : "", finding_code_name(*code));
     if (expectation->words) text_addf(&text, " %s", expectation->words);
     return text_take(&text);
 }

@@ -64,7 +64,7 @@ static void say_what_next(const Workbook *workbook, const Exercise *exercise, co
     const Exercise *next = workbook_next(workbook, exercise);
     if (report->verdict == VERDICT_FAIL && report->findings.count)
         learner_say("For help: `warpbook hint %s`, `warpbook explain %s`.", exercise->name,
-                    report->findings.items[0].code);
+                    finding_name(report->findings.items));
     else if (report->verdict == VERDICT_PASS && next)
         learner_say("Next is %s; `warpbook lesson %s` shows it.", next->name, next->name);
 }
@@ -85,7 +85,8 @@ static ExitStatus check_one(Workbook *workbook, const Exercise *exercise, const 
 }
 
 static void print_row(const Exercise *exercise, const Report *report) {
-    const char *code = report->verdict != VERDICT_PASS && report->findings.count ? report->findings.items[0].code : "";
+    const char *code =
+        report->verdict != VERDICT_PASS && report->findings.count ? finding_name(report->findings.items) : "";
     learner_say("%-5s  %-28s %5g of %-4g %s", verdict_name(report->verdict), exercise->name, report->score,
                 report->max_score, code);
 }
@@ -102,7 +103,7 @@ static ExitStatus check_all(Workbook *workbook, const Exercise *current, const A
             command_fail(EXIT_ERROR, "%s", error.message);
             report_free(&report);
             report = (Report){.verdict = VERDICT_ERROR, .scored = true, .max_score = exercise->points};
-            findings_add(&report.findings, "checker-error", "%s", error.message);
+            findings_add(&report.findings, FINDING_CHECKER_ERROR, "%s", error.message);
         }
         counts[report.verdict]++;
         if (arguments_has(arguments, "json"))

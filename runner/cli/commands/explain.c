@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "protocol/codes.h"
 #include "runner/cli/command.h"
-#include "runner/course/codes.h"
 #include "runner/os/files/files.h"
 #include "runner/text/markdown.h"
 
@@ -19,14 +19,14 @@ static ExitStatus list_codes(bool json) {
     json_t *codes = json_array();
     Error error;
     bool readable = true;
-    for (const char *const *code = finding_codes; *code; code++) {
-        char *explanation = explain_finding(*code, &error);
+    for (FindingCode code = FINDING_NONE + 1; code < FINDING_CODE_COUNT; code++) {
+        char *explanation = explain_finding(finding_code_name(code), &error);
         readable = explanation != NULL;
         if (!readable) break;
         char *summary = summary_of(explanation);
-        json_array_append_new(codes, json_pack("{ss ss}", "code", *code, "summary", summary));
+        json_array_append_new(codes, json_pack("{ss ss}", "code", finding_code_name(code), "summary", summary));
         Line line = {0};
-        line_add(&line, STYLE_STRONG, *code);
+        line_add(&line, STYLE_STRONG, finding_code_name(code));
         line_pad(&line, SUMMARY_COLUMN);
         line_add_prose(&line, STYLE_PLAIN, summary);
         lines_wrap(&lines, &line, SUMMARY_COLUMN, print_width());
@@ -43,7 +43,7 @@ static ExitStatus list_codes(bool json) {
 static ExitStatus explain(const char *code, bool json) {
     Error error;
     char *explanation = explain_finding(code, &error);
-    if (!explanation) return command_fail(finding_code_known(code) ? EXIT_ERROR : EXIT_USAGE, "%s", error.message);
+    if (!explanation) return command_fail(finding_code_parse(code) ? EXIT_ERROR : EXIT_USAGE, "%s", error.message);
     if (json) {
         command_print_json(json_pack("{ss ss}", "code", code, "text", explanation));
     } else {

@@ -8,7 +8,7 @@ static void print_json(const Exercise *exercise, const Hints *seen, bool reveale
     VEC_EACH(hint, seen) {
         json_array_append_new(hints,
                               json_pack("{so ss? so}", "number", hint->code ? json_null() : json_integer(hint->number),
-                                        "code", hint->code, "text", json_from_string(hint->text)));
+                                        "code", finding_code_name(hint->code), "text", json_from_string(hint->text)));
     }
     command_print_json(json_pack("{ss sb so}", "name", exercise->name, "revealed", revealed, "hints", hints));
 }

@@ -4,7 +4,7 @@
 static json_t *mistake_to_json(const Workbook *workbook, const Mistake *mistake) {
     json_t *names = json_array();
     VEC_EACH(exercise, &workbook->course.exercises) {
-        if (strings_contain(&exercise->treats, mistake->code))
+        if (finding_codes_contain(&exercise->treats, finding_code_parse(mistake->code)))
             json_array_append_new(names, json_string(exercise->name));
     }
     return json_pack("{ss si si so}", "code", mistake->code, "versions", mistake->versions, "exercises",

@@ -22,20 +22,21 @@ typedef struct {
 
 static void count_cause(Statistics *statistics, const Question *question, const Finding *finding) {
     VEC_EACH(cause, &statistics->causes) {
-        if (cause->question != question || strcmp(cause->code, finding->code)) continue;
+        if (cause->question != question || strcmp(cause->code, finding_name(finding))) continue;
         cause->students++;
         return;
     }
     size_t order = statistics->causes.count;
-    VEC_PUSH(&statistics->causes, (Cause){question, xstrdup(finding->code), xstrdup(finding->message), 1, order});
+    VEC_PUSH(&statistics->causes,
+             (Cause){question, xstrdup(finding_name(finding)), xstrdup(finding->message), 1, order});
 }
 
 static void count_mark(Statistics *statistics, const Mark *mark) {
     Report report = mark_report(mark);
     Strings seen = {0};
     VEC_EACH(finding, &report.findings) {
-        if (finding->severity != SEVERITY_ERROR || strings_contain(&seen, finding->code)) continue;
-        strings_add(&seen, finding->code);
+        if (finding->severity != SEVERITY_ERROR || strings_contain(&seen, finding_name(finding))) continue;
+        strings_add(&seen, finding_name(finding));
         count_cause(statistics, mark->question, finding);
     }
     strings_free(&seen);
@@ -147,14 +148,15 @@ static void print_flagged(const Book *book, bool copies, FILE *stream) {
 static void print_finding(const Finding *finding, FILE *stream) {
     const char *severity = finding->severity == SEVERITY_ERROR ? "error" : "warning";
     markup_print(stream, "<div class=\"finding %s\"><div><b>%s[%s]</b> %s</div>",
-                 finding->severity == SEVERITY_ERROR ? "fail" : "warning", severity, finding->code, finding->message);
+                 finding->severity == SEVERITY_ERROR ? "fail" : "warning", severity, finding_name(finding),
+                 finding->message);
     Text seen = {0};
     finding_describe_circumstances(finding, &seen);
     if (seen.length) markup_print(stream, "<div><span class=soft>seen:</span> %s</div>", seen.data);
     text_free(&seen);
     VEC_EACH(related, &finding->related) {
         markup_print(stream, "<div><span class=soft>note:</span> %s", related->message);
-        if (related->line) markup_print(stream, " (line %zu)", (size_t)related->line);
+        if (related->location.line) markup_print(stream, " (line %zu)", (size_t)related->location.line);
         fputs("</div>", stream);
     }
     if (finding->help) markup_print(stream, "<div><span class=soft>help:</span> %s</div>", finding->help);
@@ -163,7 +165,7 @@ static void print_finding(const Finding *finding, FILE *stream) {
 
 // The line of the student's file under which it is shown, or 0. Only those have an excerpt.
 static size_t line_of(const Finding *finding) {
-    return finding->excerpt && finding->line <= LINES_SHOWN ? (size_t)finding->line : 0;
+    return finding->location.excerpt && finding->location.line <= LINES_SHOWN ? (size_t)finding->location.line : 0;
 }
 
 static void print_code(const Book *book, const Mark *mark, const Report *report, FILE *stream) {

@@ -25,7 +25,7 @@ json_t *outcome_of_failure(const char *format, ...) {
     char *message = xvasprintf(format, arguments);
     va_end(arguments);
     Report report = {.verdict = VERDICT_ERROR, .scored = true};
-    findings_add(&report.findings, "checker-error", "%s", message);
+    findings_add(&report.findings, FINDING_CHECKER_ERROR, "%s", message);
     json_t *outcome = report_to_json(&report);
     json_object_set_new(outcome, "isolation", json_string("not run"));
     report_free(&report);
@@ -35,7 +35,7 @@ json_t *outcome_of_failure(const char *format, ...) {
 
 static const Finding *find_ours(const Report *report) {
     VEC_EACH(finding, &report->findings) {
-        if (finding_is_ours(finding)) return finding;
+        if (finding_code_is_ours(finding->code)) return finding;
     }
     return NULL;
 }
@@ -49,14 +49,15 @@ void outcome_to_result(const json_t *outcome, Result *result) {
     bool review = report.verdict == VERDICT_ERROR || (ours && report.parts.count > 1);
     const Finding *first = review && ours ? ours : report.findings.items;
     const char *isolation = field_string(outcome, "isolation");
-    *result = (Result){
-        .verdict = xstrdup(verdict_name(report.verdict)),
-        .score = report.score,
-        .max_score = report.max_score,
-        .summary = first && report.verdict != VERDICT_PASS ? xasprintf("%s: %s", first->code, first->message) : NULL,
-        .review = review,
-        .isolation = xstrdup(isolation ? isolation : "unknown"),
-        .report = json_dumps(outcome, JSON_COMPACT)};
+    *result = (Result){.verdict = xstrdup(verdict_name(report.verdict)),
+                       .score = report.score,
+                       .max_score = report.max_score,
+                       .summary = first && report.verdict != VERDICT_PASS
+                                      ? xasprintf("%s: %s", finding_name(first), first->message)
+                                      : NULL,
+                       .review = review,
+                       .isolation = xstrdup(isolation ? isolation : "unknown"),
+                       .report = json_dumps(outcome, JSON_COMPACT)};
     report_free(&report);
 }
 
@@ -65,8 +66,8 @@ static void trim_report(Report *report) {
     bool ours_kept = false;
     VEC_EACH(finding, &report->findings) {
         if (strlen(finding->message) > MESSAGE_KEPT) finding->message[MESSAGE_KEPT] = '\0';
-        bool keep = kept < FINDINGS_KEPT || (finding_is_ours(finding) && !ours_kept);
-        ours_kept |= finding_is_ours(finding);
+        bool keep = kept < FINDINGS_KEPT || (finding_code_is_ours(finding->code) && !ours_kept);
+        ours_kept |= finding_code_is_ours(finding->code);
         if (keep)
             report->findings.items[kept++] = *finding;
         else
@@ -75,13 +76,14 @@ static void trim_report(Report *report) {
     report->findings.count = kept;
     text_truncate(&report->output, OUTPUT_KEPT);
     text_truncate(&report->error_output, OUTPUT_KEPT);
-    json_t *measures = json_array();
-    JSON_EACH(record, report->records) {
-        if (field_is(record, "record", "measure") || field_is(record, "record", "time"))
-            json_array_append(measures, record);
+    kept = 0;
+    VEC_EACH(record, &report->records) {
+        if (record->kind == RECORD_MEASURE || record->kind == RECORD_TIME)
+            report->records.items[kept++] = *record;
+        else
+            run_record_free(record);
     }
-    json_decref(report->records);
-    report->records = measures;
+    report->records.count = kept;
 }
 
 static void check_item(size_t index, Text *answer, void *context) {
@@ -159,9 +161,9 @@ static bool read_item(size_t index, void *context) {
 static bool may_be_chance(const json_t *outcome) {
     JSON_EACH(finding, json_object_get(outcome, "findings")) {
         const char *message = field_string(finding, "message");
-        if (field_is(finding, "code", "unsupported")) return false;
-        if (field_is(finding, "code", "crash") && (strstr(message, "SIGKILL") || strstr(message, "SIGTERM")))
-            return true;
+        FindingCode code = finding_code_parse(field_string(finding, "code"));
+        if (code == FINDING_UNSUPPORTED) return false;
+        if (code == FINDING_CRASH && (strstr(message, "SIGKILL") || strstr(message, "SIGTERM"))) return true;
     }
     return field_is(outcome, "verdict", "error");
 }

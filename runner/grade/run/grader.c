@@ -115,7 +115,8 @@ char *grader_fingerprint(const Grader *grader, const Exercise *exercise) {
     add_own_headers(&key, exercise->checker_path, &headers);
     strings_free(&headers);
     key_add_all(&key, &exercise->flags);
-    key_add_all(&key, &exercise->strict);
+    VEC_EACH(code, &exercise->strict) key_add(&key, finding_code_name(*code));
+    key_add(&key, NULL);
     key_add_bytes(&key, &grader->limits, sizeof grader->limits);
     return xstrdup(key.hex);
 }
@@ -133,7 +134,7 @@ static void wait_for_gpu(const Grader *grader, CheckRequest request) {
 // A check goes on without a device that it cannot use, but all marks must be earned on the same ones.
 static void require_both(Report *report) {
     if (report->runs.count != 1 || report->score <= 0 || findings_show_hang(&report->findings)) return;
-    findings_add(&report->findings, "no-device", "it ran on only one of the two devices%s%s",
+    findings_add(&report->findings, FINDING_NO_DEVICE, "it ran on only one of the two devices%s%s",
                  report->notes.count ? ": " : "", report->notes.count ? VEC_LAST(&report->notes) : "");
     report->verdict = VERDICT_ERROR;
 }

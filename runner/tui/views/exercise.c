@@ -46,8 +46,8 @@ static void edit(App *app) {
     if (!desk_ensure_file(desk)) return;
     int line = 0;
     VEC_EACH(finding, &desk->result.report.findings) {
-        if (!line && finding->file && !strcmp(path_name(finding->file), path_name(desk->file.path)))
-            line = finding->line;
+        if (!line && finding->location.file && !strcmp(path_name(finding->location.file), path_name(desk->file.path)))
+            line = finding->location.line;
     }
     Error error;
     if (!editor_open(desk->file.path, line, &error)) app_say(app, "%s", error.message);

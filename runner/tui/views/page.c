@@ -146,12 +146,12 @@ static void fill_explanation(App *app, const Page *page, int width, Lines *lines
     (void)page;
     Strings explained = {0};
     VEC_EACH(finding, &app->desk.result.report.findings) {
-        if (strings_contain(&explained, finding->code)) continue;
-        strings_add(&explained, finding->code);
+        if (strings_contain(&explained, finding_name(finding))) continue;
+        strings_add(&explained, finding_name(finding));
         Error error;
-        char *markdown = explain_finding(finding->code, &error);
+        char *markdown = explain_finding(finding_name(finding), &error);
         lines_separate(lines);
-        line_add(lines_add(lines), STYLE_HEADING, finding->code);
+        line_add(lines_add(lines), STYLE_HEADING, finding_name(finding));
         lines_add(lines);
         if (markdown) markdown_render(markdown, prose_width(width), lines);
         if (!markdown) lines_addf(lines, STYLE_WARNING, width, "%s", error.message);

@@ -3,7 +3,7 @@
 #include "runner/build/recipe.h"
 #include "runner/build/trim/trim.h"
 #include "runner/check/compile/build_findings.h"
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/sanitizer.h"
 #include "tests/fuzz/support/learner.h"
 #include "tests/fuzz/support/shown.h"
@@ -41,8 +41,8 @@ static void read_warnings(Check *check, const Part *log) {
 static void read_sanitizer(Check *check, const Part *log) {
     Findings findings = {0};
     sanitizer_parse(log->text, check->name, &findings);
-    VEC_EACH(finding, &findings) REQUIRE(finding->line >= 0);
-    places_resolve(check, &findings);
+    VEC_EACH(finding, &findings) REQUIRE(finding->location.line >= 0);
+    locations_resolve(check, &findings);
     findings_merge(&check->report->findings, &findings);
 }
 

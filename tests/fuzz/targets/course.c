@@ -49,7 +49,9 @@ static void require_place(const Error *error) {
 
 static void show_exercise(const Exercise *exercise, int width) {
     const Prediction *prediction = &exercise->prediction;
-    REQUIRE(*exercise->title && exercise->points > 0 && exercise->hints.count + exercise->finding_hints.count);
+    size_t hints = exercise->hints.count;
+    for (FindingCode code = 0; code < FINDING_CODE_COUNT; code++) hints += exercise->finding_hints[code] != NULL;
+    REQUIRE(*exercise->title && exercise->points > 0 && hints);
     REQUIRE(!prediction->question || prediction->answer < prediction->choices.count);
     VEC_EACH(hint, &exercise->hints) show_markdown(*hint, width);
     StatedAttempts attempts = {0};

@@ -1,8 +1,7 @@
 // The records that the simulator and the checker write, through to the report's text, its JSON and the pictures.
 // The learner's program can write them too. Parts: `report` and a stored report, or else lines of records.
-#include "runner/check/judge/places.h"
+#include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
-#include "runner/data/fields.h"
 #include "runner/pictures/pictures.h"
 #include "tests/fuzz/support/learner.h"
 #include "tests/fuzz/support/shown.h"
@@ -32,13 +31,10 @@ static void read_run(Check *check, const Part *part) {
     Records *records = &execution.records;
     records_parse(part->text, part->length, records);
     const Finding *ending = execution_explain_ending(check, &execution);
-    REQUIRE(!ending || string_equal(ending->code, records->stopped));
-    places_resolve(check, &records->findings);
+    REQUIRE(!ending || ending->code == records->end.stopped);
+    locations_resolve(check, &records->findings);
     findings_merge(&check->report->findings, &records->findings);
-    JSON_EACH(record, records->others) {
-        places_resolve_record(check, record);
-        check_add_record(check, record);
-    }
+    locations_keep_records(check, &records->others);
     text_add_bytes(&check->report->output, part->text, part->length < 200 ? part->length : 200);
     execution_free(&execution);
 }

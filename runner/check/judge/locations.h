@@ -4,8 +4,8 @@
 #include "runner/check/state.h"
 
 // Also fills in the excerpts.
-void places_resolve(const Check *check, Findings *findings);
-// The same for every "file" in a record, at any depth.
-void places_resolve_record(const Check *check, json_t *record);
+void locations_resolve(const Check *check, Findings *findings);
+// The same for every location in the records, which it then moves to the report.
+void locations_keep_records(const Check *check, RunRecords *records);
 // Whether a path that a compiler recorded is the learner's file, or a header beside it.
-bool places_is_learners(const Check *check, const char *file);
+bool location_is_learners(const Check *check, const char *file);

@@ -1,0 +1,60 @@
+#include "runner/check/judge/locations.h"
+
+#include <string.h>
+
+static const char *inside_build(const char *file) {
+    const char *folder = strstr(file, "/" CACHE_SCRATCH_PREFIX), *slash = folder ? strchr(folder + 1, '/') : NULL;
+    if (slash) file = slash + 1;
+    while (string_starts_with(file, "./")) file += 2;
+    return file;
+}
+
+bool location_is_learners(const Check *check, const char *file) {
+    file = inside_build(file);
+    return strcmp(file, check->name) == 0 || string_starts_with(file, PIECE_HERE "/");
+}
+
+static char *excerpt_from_disk(const char *path, int line) {
+    Submission given = {0}, decoded = {0};
+    Findings ignored = {0};
+    bool read = path_is_file(path) && submission_read(&given, path, &(Error){0}) &&
+                submission_decode(&given, &decoded, &ignored);
+    char *excerpt = read ? source_file_excerpt(submission_main(&decoded), line) : NULL;
+    findings_free(&ignored);
+    submission_free(&decoded);
+    submission_free(&given);
+    return excerpt;
+}
+
+static void resolve(const Check *check, CodeLocation *location) {
+    if (!location->file || !location_is_learners(check, location->file)) return;
+    const Submission *submission = &check->submission;
+    const char *inside = inside_build(location->file);
+    const char *name =
+        !strcmp(inside, check->name) ? submission_main(submission)->name : inside + strlen(PIECE_HERE "/");
+    const SourceFile *source = submission_find(submission, name);
+    char *path = submission_path(submission, name);
+    free(location->excerpt);
+    location->excerpt = source ? source_file_excerpt(source, location->line) : NULL;
+    // A sandboxed program must not be able to have us quote a file for it.
+    if (!source && check_reads_folder(check)) location->excerpt = excerpt_from_disk(path, location->line);
+    free(location->file);
+    location->file = path;
+}
+
+void locations_resolve(const Check *check, Findings *findings) {
+    VEC_EACH(finding, findings) {
+        resolve(check, &finding->location);
+        VEC_EACH(related, &finding->related) resolve(check, &related->location);
+    }
+}
+
+void locations_keep_records(const Check *check, RunRecords *records) {
+    VEC_EACH(record, records) {
+        CodeLocations locations = run_record_locations(record);
+        VEC_EACH(location, &locations) resolve(check, *location);
+        VEC_FREE(&locations);
+        VEC_PUSH(&check->report->records, *record);
+    }
+    VEC_FREE(records);
+}
