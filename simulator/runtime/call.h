@@ -6,6 +6,8 @@
 #include "simulator/machine/card/cuda_error.h"
 #include "simulator/program/place.h"
 
+typedef struct Runtime Runtime;
+
 #define EXPORT __attribute__((visibility("default")))
 
 typedef enum {
@@ -15,47 +17,52 @@ typedef enum {
     CALL_READS_ERROR, // likewise, and its result is no error of its own
 } CallKind;
 
-// Defines the entry point `name`, whose result is the expression `work`.
-#define API_OF_KIND(kind, name, label, parameters, work) \
+typedef struct {
+    const char *name; // NULL between calls
+    void *return_address;
+    CallKind kind;
+    bool has_place; // the line is looked up only when it is needed
+    Place place;
+} ApiCall;
+
+// Defines the entry point `name`, which returns the expression `result`. That may use `runtime`.
+#define API_OF_KIND(kind, name, label, parameters, result) \
     EXPORT CudaError name parameters; \
     CudaError name parameters { \
-        CudaError refusal = call_begin(label, __builtin_return_address(0), kind); \
-        return call_end(refusal ? refusal : (work)); \
+        Runtime *runtime = &default_runtime; \
+        CudaError refusal = call_begin(runtime, label, __builtin_return_address(0), kind); \
+        return call_end(runtime, refusal ? refusal : (result)); \
     } \
     _Static_assert(1, "takes a semicolon")
 
-#define API(name, parameters, work) API_OF_KIND(CALL_USUAL, name, #name, parameters, work)
-#define ANY_TIME_API(name, parameters, work) API_OF_KIND(CALL_ANY_TIME, name, #name, parameters, work)
+#define API(name, parameters, result) API_OF_KIND(CALL_USUAL, name, #name, parameters, result)
+#define ANY_TIME_API(name, parameters, result) API_OF_KIND(CALL_ANY_TIME, name, #name, parameters, result)
 // These also define the name that `--default-stream per-thread` calls.
-#define STREAM_API(name, parameters, work) \
-    API(name, parameters, work); \
-    API_OF_KIND(CALL_PER_THREAD, name##_ptsz, #name, parameters, work)
-#define DEFAULT_STREAM_API(name, parameters, work) \
-    API(name, parameters, work); \
-    API_OF_KIND(CALL_PER_THREAD, name##_ptds, #name, parameters, work)
+#define STREAM_API(name, parameters, result) \
+    API(name, parameters, result); \
+    API_OF_KIND(CALL_PER_THREAD, name##_ptsz, #name, parameters, result)
+#define DEFAULT_STREAM_API(name, parameters, result) \
+    API(name, parameters, result); \
+    API_OF_KIND(CALL_PER_THREAD, name##_ptds, #name, parameters, result)
 
-// Stores a result through the caller's pointer, and is the call's error.
-#define ANSWER(pointer, ...) ((pointer) ? (*(pointer) = (__VA_ARGS__), CUDA_OK) : call_refuse_null())
+// Three ways for a call to end, which all use the `runtime` in scope.
+// Stores a result through the caller's pointer, and evaluates to the call's error.
+#define ANSWER(pointer, ...) ((pointer) ? (*(pointer) = (__VA_ARGS__), CUDA_OK) : call_refuse_null(runtime))
+// Takes the arguments of call_report, and evaluates to the error.
+#define REFUSE(error, ...) (call_report(runtime, error, __VA_ARGS__), (error))
+// Ends the run, because the call needs something that is not simulated.
+#define UNSUPPORTED(...) session_unsupported(runtime, call_place(runtime), __VA_ARGS__)
 
-CudaError call_begin(const char *name, void *return_address, CallKind kind);
-CudaError call_end(CudaError error);
+CudaError call_begin(Runtime *runtime, const char *name, void *return_address, CallKind kind);
+CudaError call_end(Runtime *runtime, CudaError error);
 
-// These are about the calling thread's call in progress. The name is NULL when there is none.
-const char *call_name(void);
-Place call_place(void);
-bool call_is_per_thread(void);
-// For a call that the learner did not write as such.
-void call_describe(const char *name, Place place);
+// The learner's line for this thread's call in progress.
+Place call_place(Runtime *runtime);
 
 // Reports `api-error`, with the format as the reason and `help` as the next step.
-void call_report(CudaError error, const char *help, const char *format, ...) PRINTF_LIKE(3);
-// Does that, and is the error.
-#define call_refuse(error, ...) (call_report(error, __VA_ARGS__), (error))
-CudaError call_refuse_null(void);
-CudaError call_refuse_in_host_function(void);
+void call_report(Runtime *runtime, CudaError error, const char *help, const char *format, ...) PRINTF_LIKE(4);
+CudaError call_refuse_null(Runtime *runtime);
+CudaError call_refuse_in_host_function(Runtime *runtime);
 // CUDA_OK for the one device that there is, or for flags that are all among the `known`.
-CudaError call_check_device(int device);
-CudaError call_check_flags(unsigned flags, unsigned known);
-
-// The calling thread's last error; `clear` resets it. A kernel's fault shows here only once a call has returned it.
-CudaError call_last_error(bool clear);
+CudaError call_check_device(Runtime *runtime, int device);
+CudaError call_check_flags(Runtime *runtime, unsigned flags, unsigned known);

@@ -2,21 +2,27 @@
 // simulator/README.md lists the variables and the records. The caller holds the lock.
 #pragma once
 
+#include <sys/types.h>
+
 #include "simulator/findings/finding.h"
+#include "simulator/runtime/call.h"
+
+typedef struct {
+    pid_t owner;    // the process that started the machine, or 0
+    int ptx_target; // the architecture that the PTX was written for, such as 80
+} Session;
 
 enum { SESSION_STOPPED_STATUS = 70 };
 
 // Loads the PTX and starts the machine, on the first call only: a program pays for nothing until it uses CUDA.
-void session_start(void);
+void session_start(Runtime *runtime);
 // Gives the card its default limits again.
-void session_select_gpu(void);
-// The architecture that the PTX was written for, such as 80.
-int session_ptx_target(void);
+void session_select_gpu(Runtime *runtime);
 
 // For a run that cannot go on. The finding that says why must have been published.
-void session_write_last_records(void);
-// Does that and exits.
-_Noreturn void session_stop(void);
-_Noreturn void session_unsupported(Place place, const char *format, ...) PRINTF_LIKE(2);
+void session_write_last_records(Runtime *runtime);
+// Writes the last records, and exits.
+_Noreturn void session_stop(Runtime *runtime);
+_Noreturn void session_unsupported(Runtime *runtime, Place place, const char *format, ...) PRINTF_LIKE(3);
 // For when the runner's time is up and the machine is not running.
-_Noreturn void session_time_out(void);
+_Noreturn void session_time_out(Runtime *runtime);

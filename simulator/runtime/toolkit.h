@@ -2,7 +2,7 @@
 // They are weak so that the library loads without it.
 #pragma once
 
-#include <stddef.h>
+#include "simulator/runtime/call.h"
 
 #define FROM_TOOLKIT __attribute__((weak, visibility("default")))
 
@@ -15,5 +15,5 @@ FROM_TOOLKIT void warpbook_sim_toolkit_properties(void *properties, const char *
                                                   int (*attribute)(int which));
 
 // End the run as `unsupported` if the program was linked without that file.
-void toolkit_require(void);
-int toolkit_version(void);
+void toolkit_require(Runtime *runtime);
+int toolkit_version(Runtime *runtime);

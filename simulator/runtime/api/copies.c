@@ -2,63 +2,63 @@
 #include "simulator/checks/host.h"
 #include "simulator/findings/describe.h"
 #include "simulator/runtime/api/shapes.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/registry.h"
+#include "simulator/runtime/runtime.h"
 
-#define PLAIN ((Timing){0})
-#define ASYNC ((Timing){true, stream})
+#define PLAIN ((CopyMode){0})
+#define ASYNC ((CopyMode){true, stream})
 #define UNPACK(...) __VA_ARGS__
 
-// Defines a call and its Async twin, which takes a stream too. `work` gains the Timing as a last argument.
-#define BOTH_APIS(name, parameters, work, ...) \
-    DEFAULT_STREAM_API(name, parameters, work(__VA_ARGS__, PLAIN)); \
-    STREAM_API(name##Async, (UNPACK parameters, void *stream), work(__VA_ARGS__, ASYNC))
+// Defines a call and its Async twin, which takes a stream too. Both call `function` with a CopyMode added.
+#define BOTH_APIS(name, parameters, function, ...) \
+    DEFAULT_STREAM_API(name, parameters, function(runtime, __VA_ARGS__, PLAIN)); \
+    STREAM_API(name##Async, (UNPACK parameters, void *stream), function(runtime, __VA_ARGS__, ASYNC))
 
-static CudaError copy_bytes(void *to, const void *from, size_t bytes, CopyKind kind, Timing timing) {
-    return copy_rows((Rows){.pointer = to}, (Rows){.pointer = from}, (Extent){bytes, 1, 1}, kind, timing);
+static CudaError copy_bytes(Runtime *runtime, void *to, const void *from, size_t bytes, CopyKind kind, CopyMode mode) {
+    return copy_rows(runtime, (Rows){.pointer = to}, (Rows){.pointer = from}, (Extent){bytes, 1, 1}, kind, mode);
 }
 
-static CudaError copy_peer(void *to, int to_device, const void *from, int from_device, size_t bytes, Timing timing) {
-    CudaError error = call_check_device(to_device ? to_device : from_device);
-    return error ? error : copy_bytes(to, from, bytes, COPY_DEVICE_TO_DEVICE, timing);
+static CudaError copy_peer(Runtime *runtime, void *to, int to_device, const void *from, int from_device, size_t bytes,
+                           CopyMode mode) {
+    CudaError error = call_check_device(runtime, to_device ? to_device : from_device);
+    return error ? error : copy_bytes(runtime, to, from, bytes, COPY_DEVICE_TO_DEVICE, mode);
 }
 
-static CudaError check_pitch(CudaError refusal, size_t pitch, size_t width) {
+static CudaError check_pitch(Runtime *runtime, CudaError refusal, size_t pitch, size_t width) {
     if (width <= pitch) return CUDA_OK;
-    return call_refuse(refusal, "Pitches and the width are all in bytes. Each pitch follows its own pointer.",
-                       "its rows are %zu bytes wide, and a pitch is only %zu", width, pitch);
+    return REFUSE(refusal, "Pitches and the width are all in bytes. Each pitch follows its own pointer.",
+                  "its rows are %zu bytes wide, and a pitch is only %zu", width, pitch);
 }
 
-static CudaError copy_2d(Rows to, Rows from, Extent extent, CopyKind kind, Timing timing) {
+static CudaError copy_2d(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {
     size_t least = to.pitch < from.pitch ? to.pitch : from.pitch;
     bool many_rows = extent.height > 1;
     CudaError error = CUDA_OK;
     if (many_rows || least)
-        error = check_pitch(many_rows ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE, least, extent.width);
-    return error ? error : copy_rows(to, from, extent, kind, timing);
+        error = check_pitch(runtime, many_rows ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE, least, extent.width);
+    return error ? error : copy_rows(runtime, to, from, extent, kind, mode);
 }
 
-static CudaError rows_at(const Corner *corner, Extent extent, Rows *rows) {
-    const PitchedPointer *memory = &corner->memory;
+static CudaError rows_at(Runtime *runtime, const CopyPosition *position, Extent extent, Rows *rows) {
+    const PitchedPointer *memory = &position->memory;
     size_t slice = memory->pitch * memory->height;
-    *rows = (Rows){(void *)((uintptr_t)memory->pointer + corner->z * slice + corner->y * memory->pitch + corner->x),
-                   memory->pitch, slice};
-    if (extent.depth > 1 && corner->y + extent.height > memory->height)
-        return call_refuse(CUDA_INVALID_VALUE, "A cudaPitchedPtr's ysize is the number of rows in one layer.",
-                           "it takes %zu rows from layers of %zu", corner->y + extent.height, memory->height);
+    size_t offset = position->z * slice + position->y * memory->pitch + position->x;
+    *rows = (Rows){(void *)((uintptr_t)memory->pointer + offset), memory->pitch, slice};
+    if (extent.depth > 1 && position->y + extent.height > memory->height)
+        return REFUSE(CUDA_INVALID_VALUE, "A cudaPitchedPtr's ysize is the number of rows in one layer.",
+                      "it takes %zu rows from layers of %zu", position->y + extent.height, memory->height);
     if (extent.height <= 1 && extent.depth <= 1) return CUDA_OK;
-    CudaError error = check_pitch(CUDA_INVALID_PITCH, memory->pitch, extent.width);
-    return error ? error : check_pitch(CUDA_INVALID_VALUE, memory->pitch, corner->x + extent.width);
+    CudaError error = check_pitch(runtime, CUDA_INVALID_PITCH, memory->pitch, extent.width);
+    return error ? error : check_pitch(runtime, CUDA_INVALID_VALUE, memory->pitch, position->x + extent.width);
 }
 
-static CudaError copy_3d(const Copy3D *copy, Timing timing) {
+static CudaError copy_3d(Runtime *runtime, const Copy3D *copy, CopyMode mode) {
     if (!copy || copy->to.array || copy->from.array)
-        return call_refuse(CUDA_INVALID_VALUE, "Start from a zeroed cudaMemcpy3DParms, and pass its address.",
-                           "its parameters are missing or name an array that does not exist");
+        return REFUSE(CUDA_INVALID_VALUE, "Start from a zeroed cudaMemcpy3DParms, and pass its address.",
+                      "its parameters are missing or name an array that does not exist");
     Rows to, from;
-    CudaError error = rows_at(&copy->to, copy->extent, &to);
-    if (!error) error = rows_at(&copy->from, copy->extent, &from);
-    return error ? error : copy_rows(to, from, copy->extent, copy->kind, timing);
+    CudaError error = rows_at(runtime, &copy->to, copy->extent, &to);
+    if (!error) error = rows_at(runtime, &copy->from, copy->extent, &from);
+    return error ? error : copy_rows(runtime, to, from, copy->extent, copy->kind, mode);
 }
 
 BOTH_APIS(cudaMemcpy, (void *to, const void *from, size_t bytes, CopyKind kind), copy_bytes, to, from, bytes, kind);
@@ -70,36 +70,36 @@ BOTH_APIS(cudaMemcpy2D,
 BOTH_APIS(cudaMemcpy3D, (const Copy3D *copy), copy_3d, copy);
 
 // `usual` is the direction between the host and the variable.
-static CudaError locate_symbol(const void *symbol, size_t offset, size_t bytes, CopyKind kind, CopyKind usual,
-                               void **pointer) {
+static CudaError locate_symbol(Runtime *runtime, const void *symbol, size_t offset, size_t bytes, CopyKind kind,
+                               CopyKind usual, void **pointer) {
     Buffer *variable;
-    CudaError error = registry_variable(symbol, &variable);
+    CudaError error = registry_variable(runtime, symbol, &variable);
     if (error) return error;
     bool writes = usual == COPY_HOST_TO_DEVICE;
     HostRange range = {variable, variable->address + offset, bytes, writes};
     *pointer = (void *)range.address;
     if (!buffer_holds(variable, range.address, bytes)) {
-        host_range_report((HostCall){call_name(), call_place()}, NULL, range);
+        host_range_report((HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
         return CUDA_INVALID_VALUE;
     }
     if (kind == usual || kind == COPY_DEVICE_TO_DEVICE || kind == COPY_DEFAULT) return CUDA_OK;
-    return call_refuse(CUDA_INVALID_DIRECTION, "Leave the direction out, or put it after the offset.",
-                       "its direction does not lead %s the device, where %s is", writes ? "to" : "from",
-                       describe_buffer(variable).text);
+    return REFUSE(CUDA_INVALID_DIRECTION, "Leave the direction out, or put it after the offset.",
+                  "its direction does not lead %s the device, where %s is", writes ? "to" : "from",
+                  describe_buffer(variable).text);
 }
 
-static CudaError copy_to_symbol(const void *symbol, const void *from, size_t bytes, size_t offset, CopyKind kind,
-                                Timing timing) {
+static CudaError copy_to_symbol(Runtime *runtime, const void *symbol, const void *from, size_t bytes, size_t offset,
+                                CopyKind kind, CopyMode mode) {
     void *to;
-    CudaError error = locate_symbol(symbol, offset, bytes, kind, COPY_HOST_TO_DEVICE, &to);
-    return error ? error : copy_bytes(to, from, bytes, kind, timing);
+    CudaError error = locate_symbol(runtime, symbol, offset, bytes, kind, COPY_HOST_TO_DEVICE, &to);
+    return error ? error : copy_bytes(runtime, to, from, bytes, kind, mode);
 }
 
-static CudaError copy_from_symbol(void *to, const void *symbol, size_t bytes, size_t offset, CopyKind kind,
-                                  Timing timing) {
+static CudaError copy_from_symbol(Runtime *runtime, void *to, const void *symbol, size_t bytes, size_t offset,
+                                  CopyKind kind, CopyMode mode) {
     void *from;
-    CudaError error = locate_symbol(symbol, offset, bytes, kind, COPY_DEVICE_TO_HOST, &from);
-    return error ? error : copy_bytes(to, from, bytes, kind, timing);
+    CudaError error = locate_symbol(runtime, symbol, offset, bytes, kind, COPY_DEVICE_TO_HOST, &from);
+    return error ? error : copy_bytes(runtime, to, from, bytes, kind, mode);
 }
 
 BOTH_APIS(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t bytes, size_t offset, CopyKind kind),
@@ -107,11 +107,12 @@ BOTH_APIS(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t byte
 BOTH_APIS(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t bytes, size_t offset, CopyKind kind),
           copy_from_symbol, to, symbol, bytes, offset, kind);
 
-static CudaError fill_3d(PitchedPointer memory, int value, Extent extent, Timing timing) {
+static CudaError fill_3d(Runtime *runtime, PitchedPointer memory, int value, Extent extent, CopyMode mode) {
     Rows rows;
-    CudaError error = extent.height > 1 ? check_pitch(CUDA_INVALID_VALUE, memory.pitch, extent.width) : CUDA_OK;
-    if (!error) error = rows_at(&(Corner){.memory = memory}, extent, &rows);
-    return error ? error : fill_rows(rows, value, extent, timing);
+    CudaError error =
+        extent.height > 1 ? check_pitch(runtime, CUDA_INVALID_VALUE, memory.pitch, extent.width) : CUDA_OK;
+    if (!error) error = rows_at(runtime, &(CopyPosition){.memory = memory}, extent, &rows);
+    return error ? error : fill_rows(runtime, rows, value, extent, mode);
 }
 
 BOTH_APIS(cudaMemset, (void *to, int value, size_t bytes), fill_rows, (Rows){.pointer = to}, value,

@@ -2,49 +2,43 @@
 #include <stdio.h>
 
 #include "simulator/checks/host.h"
-#include "simulator/machine/machine.h"
-#include "simulator/runtime/allocation.h"
-#include "simulator/runtime/api/events.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/device_limits.h"
-#include "simulator/runtime/progress.h"
-#include "simulator/runtime/threads.h"
+#include "simulator/runtime/runtime.h"
 #include "simulator/runtime/toolkit.h"
 
 enum { DEVICE_FLAGS = 0xff, MAP_HOST = 8, CACHE_CONFIGS = 4, BANKS_OF_FOUR_BYTES = 1 };
 
-static unsigned device_flags;
-static int cache_config;
-
-static CudaError reset_device(void) {
-    if (this_thread.in_host_function) return call_refuse_in_host_function();
-    progress_wait_stream(NULL);
+static CudaError reset_device(Runtime *runtime) {
+    if (this_thread.in_host_function) return call_refuse_in_host_function(runtime);
+    queue_wait_stream(runtime, NULL);
     machine_reset();
-    allocations_reset(call_place());
-    streams_reset();
-    events_reset();
+    allocations_reset(runtime, call_place(runtime));
+    streams_reset(runtime);
+    events_reset(runtime);
     machine_reset_variables();
-    limits_reset();
-    device_flags = 0;
-    cache_config = 0;
+    limits_reset(runtime);
+    runtime->tuning.device_flags = 0;
+    runtime->tuning.cache_config = 0;
     return CUDA_OK;
 }
 
-ANY_TIME_API(cudaDeviceReset, (void), reset_device());
-ANY_TIME_API(cudaThreadExit, (void), reset_device());
-API(cudaDeviceSynchronize, (void), progress_wait_stream(NULL));
-API(cudaThreadSynchronize, (void), progress_wait_stream(NULL));
-API(cudaDeviceSetLimit, (int limit, size_t value), limits_set(limit, value));
-API(cudaDeviceGetLimit, (size_t * value, int limit), limits_get(limit, value));
+ANY_TIME_API(cudaDeviceReset, (void), reset_device(runtime));
+ANY_TIME_API(cudaThreadExit, (void), reset_device(runtime));
+API(cudaDeviceSynchronize, (void), queue_wait_stream(runtime, NULL));
+API(cudaThreadSynchronize, (void), queue_wait_stream(runtime, NULL));
+API(cudaDeviceSetLimit, (int limit, size_t value), limits_set(runtime, limit, value));
+API(cudaDeviceGetLimit, (size_t * value, int limit), limits_get(runtime, limit, value));
 
-static CudaError read_last_error(bool clear) {
-    CudaError error = call_last_error(clear);
+// A kernel's fault shows here only once a call has returned it.
+static CudaError read_last_error(Runtime *runtime, bool clear) {
+    (void)runtime;
+    CudaError error = this_thread.last_error;
+    if (clear) this_thread.last_error = CUDA_OK;
     if (error) refusals_read_on_host(error);
     return error;
 }
 
-API_OF_KIND(CALL_READS_ERROR, cudaGetLastError, "cudaGetLastError", (void), read_last_error(true));
-API_OF_KIND(CALL_READS_ERROR, cudaPeekAtLastError, "cudaPeekAtLastError", (void), read_last_error(false));
+API_OF_KIND(CALL_READS_ERROR, cudaGetLastError, "cudaGetLastError", (void), read_last_error(runtime, true));
+API_OF_KIND(CALL_READS_ERROR, cudaPeekAtLastError, "cudaPeekAtLastError", (void), read_last_error(runtime, false));
 
 EXPORT const char *cudaGetErrorName(CudaError error);
 EXPORT const char *cudaGetErrorString(CudaError error);
@@ -57,67 +51,72 @@ const char *cudaGetErrorString(CudaError error) {
     return cuda_error_description(error);
 }
 
+// An entry point: the toolkit's code in the program calls it, and passes no context.
 static int attribute_or_zero(int attribute) {
+    Runtime *runtime = &default_runtime;
+    (void)runtime;
     int value = 0;
     gpu_attribute(attribute, &value);
     return value;
 }
 
-static CudaError get_properties(void *properties, int device) {
-    if (!properties) return call_refuse_null();
-    CudaError error = call_check_device(device);
+static CudaError get_properties(Runtime *runtime, void *properties, int device) {
+    if (!properties) return call_refuse_null(runtime);
+    CudaError error = call_check_device(runtime, device);
     if (error) return error;
-    toolkit_require();
+    toolkit_require(runtime);
     warpbook_sim_toolkit_properties(properties, gpu.name, buffer_capacity(), attribute_or_zero);
     return CUDA_OK;
 }
 
-static CudaError get_attribute(int *value, int attribute, int device) {
-    CudaError error = call_check_device(device);
+static CudaError get_attribute(Runtime *runtime, int *value, int attribute, int device) {
+    CudaError error = call_check_device(runtime, device);
     if (error) return error;
     int found;
     if (gpu_attribute(attribute, &found)) return ANSWER(value, found);
-    return call_refuse(CUDA_INVALID_VALUE, "Pass a cudaDevAttr constant, and then the device.",
-                       "%d is not an attribute", attribute);
+    return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaDevAttr constant, and then the device.", "%d is not an attribute",
+                  attribute);
 }
 
-static CudaError get_bus_id(char *text, int length, int device) {
-    if (!text || length <= 0) return call_refuse_null();
+static CudaError get_bus_id(Runtime *runtime, char *text, int length, int device) {
+    if (!text || length <= 0) return call_refuse_null(runtime);
     snprintf(text, (size_t)length, "0000:01:00.0");
-    return call_check_device(device);
+    return call_check_device(runtime, device);
 }
 
 ANY_TIME_API(cudaGetDeviceCount, (int *count), ANSWER(count, 1));
 ANY_TIME_API(cudaGetDevice, (int *device), ANSWER(device, 0));
-ANY_TIME_API(cudaSetDevice, (int device), call_check_device(device));
-ANY_TIME_API(cudaInitDevice, (int device), call_check_device(device));
+ANY_TIME_API(cudaSetDevice, (int device), call_check_device(runtime, device));
+ANY_TIME_API(cudaInitDevice, (int device), call_check_device(runtime, device));
 ANY_TIME_API(cudaChooseDevice, (int *device), ANSWER(device, 0));
-ANY_TIME_API(cudaSetValidDevices, (const int *devices, int count), count > 0 ? call_check_device(*devices) : CUDA_OK);
-ANY_TIME_API(cudaGetDeviceProperties, (void *properties, int device), get_properties(properties, device));
+ANY_TIME_API(cudaSetValidDevices, (const int *devices, int count),
+             count > 0 ? call_check_device(runtime, *devices) : CUDA_OK);
+ANY_TIME_API(cudaGetDeviceProperties, (void *properties, int device), get_properties(runtime, properties, device));
 API_OF_KIND(CALL_ANY_TIME, cudaGetDeviceProperties_v2, "cudaGetDeviceProperties", (void *properties, int device),
-            get_properties(properties, device));
-ANY_TIME_API(cudaDeviceGetAttribute, (int *value, int attribute, int device), get_attribute(value, attribute, device));
-ANY_TIME_API(cudaDeviceGetPCIBusId, (char *text, int length, int device), get_bus_id(text, length, device));
-ANY_TIME_API(cudaRuntimeGetVersion, (int *version), ANSWER(version, toolkit_version()));
-ANY_TIME_API(cudaDriverGetVersion, (int *version), ANSWER(version, toolkit_version()));
+            get_properties(runtime, properties, device));
+ANY_TIME_API(cudaDeviceGetAttribute, (int *value, int attribute, int device),
+             get_attribute(runtime, value, attribute, device));
+ANY_TIME_API(cudaDeviceGetPCIBusId, (char *text, int length, int device), get_bus_id(runtime, text, length, device));
+ANY_TIME_API(cudaRuntimeGetVersion, (int *version), ANSWER(version, toolkit_version(runtime)));
+ANY_TIME_API(cudaDriverGetVersion, (int *version), ANSWER(version, toolkit_version(runtime)));
 
-static CudaError set_flags(unsigned flags) {
-    CudaError error = call_check_flags(flags, DEVICE_FLAGS);
-    if (!error) device_flags = flags;
+static CudaError set_flags(Runtime *runtime, unsigned flags) {
+    CudaError error = call_check_flags(runtime, flags, DEVICE_FLAGS);
+    if (!error) runtime->tuning.device_flags = flags;
     return error;
 }
 
-static CudaError set_cache_config(int config) {
+static CudaError set_cache_config(Runtime *runtime, int config) {
     if (config < 0 || config >= CACHE_CONFIGS)
-        return call_refuse(CUDA_INVALID_VALUE, "Pass a cudaFuncCache constant.", "%d is not a preference", config);
-    cache_config = config;
+        return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaFuncCache constant.", "%d is not a preference", config);
+    runtime->tuning.cache_config = config;
     return CUDA_OK;
 }
 
-ANY_TIME_API(cudaSetDeviceFlags, (unsigned flags), set_flags(flags));
-ANY_TIME_API(cudaGetDeviceFlags, (unsigned *flags), ANSWER(flags, device_flags | MAP_HOST));
-API(cudaDeviceSetCacheConfig, (int config), set_cache_config(config));
-API(cudaDeviceGetCacheConfig, (int *config), ANSWER(config, cache_config));
+ANY_TIME_API(cudaSetDeviceFlags, (unsigned flags), set_flags(runtime, flags));
+ANY_TIME_API(cudaGetDeviceFlags, (unsigned *flags), ANSWER(flags, runtime->tuning.device_flags | MAP_HOST));
+API(cudaDeviceSetCacheConfig, (int config), set_cache_config(runtime, config));
+API(cudaDeviceGetCacheConfig, (int *config), ANSWER(config, runtime->tuning.cache_config));
 API(cudaDeviceGetSharedMemConfig, (int *config), ANSWER(config, BANKS_OF_FOUR_BYTES));
 
 // These tune or watch the hardware, and change no result.
@@ -126,15 +125,15 @@ API(cudaCtxResetPersistingL2Cache, (void), CUDA_OK);
 API(cudaProfilerStart, (void), CUDA_OK);
 API(cudaProfilerStop, (void), CUDA_OK);
 
-static CudaError can_access_peer(int *can, int device, int peer) {
-    CudaError error = call_check_device(device ? device : peer);
+static CudaError can_access_peer(Runtime *runtime, int *can, int device, int peer) {
+    CudaError error = call_check_device(runtime, device ? device : peer);
     return error ? error : ANSWER(can, 0);
 }
 
-static CudaError refuse_peer(void) {
-    return call_refuse(CUDA_PEER_ACCESS_UNSUPPORTED, "Ask cudaDeviceCanAccessPeer first.", "there is only one device");
+static CudaError refuse_peer(Runtime *runtime) {
+    return REFUSE(CUDA_PEER_ACCESS_UNSUPPORTED, "Ask cudaDeviceCanAccessPeer first.", "there is only one device");
 }
 
-ANY_TIME_API(cudaDeviceCanAccessPeer, (int *can, int device, int peer), can_access_peer(can, device, peer));
-API(cudaDeviceEnablePeerAccess, (void), refuse_peer());
-API(cudaDeviceDisablePeerAccess, (void), refuse_peer());
+ANY_TIME_API(cudaDeviceCanAccessPeer, (int *can, int device, int peer), can_access_peer(runtime, can, device, peer));
+API(cudaDeviceEnablePeerAccess, (void), refuse_peer(runtime));
+API(cudaDeviceDisablePeerAccess, (void), refuse_peer(runtime));

@@ -1,8 +1,5 @@
 // The runtime API's questions about kernels: attributes and occupancy.
-#include "base/map.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/registry.h"
-#include "simulator/runtime/session.h"
+#include "simulator/runtime/runtime.h"
 
 enum { SET_MAX_DYNAMIC_SHARED = 8, SET_CARVEOUT = 9, LAST_SETTING = 15, DEFAULT_CARVEOUT = -1 };
 
@@ -13,9 +10,8 @@ typedef struct {
     int cluster_settings[6];
 } FunctionAttributes;
 
-static Map carveouts; // by kernel
-
-static size_t constant_bytes(void) {
+static size_t constant_bytes(Runtime *runtime) {
+    (void)runtime;
     size_t bytes = 0;
     const Buffer *buffer;
     // Variables are made before anything else.
@@ -24,90 +20,88 @@ static size_t constant_bytes(void) {
     return bytes;
 }
 
-static FunctionAttributes attributes_of(Kernel *kernel) {
-    const MapValue *carveout = map_find(&carveouts, (uintptr_t)kernel);
+static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
+    const MapValue *carveout = map_find(&runtime->tuning.carveouts, (uintptr_t)kernel);
     return (FunctionAttributes){.shared_bytes = kernel_static_shared(kernel),
-                                .constant_bytes = constant_bytes(),
+                                .constant_bytes = constant_bytes(runtime),
                                 .local_bytes = kernel_local_bytes(kernel),
                                 .max_threads = (int)gpu_max_block_threads(kernel),
                                 .registers = (int)kernel->registers,
-                                .ptx_version = session_ptx_target(),
+                                .ptx_version = runtime->session.ptx_target,
                                 .binary_version = (int)(gpu.major * 10 + gpu.minor),
                                 .max_dynamic_shared = (int)gpu_max_dynamic_shared(kernel),
                                 .carveout = carveout ? (int)carveout->number : DEFAULT_CARVEOUT};
 }
 
-static CudaError set_attribute(Kernel *kernel, int attribute, int value) {
+static CudaError set_attribute(Runtime *runtime, Kernel *kernel, int attribute, int value) {
     if (attribute == SET_MAX_DYNAMIC_SHARED) {
         uint32_t most = gpu_shared_ceiling() - kernel_static_shared(kernel);
         if (value < 0 || (uint32_t)value > most)
-            return call_refuse(CUDA_INVALID_VALUE,
-                               "The device's sharedMemPerBlockOptin is the most for static and dynamic together.",
-                               "`%s` can have %u bytes of dynamic shared memory, not %d", kernel->name, most, value);
+            return REFUSE(CUDA_INVALID_VALUE,
+                          "The device's sharedMemPerBlockOptin is the most for static and dynamic together.",
+                          "`%s` can have %u bytes of dynamic shared memory, not %d", kernel->name, most, value);
         kernel->max_dynamic_shared = (uint32_t)value;
     } else if (attribute == SET_CARVEOUT) {
         if (value < DEFAULT_CARVEOUT || value > 100)
-            return call_refuse(CUDA_INVALID_VALUE, "Pass -1 for the default.", "%d is not a percentage", value);
-        map_at(&carveouts, (uintptr_t)kernel)->number = (uint64_t)value;
+            return REFUSE(CUDA_INVALID_VALUE, "Pass -1 for the default.", "%d is not a percentage", value);
+        map_at(&runtime->tuning.carveouts, (uintptr_t)kernel)->number = (uint64_t)value;
     } else if (attribute > SET_CARVEOUT && attribute <= LAST_SETTING) {
-        session_unsupported(call_place(), "the program sets up thread block clusters, which are not simulated");
+        UNSUPPORTED("the program sets up thread block clusters, which are not simulated");
     } else {
-        return call_refuse(CUDA_INVALID_VALUE, "Pass a cudaFuncAttribute constant.", "%d is not an attribute",
-                           attribute);
+        return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaFuncAttribute constant.", "%d is not an attribute", attribute);
     }
     return CUDA_OK;
 }
 
-static CudaError refuse_count(const char *what, int count) {
-    return call_refuse(CUDA_INVALID_VALUE, "Check the order of the arguments.", "it was asked about %d %s", count,
-                       what);
+static CudaError refuse_count(Runtime *runtime, const char *what, int count) {
+    return REFUSE(CUDA_INVALID_VALUE, "Check the order of the arguments.", "it was asked about %d %s", count, what);
 }
 
-static CudaError active_blocks(int *blocks, Kernel *kernel, int threads, size_t dynamic_shared) {
-    if (threads <= 0) return refuse_count("threads a block", threads);
+static CudaError active_blocks(Runtime *runtime, int *blocks, Kernel *kernel, int threads, size_t dynamic_shared) {
+    if (threads <= 0) return refuse_count(runtime, "threads a block", threads);
     return ANSWER(blocks, (int)gpu_occupancy(kernel, (uint32_t)threads, dynamic_shared).blocks_per_sm);
 }
 
-static CudaError available_shared(size_t *bytes, Kernel *kernel, int blocks, int threads) {
-    if (threads <= 0) return refuse_count("threads a block", threads);
+static CudaError available_shared(Runtime *runtime, size_t *bytes, Kernel *kernel, int blocks, int threads) {
+    if (threads <= 0) return refuse_count(runtime, "threads a block", threads);
     if (blocks <= 0 || gpu_occupancy(kernel, (uint32_t)threads, 0).blocks_per_sm < (uint32_t)blocks)
-        return refuse_count("blocks an SM, which cannot be", blocks);
+        return refuse_count(runtime, "blocks an SM, which cannot be", blocks);
     // Like the real function, this leaves out what the system reserves for each block.
     size_t share = gpu.per_sm[RESOURCE_SHARED] / (uint32_t)blocks - kernel_static_shared(kernel);
     size_t fits = share < gpu_max_dynamic_shared(kernel) ? share : gpu_max_dynamic_shared(kernel);
     return ANSWER(bytes, fits);
 }
 
-static CudaError parameter_layout(const Kernel *kernel, size_t index, size_t *offset, size_t *size) {
+static CudaError parameter_layout(Runtime *runtime, const Kernel *kernel, size_t index, size_t *offset, size_t *size) {
     if (index >= kernel->parameter_count)
-        return call_refuse(CUDA_INVALID_VALUE, "Parameters are numbered from 0.", "`%s` has no parameter %zu",
-                           kernel->name, index);
+        return REFUSE(CUDA_INVALID_VALUE, "Parameters are numbered from 0.", "`%s` has no parameter %zu", kernel->name,
+                      index);
     if (size) *size = kernel->parameters[index].size;
     return ANSWER(offset, kernel->parameters[index].offset);
 }
 
-// Is `work`, in which `kernel` is the kernel that this host function stands for.
-#define FOR_KERNEL(function, work) \
+// Evaluates `result`, in which `kernel` is the kernel that this host function stands for.
+#define FOR_KERNEL(function, result) \
     __extension__({ \
         Kernel *kernel; \
-        CudaError lookup = registry_kernel(function, &kernel); \
-        lookup ? lookup : (work); \
+        CudaError lookup = registry_kernel(runtime, function, &kernel); \
+        lookup ? lookup : (result); \
     })
 
 API(cudaFuncGetAttributes, (FunctionAttributes * attributes, const void *function),
-    FOR_KERNEL(function, ANSWER(attributes, attributes_of(kernel))));
+    FOR_KERNEL(function, ANSWER(attributes, attributes_of(runtime, kernel))));
 API(cudaFuncSetAttribute, (const void *function, int attribute, int value),
-    FOR_KERNEL(function, set_attribute(kernel, attribute, value)));
+    FOR_KERNEL(function, set_attribute(runtime, kernel, attribute, value)));
 API(cudaFuncGetName, (const char **name, const void *function), FOR_KERNEL(function, ANSWER(name, kernel->symbol)));
 API(cudaFuncGetParamInfo, (const void *function, size_t index, size_t *offset, size_t *size),
-    FOR_KERNEL(function, parameter_layout(kernel, index, offset, size)));
+    FOR_KERNEL(function, parameter_layout(runtime, kernel, index, offset, size)));
 API(cudaFuncSetCacheConfig, (const void *function), FOR_KERNEL(function, CUDA_OK));
 API(cudaFuncSetSharedMemConfig, (const void *function), FOR_KERNEL(function, CUDA_OK));
 
 API(cudaOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, const void *function, int threads, size_t shared),
-    FOR_KERNEL(function, active_blocks(blocks, kernel, threads, shared)));
+    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared)));
 API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     (int *blocks, const void *function, int threads, size_t shared),
-    FOR_KERNEL(function, active_blocks(blocks, kernel, threads, shared)));
+    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared)));
 API(cudaOccupancyAvailableDynamicSMemPerBlock, (size_t * bytes, const void *function, int blocks, int threads),
-    FOR_KERNEL(function, available_shared(bytes, kernel, blocks, threads)));
+    FOR_KERNEL(function, available_shared(runtime, bytes, kernel, blocks, threads)));

@@ -1,15 +1,13 @@
 // The runtime API's hints about managed memory. Nothing moves here, so they are checked, ordered and remembered,
 // for the whole allocation and not page by page.
-#include "simulator/runtime/allocation.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/stream.h"
+#include "simulator/runtime/runtime.h"
 #include "simulator/runtime/toolkit.h"
 
 // cudaMemLocation.
 typedef struct {
     enum { LOCATION_NONE, LOCATION_DEVICE, LOCATION_HOST, LOCATION_LAST = 4 } type;
     int id;
-} Location;
+} MemoryLocation;
 
 enum { SET_READ_MOSTLY = 1, UNSET_READ_MOSTLY, SET_PREFERRED, UNSET_PREFERRED, SET_ACCESSED_BY, UNSET_ACCESSED_BY };
 enum {
@@ -23,42 +21,42 @@ enum {
     GET_PREFETCHED_ID,
 };
 
-static CudaError find_managed(const void *pointer, size_t bytes, Allocation **allocation) {
-    const Buffer *buffer = allocation_holding(pointer);
+static CudaError find_managed(Runtime *runtime, const void *pointer, size_t bytes, Allocation **allocation) {
+    const Buffer *buffer = allocation_holding(runtime, pointer);
     if (!buffer || buffer->kind != BUFFER_MANAGED)
-        return call_refuse(CUDA_INVALID_VALUE, "It applies only to memory from cudaMallocManaged.",
-                           "that pointer is not to managed memory");
-    *allocation = allocation_of(buffer);
+        return REFUSE(CUDA_INVALID_VALUE, "It applies only to memory from cudaMallocManaged.",
+                      "that pointer is not to managed memory");
+    *allocation = allocation_of(runtime, buffer);
     if (bytes && buffer_holds(buffer, (uintptr_t)pointer, bytes)) return CUDA_OK;
-    return call_refuse(CUDA_INVALID_VALUE, "Give the size in bytes, as for the allocation.",
-                       "%zu bytes are not a part of the %zu that were allocated", bytes, buffer->size);
+    return REFUSE(CUDA_INVALID_VALUE, "Give the size in bytes, as for the allocation.",
+                  "%zu bytes are not a part of the %zu that were allocated", bytes, buffer->size);
 }
 
-static int device_at(Location location) {
+static int device_at(MemoryLocation location) {
     if (location.type == LOCATION_DEVICE) return location.id;
     return location.type >= LOCATION_HOST && location.type <= LOCATION_LAST ? DEVICE_CPU : DEVICE_NONE;
 }
 
-static CudaError check_target(int device) {
-    return device == DEVICE_CPU ? CUDA_OK : call_check_device(device);
+static CudaError check_target(Runtime *runtime, int device) {
+    return device == DEVICE_CPU ? CUDA_OK : call_check_device(runtime, device);
 }
 
-static CudaError prefetch(const void *pointer, size_t bytes, int device, void *handle) {
+static CudaError prefetch(Runtime *runtime, const void *pointer, size_t bytes, int device, void *handle) {
     Stream *stream;
     Allocation *allocation;
-    CudaError error = find_managed(pointer, bytes, &allocation);
-    if (!error) error = check_target(device);
-    if (!error) error = stream_find(handle, &stream);
+    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
+    if (!error) error = check_target(runtime, device);
+    if (!error) error = stream_find(runtime, handle, &stream);
     if (error) return error;
     allocation->prefetched_to = device;
-    stream_mark(stream, NULL);
+    stream_mark(runtime, stream, NULL);
     return CUDA_OK;
 }
 
-static CudaError advise(const void *pointer, size_t bytes, int advice, int device) {
+static CudaError advise(Runtime *runtime, const void *pointer, size_t bytes, int advice, int device) {
     Allocation *allocation;
-    CudaError error = find_managed(pointer, bytes, &allocation);
-    if (!error && (advice == SET_PREFERRED || advice >= SET_ACCESSED_BY)) error = check_target(device);
+    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
+    if (!error && (advice == SET_PREFERRED || advice >= SET_ACCESSED_BY)) error = check_target(runtime, device);
     if (error) return error;
     switch (advice) {
     case SET_READ_MOSTLY:
@@ -69,39 +67,42 @@ static CudaError advise(const void *pointer, size_t bytes, int advice, int devic
     case UNSET_ACCESSED_BY:
         if (device != DEVICE_CPU) allocation->accessed_by_device = advice == SET_ACCESSED_BY;
         return CUDA_OK;
-    default: return call_refuse(CUDA_INVALID_VALUE, "Pass a cudaMemoryAdvise constant.", "%d is not advice", advice);
+    default: return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaMemoryAdvise constant.", "%d is not advice", advice);
     }
 }
 
 // CUDA 13 gave the old names to the functions that CUDA 12 has as _v2. A device number then arrives in the register
 // that later holds a location, and the stream in the one that later holds the flags.
-static bool takes_locations(void) {
-    return toolkit_version() >= CUDA_13;
+static bool takes_locations(Runtime *runtime) {
+    return toolkit_version(runtime) >= CUDA_13;
 }
 
-static int device_in(Location location) {
-    return takes_locations() ? device_at(location) : (int)location.type;
+static int device_in(Runtime *runtime, MemoryLocation location) {
+    return takes_locations(runtime) ? device_at(location) : (int)location.type;
 }
 
-STREAM_API(cudaMemPrefetchAsync, (const void *pointer, size_t bytes, Location location, void *fourth, void *fifth),
-           prefetch(pointer, bytes, device_in(location), takes_locations() ? fifth : fourth));
+STREAM_API(cudaMemPrefetchAsync,
+           (const void *pointer, size_t bytes, MemoryLocation location, void *fourth, void *fifth),
+           prefetch(runtime, pointer, bytes, device_in(runtime, location), takes_locations(runtime) ? fifth : fourth));
 STREAM_API(cudaMemPrefetchAsync_v2,
-           (const void *pointer, size_t bytes, Location location, unsigned flags, void *stream),
-           flags ? call_check_flags(flags, 0) : prefetch(pointer, bytes, device_at(location), stream));
-API(cudaMemAdvise, (const void *pointer, size_t bytes, int advice, Location location),
-    advise(pointer, bytes, advice, device_in(location)));
-API(cudaMemAdvise_v2, (const void *pointer, size_t bytes, int advice, Location location),
-    advise(pointer, bytes, advice, device_at(location)));
+           (const void *pointer, size_t bytes, MemoryLocation location, unsigned flags, void *stream),
+           flags ? call_check_flags(runtime, flags, 0)
+                 : prefetch(runtime, pointer, bytes, device_at(location), stream));
+API(cudaMemAdvise, (const void *pointer, size_t bytes, int advice, MemoryLocation location),
+    advise(runtime, pointer, bytes, advice, device_in(runtime, location)));
+API(cudaMemAdvise_v2, (const void *pointer, size_t bytes, int advice, MemoryLocation location),
+    advise(runtime, pointer, bytes, advice, device_at(location)));
 
 static int location_type(int device) {
     if (device == DEVICE_NONE) return LOCATION_NONE;
     return device == DEVICE_CPU ? LOCATION_HOST : LOCATION_DEVICE;
 }
 
-static CudaError get_range_attribute(int *values, size_t size, int attribute, const void *pointer, size_t bytes) {
-    if (!values || size < sizeof *values) return call_refuse_null();
+static CudaError get_range_attribute(Runtime *runtime, int *values, size_t size, int attribute, const void *pointer,
+                                     size_t bytes) {
+    if (!values || size < sizeof *values) return call_refuse_null(runtime);
     Allocation *allocation;
-    CudaError error = find_managed(pointer, bytes, &allocation);
+    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
     if (error) return error;
     switch (attribute) {
     case GET_READ_MOSTLY: *values = allocation->read_mostly; return CUDA_OK;
@@ -116,20 +117,21 @@ static CudaError get_range_attribute(int *values, size_t size, int attribute, co
             values[i] = i == 0 && allocation->accessed_by_device ? 0 : DEVICE_NONE;
         return CUDA_OK;
     default:
-        return call_refuse(CUDA_INVALID_VALUE, "Pass a cudaMemRangeAttribute constant.", "%d is not an attribute",
-                           attribute);
+        return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaMemRangeAttribute constant.", "%d is not an attribute",
+                      attribute);
     }
 }
 
-static CudaError attach(void *handle, const void *pointer, size_t bytes) {
+static CudaError attach(Runtime *runtime, void *handle, const void *pointer, size_t bytes) {
     Stream *stream;
     Allocation *allocation;
-    CudaError error = find_managed(pointer, bytes ? bytes : 1, &allocation);
-    if (!error) error = stream_find(handle, &stream);
-    if (!error) stream_mark(stream, NULL);
+    CudaError error = find_managed(runtime, pointer, bytes ? bytes : 1, &allocation);
+    if (!error) error = stream_find(runtime, handle, &stream);
+    if (!error) stream_mark(runtime, stream, NULL);
     return error;
 }
 
 API(cudaMemRangeGetAttribute, (void *values, size_t size, int attribute, const void *pointer, size_t bytes),
-    get_range_attribute(values, size, attribute, pointer, bytes));
-STREAM_API(cudaStreamAttachMemAsync, (void *stream, const void *pointer, size_t bytes), attach(stream, pointer, bytes));
+    get_range_attribute(runtime, values, size, attribute, pointer, bytes));
+STREAM_API(cudaStreamAttachMemAsync, (void *stream, const void *pointer, size_t bytes),
+           attach(runtime, stream, pointer, bytes));

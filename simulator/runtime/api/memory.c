@@ -1,109 +1,106 @@
 // The runtime API's allocations of device, pinned and managed memory, and its questions about pointers.
-#include "simulator/runtime/allocation.h"
-#include "simulator/runtime/api/pool.h"
 #include "simulator/runtime/api/shapes.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/progress.h"
-#include "simulator/runtime/registry.h"
+#include "simulator/runtime/runtime.h"
 
 enum { PITCH_UNIT = 512, HOST_ALLOC_FLAGS = 7, HOST_ALLOC_MAPPED = 2, HOST_REGISTER_FLAGS = 15 };
 enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
 
-static CudaError allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height, size_t depth) {
-    if (!pitch) return call_refuse_null();
+static CudaError allocate_rows(Runtime *runtime, void **pointer, size_t *pitch, size_t width, size_t height,
+                               size_t depth) {
+    if (!pitch) return call_refuse_null(runtime);
     size_t padded = round_up(width, PITCH_UNIT), size;
     if (padded < width || __builtin_mul_overflow(padded, height, &size) || __builtin_mul_overflow(size, depth, &size))
         size = SIZE_MAX / 2;
     *pitch = size ? padded : 0;
-    return allocation_new(BUFFER_DEVICE, size, 0, pointer);
+    return allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer);
 }
 
-static CudaError allocate_3d(PitchedPointer *result, Extent extent) {
-    if (!result) return call_refuse_null();
+static CudaError allocate_3d(Runtime *runtime, PitchedPointer *result, Extent extent) {
+    if (!result) return call_refuse_null(runtime);
     result->width = extent.width;
     result->height = extent.height;
-    return allocate_rows(&result->pointer, &result->pitch, extent.width, extent.height, extent.depth);
+    return allocate_rows(runtime, &result->pointer, &result->pitch, extent.width, extent.height, extent.depth);
 }
 
-static CudaError allocate_managed(void **pointer, size_t size, unsigned flags) {
+static CudaError allocate_managed(Runtime *runtime, void **pointer, size_t size, unsigned flags) {
     if (flags != ATTACH_GLOBAL && flags != ATTACH_HOST)
-        return call_refuse(CUDA_INVALID_VALUE, "Leave the flags out, or pass cudaMemAttachGlobal.",
-                           "it does not take the flags %#x", flags);
-    return allocation_new(BUFFER_MANAGED, size, flags, pointer);
+        return REFUSE(CUDA_INVALID_VALUE, "Leave the flags out, or pass cudaMemAttachGlobal.",
+                      "it does not take the flags %#x", flags);
+    return allocation_new(runtime, BUFFER_MANAGED, size, flags, pointer);
 }
 
-static CudaError allocate_pinned(void **pointer, size_t size, unsigned flags) {
-    CudaError error = call_check_flags(flags, HOST_ALLOC_FLAGS);
-    return error ? error : allocation_new(BUFFER_PINNED, size, flags, pointer);
+static CudaError allocate_pinned(Runtime *runtime, void **pointer, size_t size, unsigned flags) {
+    CudaError error = call_check_flags(runtime, flags, HOST_ALLOC_FLAGS);
+    return error ? error : allocation_new(runtime, BUFFER_PINNED, size, flags, pointer);
 }
 
 // Freeing waits for the device, as on hardware.
-static CudaError free_when_idle(Buffer *buffer) {
-    CudaError error = work_unawaited() ? progress_wait_stream(NULL) : CUDA_OK;
+static CudaError free_when_idle(Runtime *runtime, Buffer *buffer) {
+    CudaError error = runtime->streams.unawaited ? queue_wait_stream(runtime, NULL) : CUDA_OK;
     if (error) return error;
-    pool_note_free(buffer);
-    allocation_free(buffer, call_place());
+    pool_note_free(runtime, buffer);
+    allocation_free(runtime, buffer, call_place(runtime));
     return CUDA_OK;
 }
 
-static CudaError free_memory(const void *pointer, bool pinned) {
+static CudaError free_memory(Runtime *runtime, const void *pointer, bool pinned) {
     if (!pointer) return CUDA_OK;
     Buffer *buffer;
-    CudaError error = allocation_check_free(pointer, pinned, &buffer);
-    return error ? error : free_when_idle(buffer);
+    CudaError error = allocation_check_free(runtime, pointer, pinned, &buffer);
+    return error ? error : free_when_idle(runtime, buffer);
 }
 
-API(cudaMalloc, (void **pointer, size_t size), allocation_new(BUFFER_DEVICE, size, 0, pointer));
+API(cudaMalloc, (void **pointer, size_t size), allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer));
 API(cudaMallocPitch, (void **pointer, size_t *pitch, size_t width, size_t height),
-    allocate_rows(pointer, pitch, width, height, 1));
-API(cudaMalloc3D, (PitchedPointer * result, Extent extent), allocate_3d(result, extent));
-API(cudaMallocManaged, (void **pointer, size_t size, unsigned flags), allocate_managed(pointer, size, flags));
-API(cudaMallocHost, (void **pointer, size_t size), allocate_pinned(pointer, size, 0));
-API(cudaHostAlloc, (void **pointer, size_t size, unsigned flags), allocate_pinned(pointer, size, flags));
-API(cudaFree, (void *pointer), free_memory(pointer, false));
-API(cudaFreeHost, (void *pointer), free_memory(pointer, true));
+    allocate_rows(runtime, pointer, pitch, width, height, 1));
+API(cudaMalloc3D, (PitchedPointer * result, Extent extent), allocate_3d(runtime, result, extent));
+API(cudaMallocManaged, (void **pointer, size_t size, unsigned flags), allocate_managed(runtime, pointer, size, flags));
+API(cudaMallocHost, (void **pointer, size_t size), allocate_pinned(runtime, pointer, size, 0));
+API(cudaHostAlloc, (void **pointer, size_t size, unsigned flags), allocate_pinned(runtime, pointer, size, flags));
+API(cudaFree, (void *pointer), free_memory(runtime, pointer, false));
+API(cudaFreeHost, (void *pointer), free_memory(runtime, pointer, true));
 
-static CudaError register_memory(void *pointer, size_t size, unsigned flags) {
+static CudaError register_memory(Runtime *runtime, void *pointer, size_t size, unsigned flags) {
     if (!pointer || !size)
-        return call_refuse(CUDA_INVALID_VALUE, "Allocate the memory first.", "its pointer is null or its size is 0");
-    CudaError error = call_check_flags(flags, HOST_REGISTER_FLAGS);
-    return error ? error : allocation_adopt(pointer, size, flags);
+        return REFUSE(CUDA_INVALID_VALUE, "Allocate the memory first.", "its pointer is null or its size is 0");
+    CudaError error = call_check_flags(runtime, flags, HOST_REGISTER_FLAGS);
+    return error ? error : allocation_adopt(runtime, pointer, size, flags);
 }
 
-static CudaError unregister_memory(void *pointer) {
-    Buffer *buffer = allocation_holding(pointer);
+static CudaError unregister_memory(Runtime *runtime, void *pointer) {
+    Buffer *buffer = allocation_holding(runtime, pointer);
     if (buffer && buffer->kind == BUFFER_ADOPTED && buffer->address == (uintptr_t)pointer)
-        return free_when_idle(buffer);
-    return call_refuse(buffer ? CUDA_INVALID_VALUE : CUDA_NOT_REGISTERED,
-                       "Pass the pointer that was given to cudaHostRegister, once.",
-                       "no registered memory starts at that pointer");
+        return free_when_idle(runtime, buffer);
+    return REFUSE(buffer ? CUDA_INVALID_VALUE : CUDA_NOT_REGISTERED,
+                  "Pass the pointer that was given to cudaHostRegister, once.",
+                  "no registered memory starts at that pointer");
 }
 
-static CudaError find_pinned(const void *pointer, Buffer **buffer) {
-    *buffer = allocation_holding(pointer);
+static CudaError find_pinned(Runtime *runtime, const void *pointer, Buffer **buffer) {
+    *buffer = allocation_holding(runtime, pointer);
     if (*buffer && buffer_host_can_reach(*buffer)) return CUDA_OK;
-    return call_refuse(CUDA_INVALID_VALUE, "Allocate it with cudaHostAlloc, or pass it to cudaHostRegister first.",
-                       "that pointer is not to pinned host memory");
+    return REFUSE(CUDA_INVALID_VALUE, "Allocate it with cudaHostAlloc, or pass it to cudaHostRegister first.",
+                  "that pointer is not to pinned host memory");
 }
 
-static CudaError get_device_pointer(void **result, void *pointer, unsigned flags) {
+static CudaError get_device_pointer(Runtime *runtime, void **result, void *pointer, unsigned flags) {
     Buffer *buffer;
-    CudaError error = call_check_flags(flags, 0);
-    if (!error) error = find_pinned(pointer, &buffer);
+    CudaError error = call_check_flags(runtime, flags, 0);
+    if (!error) error = find_pinned(runtime, pointer, &buffer);
     return error ? error : ANSWER(result, pointer);
 }
 
-static CudaError get_host_flags(unsigned *flags, const void *pointer) {
+static CudaError get_host_flags(Runtime *runtime, unsigned *flags, const void *pointer) {
     Buffer *buffer;
-    CudaError error = find_pinned(pointer, &buffer);
-    return error ? error : ANSWER(flags, allocation_of(buffer)->flags | HOST_ALLOC_MAPPED);
+    CudaError error = find_pinned(runtime, pointer, &buffer);
+    return error ? error : ANSWER(flags, allocation_of(runtime, buffer)->flags | HOST_ALLOC_MAPPED);
 }
 
-API(cudaHostRegister, (void *pointer, size_t size, unsigned flags), register_memory(pointer, size, flags));
-API(cudaHostUnregister, (void *pointer), unregister_memory(pointer));
+API(cudaHostRegister, (void *pointer, size_t size, unsigned flags), register_memory(runtime, pointer, size, flags));
+API(cudaHostUnregister, (void *pointer), unregister_memory(runtime, pointer));
 API(cudaHostGetDevicePointer, (void **result, void *pointer, unsigned flags),
-    get_device_pointer(result, pointer, flags));
-API(cudaHostGetFlags, (unsigned *flags, void *pointer), get_host_flags(flags, pointer));
+    get_device_pointer(runtime, result, pointer, flags));
+API(cudaHostGetFlags, (unsigned *flags, void *pointer), get_host_flags(runtime, flags, pointer));
 
 // The part of cudaPointerAttributes that every toolkit has.
 typedef struct {
@@ -112,34 +109,35 @@ typedef struct {
     const void *on_device, *on_host;
 } PointerAttributes;
 
-static PointerAttributes attributes_of(const void *pointer) {
-    const Buffer *buffer = allocation_holding(pointer);
+static PointerAttributes attributes_of(Runtime *runtime, const void *pointer) {
+    const Buffer *buffer = allocation_holding(runtime, pointer);
     if (!buffer) return (PointerAttributes){MEMORY_UNREGISTERED, DEVICE_NONE, NULL, pointer};
     if (!buffer_host_can_reach(buffer)) return (PointerAttributes){MEMORY_DEVICE, 0, pointer, NULL};
     return (PointerAttributes){buffer->kind == BUFFER_MANAGED ? MEMORY_MANAGED : MEMORY_HOST, 0, pointer, pointer};
 }
 
-static CudaError get_memory_use(size_t *available, size_t *total) {
+static CudaError get_memory_use(Runtime *runtime, size_t *available, size_t *total) {
+    (void)runtime;
     size_t capacity = buffer_capacity(), used = buffer_bytes_in_use();
     if (available) *available = used < capacity ? capacity - used : 0;
     if (total) *total = capacity;
     return CUDA_OK;
 }
 
-static CudaError get_symbol_address(void **pointer, const void *symbol) {
+static CudaError get_symbol_address(Runtime *runtime, void **pointer, const void *symbol) {
     Buffer *variable;
-    CudaError error = registry_variable(symbol, &variable);
+    CudaError error = registry_variable(runtime, symbol, &variable);
     return error ? error : ANSWER(pointer, (void *)variable->address);
 }
 
-static CudaError get_symbol_size(size_t *size, const void *symbol) {
+static CudaError get_symbol_size(Runtime *runtime, size_t *size, const void *symbol) {
     Buffer *variable;
-    CudaError error = registry_variable(symbol, &variable);
+    CudaError error = registry_variable(runtime, symbol, &variable);
     return error ? error : ANSWER(size, variable->size);
 }
 
 API(cudaPointerGetAttributes, (PointerAttributes * attributes, const void *pointer),
-    ANSWER(attributes, attributes_of(pointer)));
-API(cudaMemGetInfo, (size_t * available, size_t *total), get_memory_use(available, total));
-API(cudaGetSymbolAddress, (void **pointer, const void *symbol), get_symbol_address(pointer, symbol));
-API(cudaGetSymbolSize, (size_t * size, const void *symbol), get_symbol_size(size, symbol));
+    ANSWER(attributes, attributes_of(runtime, pointer)));
+API(cudaMemGetInfo, (size_t * available, size_t *total), get_memory_use(runtime, available, total));
+API(cudaGetSymbolAddress, (void **pointer, const void *symbol), get_symbol_address(runtime, pointer, symbol));
+API(cudaGetSymbolSize, (size_t * size, const void *symbol), get_symbol_size(runtime, size, symbol));

@@ -2,6 +2,32 @@
 #pragma once
 
 #include "simulator/machine/memory/buffer.h"
+#include "simulator/runtime/call.h"
+
+// cudaMemPoolAttr. Those before the threshold are ints, and the rest have 64 bits.
+enum {
+    POOL_FOLLOW_EVENTS = 1,
+    POOL_OPPORTUNISTIC,
+    POOL_INTERNAL_DEPENDENCIES,
+    POOL_RELEASE_THRESHOLD,
+    POOL_RESERVED,
+    POOL_RESERVED_HIGH,
+    POOL_USED,
+    POOL_USED_HIGH,
+    POOL_ATTRIBUTE_COUNT,
+};
+
+#define POOL_DEFAULTS \
+    { [POOL_FOLLOW_EVENTS] = 1, [POOL_OPPORTUNISTIC] = 1, [POOL_INTERNAL_DEPENDENCIES] = 1 }
+
+typedef struct MemoryPool {
+    uint64_t attributes[POOL_ATTRIBUTE_COUNT];
+} MemoryPool;
+
+typedef struct {
+    MemoryPool default_pool, *current;
+    VEC(MemoryPool *) created; // and not yet destroyed
+} MemoryPools;
 
 // Takes the buffer off its pool's count, if it has a pool.
-void pool_note_free(const Buffer *buffer);
+void pool_note_free(Runtime *runtime, const Buffer *buffer);

@@ -1,7 +1,7 @@
 // The structures in which the runtime API passes pitched memory, laid out as in every toolkit.
 #pragma once
 
-#include "simulator/runtime/copy.h"
+#include "simulator/runtime/device/copy.h"
 
 // cudaPitchedPtr.
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
     const void *array;
     size_t x, y, z;
     PitchedPointer memory;
-} Corner;
+} CopyPosition;
 
 // cudaMemcpy3DParms.
 typedef struct {
-    Corner from, to;
+    CopyPosition from, to;
     Extent extent;
     CopyKind kind;
 } Copy3D;

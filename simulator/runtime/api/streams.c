@@ -1,28 +1,26 @@
 // The runtime API's stream management and host functions.
-#include "simulator/machine/machine.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/progress.h"
+#include "simulator/runtime/runtime.h"
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, NOT_CAPTURING = 0 };
 
-static CudaError create_stream(void **handle, unsigned flags, int priority) {
-    CudaError error = call_check_flags(flags, STREAM_NON_BLOCKING);
+static CudaError create_stream(Runtime *runtime, void **handle, unsigned flags, int priority) {
+    CudaError error = call_check_flags(runtime, flags, STREAM_NON_BLOCKING);
     if (error) return error;
     if (priority > LEAST_PRIORITY) priority = LEAST_PRIORITY;
     if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
-    return ANSWER(handle, stream_new(flags, priority));
+    return ANSWER(handle, stream_new(runtime, flags, priority));
 }
 
 // Work that is already in the stream goes on.
-static CudaError destroy_stream(void *handle) {
+static CudaError destroy_stream(Runtime *runtime, void *handle) {
     Stream *stream;
-    CudaError error = stream_find(handle, &stream);
+    CudaError error = stream_find(runtime, handle, &stream);
     if (error) return error;
     if (stream != handle)
-        return call_refuse(CUDA_INVALID_HANDLE, "Destroy only the streams that you create.",
-                           "a default stream cannot be destroyed");
+        return REFUSE(CUDA_INVALID_HANDLE, "Destroy only the streams that you create.",
+                      "a default stream cannot be destroyed");
     stream->destroyed = true;
-    stream->destroyed_at = call_place();
+    stream->destroyed_at = call_place(runtime);
     return CUDA_OK;
 }
 
@@ -32,23 +30,23 @@ static CudaError get_priority_range(int *least, int *greatest) {
     return CUDA_OK;
 }
 
-API(cudaStreamCreate, (void **handle), create_stream(handle, 0, 0));
-API(cudaStreamCreateWithFlags, (void **handle, unsigned flags), create_stream(handle, flags, 0));
+API(cudaStreamCreate, (void **handle), create_stream(runtime, handle, 0, 0));
+API(cudaStreamCreateWithFlags, (void **handle, unsigned flags), create_stream(runtime, handle, flags, 0));
 API(cudaStreamCreateWithPriority, (void **handle, unsigned flags, int priority),
-    create_stream(handle, flags, priority));
-API(cudaStreamDestroy, (void *handle), destroy_stream(handle));
+    create_stream(runtime, handle, flags, priority));
+API(cudaStreamDestroy, (void *handle), destroy_stream(runtime, handle));
 API(cudaDeviceGetStreamPriorityRange, (int *least, int *greatest), get_priority_range(least, greatest));
 
-// Is `work`, in which `stream` is the stream with this handle.
-#define IN_STREAM(handle, work) \
+// Evaluates `result`, in which `stream` is the stream with this handle.
+#define IN_STREAM(handle, result) \
     __extension__({ \
         Stream *stream; \
-        CudaError lookup = stream_find(handle, &stream); \
-        lookup ? lookup : (work); \
+        CudaError lookup = stream_find(runtime, handle, &stream); \
+        lookup ? lookup : (result); \
     })
 
-STREAM_API(cudaStreamSynchronize, (void *handle), IN_STREAM(handle, progress_wait_stream(stream)));
-STREAM_API(cudaStreamQuery, (void *handle), IN_STREAM(handle, progress_poll_stream(stream)));
+STREAM_API(cudaStreamSynchronize, (void *handle), IN_STREAM(handle, queue_wait_stream(runtime, stream)));
+STREAM_API(cudaStreamQuery, (void *handle), IN_STREAM(handle, queue_poll_stream(runtime, stream)));
 STREAM_API(cudaStreamGetPriority, (void *handle, int *priority), IN_STREAM(handle, ANSWER(priority, stream->priority)));
 STREAM_API(cudaStreamGetFlags, (void *handle, unsigned *flags), IN_STREAM(handle, ANSWER(flags, stream->flags)));
 STREAM_API(cudaStreamGetId, (void *handle, unsigned long long *id), IN_STREAM(handle, ANSWER(id, stream->number + 1)));
@@ -58,6 +56,7 @@ STREAM_API(cudaStreamIsCapturing, (void *handle, int *status), IN_STREAM(handle,
 STREAM_API(cudaStreamSetAttribute, (void *handle), IN_STREAM(handle, CUDA_OK));
 
 typedef struct {
+    Runtime *runtime;
     void (*function)(void *data);
     void (*callback)(void *handle, CudaError status, void *data);
     void *handle, *data;
@@ -76,22 +75,24 @@ static void call_host_function(void *context) {
 static void run_host_function(Task *task, void *context, bool cancelled) {
     (void)task;
     HostFunction *host = context;
+    Runtime *runtime = host->runtime;
     host->status = machine_fault();
-    if (!cancelled || host->callback) progress_call_host(call_host_function, host);
+    if (!cancelled || host->callback) queue_call_host(runtime, call_host_function, host);
     free(host);
 }
 
-static CudaError add_host_function(Stream *stream, HostFunction host) {
+static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunction host) {
     if (!host.function && !host.callback)
-        return call_refuse(CUDA_INVALID_VALUE, "Pass the function to call.", "its function is a null pointer");
+        return REFUSE(CUDA_INVALID_VALUE, "Pass the function to call.", "its function is a null pointer");
     HostFunction *kept = xmalloc(sizeof *kept);
     *kept = host;
-    progress_expect_host_function(stream_issue(stream, task_new_action(run_host_function, kept)));
+    kept->runtime = runtime;
+    queue_expect_host_function(runtime, stream_issue(runtime, stream, task_new_action(run_host_function, kept)));
     return CUDA_OK;
 }
 
 STREAM_API(cudaLaunchHostFunc, (void *handle, void (*function)(void *), void *data),
-           IN_STREAM(handle, add_host_function(stream, (HostFunction){.function = function, .data = data})));
+           IN_STREAM(handle, add_host_function(runtime, stream, (HostFunction){.function = function, .data = data})));
 STREAM_API(cudaStreamAddCallback, (void *handle, void (*callback)(void *, CudaError, void *), void *data),
-           IN_STREAM(handle,
-                     add_host_function(stream, (HostFunction){.callback = callback, .handle = handle, .data = data})));
+           IN_STREAM(handle, add_host_function(runtime, stream,
+                                               (HostFunction){.callback = callback, .handle = handle, .data = data})));

@@ -5,10 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "simulator/runtime/processor.h"
+#include "simulator/runtime/host/processor.h"
 
 typedef enum { READS, WRITES } Kind;
 
+static Trampolines trampolines;
 static void *page;
 static volatile struct {
     int faults, traps;
@@ -25,13 +26,13 @@ static void on_fault(int number, siginfo_t *information, void *context) {
     seen.faults++;
     seen.writes = processor_fault_writes(context, (uintptr_t)information->si_addr);
     set_page(PROT_READ | PROT_WRITE);
-    processor_begin_step(context);
+    processor_begin_single_step(&trampolines, context);
 }
 
 static void on_trap(int number, siginfo_t *information, void *context) {
     (void)number, (void)information;
     seen.traps++;
-    processor_end_step(context);
+    processor_end_single_step(&trampolines, context);
     set_page(PROT_NONE);
 }
 

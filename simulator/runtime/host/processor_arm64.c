@@ -1,30 +1,25 @@
-// arm64 lets only a debugger step a program. So the instruction is copied to a slot, with a breakpoint after it, and
-// runs there. That changes nothing for one that reaches guarded memory: its address comes from registers, not the pc.
-#include "simulator/runtime/processor.h"
+// arm64 lets only a debugger single-step a program. So the instruction runs in a trampoline: a copy of it, followed by
+// a breakpoint. Moving it is safe, since an access to guarded memory takes its address from registers, not the pc.
+#include "simulator/runtime/runtime.h"
 
 #ifdef __aarch64__
 #include <signal.h>
 #include <sys/mman.h>
 
 #include "base/alloc.h"
-#include "base/map.h"
 
 enum {
     PUSH_BYTES = 1024, // the most by which a store moves the stack pointer down
-    MAX_SLOTS = 1 << 16,
+    MAX_TRAMPOLINES = 1 << 16,
 };
 
 #define BREAKPOINT 0xd4200000U
 
-// A slot never changes once it is made, so threads can share it.
-typedef struct {
+// A trampoline never changes once it is made, so threads can share it.
+typedef struct Trampoline {
     uint32_t instruction, breakpoint;
     uint64_t origin;
-} Slot;
-
-static Slot *_Atomic slots;
-static size_t slot_count;
-static Map slot_at; // by origin
+} Trampoline;
 
 static uint32_t instruction_of(const ucontext_t *context) {
     return *(const uint32_t *)context->uc_mcontext.pc;
@@ -77,18 +72,18 @@ uint64_t processor_stack_floor(const ucontext_t *context) {
     return context->uc_mcontext.sp - PUSH_BYTES;
 }
 
-static Slot *slot_for(const ucontext_t *context) {
-    Slot wanted = {instruction_of(context), BREAKPOINT, context->uc_mcontext.pc};
-    MapValue *known = map_at(&slot_at, wanted.origin);
-    if (known->pointer && ((Slot *)known->pointer)->instruction == wanted.instruction) return known->pointer;
-    if (!slots)
-        slots = mmap(NULL, MAX_SLOTS * sizeof(Slot), PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
-                     -1, 0);
-    if (slots == MAP_FAILED || slot_count == MAX_SLOTS) return NULL;
-    Slot *slot = known->pointer = &slots[slot_count++];
-    *slot = wanted;
-    __builtin___clear_cache((char *)slot, (char *)(slot + 1));
-    return slot;
+static Trampoline *trampoline_for(Trampolines *trampolines, const ucontext_t *context) {
+    Trampoline wanted = {instruction_of(context), BREAKPOINT, context->uc_mcontext.pc};
+    MapValue *known = map_at(&trampolines->by_origin, wanted.origin);
+    if (known->pointer && ((Trampoline *)known->pointer)->instruction == wanted.instruction) return known->pointer;
+    if (!trampolines->items)
+        trampolines->items = mmap(NULL, MAX_TRAMPOLINES * sizeof(Trampoline), PROT_READ | PROT_WRITE | PROT_EXEC,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (trampolines->items == MAP_FAILED || trampolines->count == MAX_TRAMPOLINES) return NULL;
+    Trampoline *trampoline = known->pointer = &trampolines->items[trampolines->count++];
+    *trampoline = wanted;
+    __builtin___clear_cache((char *)trampoline, (char *)(trampoline + 1));
+    return trampoline;
 }
 
 // A signal between an exclusive load and its store makes the store fail, so a loop of them would never end.
@@ -97,15 +92,16 @@ static bool is_exclusive(uint32_t instruction) {
     return (instruction & 0x3f800000) == 0x08000000 && !is_casp;
 }
 
-bool processor_begin_step(ucontext_t *context) {
-    Slot *slot = is_exclusive(instruction_of(context)) ? NULL : slot_for(context);
-    if (slot) context->uc_mcontext.pc = (uintptr_t)slot;
-    return slot;
+bool processor_begin_single_step(Trampolines *trampolines, ucontext_t *context) {
+    Trampoline *trampoline = is_exclusive(instruction_of(context)) ? NULL : trampoline_for(trampolines, context);
+    if (trampoline) context->uc_mcontext.pc = (uintptr_t)trampoline;
+    return trampoline;
 }
 
-void processor_end_step(ucontext_t *context) {
-    uint64_t offset = context->uc_mcontext.pc - (uintptr_t)slots;
-    if (!slots || slots == MAP_FAILED || offset >= MAX_SLOTS * sizeof(Slot)) return;
-    context->uc_mcontext.pc = slots[offset / sizeof(Slot)].origin + offset % sizeof(Slot);
+void processor_end_single_step(Trampolines *trampolines, ucontext_t *context) {
+    const Trampoline *all = trampolines->items;
+    uint64_t offset = context->uc_mcontext.pc - (uintptr_t)all;
+    if (!all || all == MAP_FAILED || offset >= MAX_TRAMPOLINES * sizeof(Trampoline)) return;
+    context->uc_mcontext.pc = all[offset / sizeof(Trampoline)].origin + offset % sizeof(Trampoline);
 }
 #endif

@@ -1,4 +1,4 @@
-// The system does not fault on a guarded page: it fails with EFAULT. So libc's ways into it open their memory first.
+// A system call fails with EFAULT on a guarded page, so these replacements for libc's I/O open their memory first.
 // Fortified headers would define some of these names inline.
 #undef _FORTIFY_SOURCE
 
@@ -6,37 +6,34 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/guard.h"
-#include "simulator/runtime/threads.h"
+#include "simulator/runtime/runtime.h"
 
 // Does `preparation`, and then what libc does.
 #define WRAP(Result, name, parameters, arguments, preparation) \
     EXPORT Result wrapped_##name parameters __asm__(#name); \
     Result wrapped_##name parameters { \
-        static Result(*_Atomic next) parameters; \
-        if (!next) next = (Result(*) parameters)next_definition(#name); \
+        Runtime *runtime = &default_runtime; \
         preparation; \
-        return next arguments; \
+        return LIBC(runtime, name) arguments; \
     } \
     _Static_assert(1, "takes a semicolon")
 
-static void open_parts(const struct iovec *parts, int count, bool writes) {
-    for (int i = 0; i < count; i++) guard_open_range(parts[i].iov_base, parts[i].iov_len, writes);
+static void open_parts(Runtime *runtime, const struct iovec *parts, int count, bool writes) {
+    for (int i = 0; i < count; i++) guard_open_range(runtime, parts[i].iov_base, parts[i].iov_len, writes);
 }
 
-WRAP(ssize_t, read, (int file, void *to, size_t bytes), (file, to, bytes), guard_open_range(to, bytes, true));
+WRAP(ssize_t, read, (int file, void *to, size_t bytes), (file, to, bytes), guard_open_range(runtime, to, bytes, true));
 WRAP(ssize_t, write, (int file, const void *from, size_t bytes), (file, from, bytes),
-     guard_open_range(from, bytes, false));
+     guard_open_range(runtime, from, bytes, false));
 WRAP(ssize_t, pread, (int file, void *to, size_t bytes, off_t at), (file, to, bytes, at),
-     guard_open_range(to, bytes, true));
+     guard_open_range(runtime, to, bytes, true));
 WRAP(ssize_t, pwrite, (int file, const void *from, size_t bytes, off_t at), (file, from, bytes, at),
-     guard_open_range(from, bytes, false));
+     guard_open_range(runtime, from, bytes, false));
 WRAP(ssize_t, readv, (int file, const struct iovec *parts, int count), (file, parts, count),
-     open_parts(parts, count, true));
+     open_parts(runtime, parts, count, true));
 WRAP(ssize_t, writev, (int file, const struct iovec *parts, int count), (file, parts, count),
-     open_parts(parts, count, false));
+     open_parts(runtime, parts, count, false));
 WRAP(size_t, fread, (void *to, size_t size, size_t count, FILE *file), (to, size, count, file),
-     guard_open_range(to, (size * count), true));
+     guard_open_range(runtime, to, (size * count), true));
 WRAP(size_t, fwrite, (const void *from, size_t size, size_t count, FILE *file), (from, size, count, file),
-     guard_open_range(from, (size * count), false));
+     guard_open_range(runtime, from, (size * count), false));

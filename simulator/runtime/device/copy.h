@@ -2,10 +2,9 @@
 // The caller holds the lock.
 #pragma once
 
-#include <stdbool.h>
-
 #include "simulator/include/warpbook_sim.h"
-#include "simulator/machine/card/cuda_error.h"
+#include "simulator/machine/schedule/task.h"
+#include "simulator/runtime/call.h"
 
 // cudaMemcpyKind.
 typedef enum {
@@ -26,15 +25,19 @@ typedef struct {
     size_t pitch, slice; // bytes from one row to the next, and from one layer to the next
 } Rows;
 
-// When the host goes on: as the plain call's rules say, or as the Async call's do.
+// Whether the plain call or its Async twin was made, which decides when the host goes on.
 typedef struct {
     bool async;
     void *stream;
-} Timing;
+} CopyMode;
 
-CudaError copy_rows(Rows to, Rows from, Extent extent, CopyKind kind, Timing timing);
-CudaError fill_rows(Rows to, int value, Extent extent, Timing timing);
+typedef struct {
+    WarpbookSimCopy record;
+    const Task *task;
+} LoggedCopy;
 
-// The learner's copies and memsets since they were last forgotten; false past the last.
-bool copy_logged(size_t index, WarpbookSimCopy *copy);
-void copy_forget_log(void);
+CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode);
+CudaError fill_rows(Runtime *runtime, Rows to, int value, Extent extent, CopyMode mode);
+
+// The learner's copies and memsets in this case; false past the last.
+bool copy_logged(Runtime *runtime, size_t index, WarpbookSimCopy *copy);

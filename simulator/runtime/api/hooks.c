@@ -4,26 +4,18 @@
 
 #include "simulator/findings/describe.h"
 #include "simulator/measure/trace/trace.h"
-#include "simulator/runtime/allocation.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/copy.h"
-#include "simulator/runtime/host_line.h"
-#include "simulator/runtime/progress.h"
-#include "simulator/runtime/session.h"
-#include "simulator/runtime/stream.h"
-#include "simulator/runtime/threads.h"
+#include "simulator/runtime/runtime.h"
 #include "simulator/simulation/simulation.h"
 
-static size_t waits_before_case;
-
-static void enter(void) {
-    runtime_lock();
-    session_start();
+static Runtime *begin_hook(void) {
+    runtime_lock(&default_runtime);
+    session_start(&default_runtime);
+    return &default_runtime;
 }
 
 // The live buffer that holds the pointer, with `bytes` cut down to what is left of it.
-static Buffer *locate(const void *pointer, size_t *offset, size_t *bytes) {
-    Buffer *buffer = allocation_holding(pointer);
+static Buffer *locate(Runtime *runtime, const void *pointer, size_t *offset, size_t *bytes) {
+    Buffer *buffer = allocation_holding(runtime, pointer);
     if (!buffer) return NULL;
     *offset = (uintptr_t)pointer - buffer->address;
     if (*bytes > buffer->size - *offset) *bytes = buffer->size - *offset;
@@ -33,94 +25,96 @@ static Buffer *locate(const void *pointer, size_t *offset, size_t *bytes) {
 EXPORT _Noreturn void warpbook_sim_unsupported(const char *name);
 
 void warpbook_sim_unsupported(const char *name) {
-    runtime_lock();
-    session_unsupported(host_line_here(), "the program calls %s, which the simulator does not have", name);
+    Runtime *runtime = &default_runtime;
+    runtime_lock(runtime);
+    session_unsupported(runtime, host_line_here(runtime), "the program calls %s, which the simulator does not have",
+                        name);
 }
 
 void warpbook_sim_begin_case(const char *name) {
-    enter();
+    Runtime *runtime = begin_hook();
     findings_begin_case(name);
-    describe_streams_after(stream_count_made());
+    describe_streams_after(runtime->streams.created);
     trace_begin_case(name);
     checks_forget_launches();
-    copy_forget_log();
-    waits_before_case = progress_host_waits();
-    runtime_unlock();
+    runtime->copy_log.count = 0;
+    runtime->queue.host_waits = 0;
+    runtime_unlock(runtime);
 }
 
 void warpbook_sim_own_work(int on) {
-    enter();
+    Runtime *runtime = begin_hook();
     findings_set_own_work(on);
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 void warpbook_sim_allow(const char *code) {
-    enter();
+    Runtime *runtime = begin_hook();
     findings_allow(code);
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 void warpbook_sim_name(const void *pointer, const char *name, size_t element_size) {
-    enter();
-    Buffer *buffer = allocation_holding(pointer);
+    Runtime *runtime = begin_hook();
+    Buffer *buffer = allocation_holding(runtime, pointer);
     if (buffer) {
         buffer->name = xstrdup(name);
         buffer->element_size = (uint32_t)element_size;
     }
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 void warpbook_sim_columns(const void *pointer, size_t columns) {
-    enter();
-    Buffer *buffer = allocation_holding(pointer);
+    Runtime *runtime = begin_hook();
+    Buffer *buffer = allocation_holding(runtime, pointer);
     if (buffer) buffer->columns = columns;
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 void warpbook_sim_mark_unwritten(const void *pointer, size_t bytes) {
-    enter();
+    Runtime *runtime = begin_hook();
     // A memset that poisons the bytes may still be pending, and would count as writing them.
-    progress_run_ahead();
+    queue_run_ahead(runtime);
     size_t offset;
-    Buffer *buffer = locate(pointer, &offset, &bytes);
+    Buffer *buffer = locate(runtime, pointer, &offset, &bytes);
     if (buffer) checks_mark_unwritten(buffer, offset, bytes);
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 size_t warpbook_sim_pending(void) {
-    enter();
-    size_t pending = work_unawaited();
-    runtime_unlock();
+    Runtime *runtime = begin_hook();
+    size_t pending = runtime->streams.unawaited;
+    runtime_unlock(runtime);
     return pending;
 }
 
 size_t warpbook_sim_host_waits(void) {
-    enter();
-    size_t waits = progress_host_waits() - waits_before_case;
-    runtime_unlock();
+    Runtime *runtime = begin_hook();
+    size_t waits = runtime->queue.host_waits;
+    runtime_unlock(runtime);
     return waits;
 }
 
 void warpbook_sim_output(const void *pointer, size_t count, size_t element_size, WarpbookSimWriters *writers) {
-    enter();
+    Runtime *runtime = begin_hook();
     size_t offset, bytes = count * element_size;
-    Buffer *buffer = locate(pointer, &offset, &bytes);
+    Buffer *buffer = locate(runtime, pointer, &offset, &bytes);
     *writers = (WarpbookSimWriters){.by_host = buffer ? 0 : count};
     if (buffer && bytes) checks_output(buffer, offset, bytes / element_size, element_size, writers);
     if (buffer && writers->unwritten) trace_unfinished_output(buffer);
-    runtime_unlock();
+    runtime_unlock(runtime);
 }
 
 int warpbook_sim_launch(size_t index, WarpbookSimLaunch *launch) {
-    enter();
+    Runtime *runtime = begin_hook();
     bool found = checks_launch(index, launch);
-    runtime_unlock();
+    runtime_unlock(runtime);
     return found;
 }
 
 int warpbook_sim_copy(size_t index, WarpbookSimCopy *copy) {
-    enter();
-    bool found = copy_logged(index, copy);
-    runtime_unlock();
+    Runtime *runtime = begin_hook();
+    bool found = copy_logged(runtime, index, copy);
+    runtime_unlock(runtime);
     return found;
 }

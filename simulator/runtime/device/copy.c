@@ -1,15 +1,11 @@
-#include "simulator/runtime/copy.h"
+#include "simulator/runtime/device/copy.h"
 
 #include <string.h>
 
 #include "simulator/checks/host.h"
 #include "simulator/findings/describe.h"
 #include "simulator/findings/finding.h"
-#include "simulator/runtime/allocation.h"
-#include "simulator/runtime/call.h"
-#include "simulator/runtime/progress.h"
-#include "simulator/runtime/registry.h"
-#include "simulator/runtime/threads.h"
+#include "simulator/runtime/runtime.h"
 #include "simulator/simulation/simulation.h"
 
 enum { LOWEST_HOST_ADDRESS = 4096 };
@@ -17,28 +13,22 @@ enum { LOWEST_HOST_ADDRESS = 4096 };
 typedef struct {
     Rows rows;
     Buffer *buffer; // NULL for pageable memory
-} Side;
+} CopySide;
 
 typedef struct {
-    Side to, from;
+    Runtime *runtime;
+    CopySide to, from;
     Extent extent;
     bool fills, blocking;
     uint8_t value;
     uint8_t *staged; // pageable bytes as they were at the call
 } Copy;
 
-typedef struct {
-    WarpbookSimCopy record;
-    const Task *task;
-} LoggedCopy;
-
-static VEC(LoggedCopy) copy_log;
-
-static bool is_on_device(const Side *side) {
+static bool is_on_device(const CopySide *side) {
     return side->buffer && !buffer_host_can_reach(side->buffer);
 }
 
-static bool is_on_host(const Side *side) {
+static bool is_on_host(const CopySide *side) {
     return !side->buffer || side->buffer->kind == BUFFER_PINNED || side->buffer->kind == BUFFER_ADOPTED;
 }
 
@@ -46,12 +36,12 @@ static size_t volume(Extent extent) {
     return extent.width * extent.height * extent.depth;
 }
 
-static size_t row_offset(const Side *side, Extent extent, size_t row) {
+static size_t row_offset(const CopySide *side, Extent extent, size_t row) {
     return row / extent.height * side->rows.slice + row % extent.height * side->rows.pitch;
 }
 
 // From the first byte to the last, or SIZE_MAX if that overflows.
-static size_t span(const Side *side, Extent extent) {
+static size_t span(const CopySide *side, Extent extent) {
     size_t layers, rows, total;
     if (__builtin_mul_overflow(extent.depth - 1, side->rows.slice, &layers) ||
         __builtin_mul_overflow(extent.height - 1, side->rows.pitch, &rows) ||
@@ -60,58 +50,57 @@ static size_t span(const Side *side, Extent extent) {
     return total;
 }
 
-static HostRange range_of(const Copy *copy, const Side *side) {
+static HostRange range_of(const Copy *copy, const CopySide *side) {
     return (HostRange){side->buffer, (uintptr_t)side->rows.pointer, span(side, copy->extent), side == &copy->to};
 }
 
-static const char *role_of(const Copy *copy, const Side *side) {
+static const char *role_of(const Copy *copy, const CopySide *side) {
     return side == &copy->to ? "destination" : "source";
 }
 
-static CudaError resolve(Copy *copy, Side *side) {
-    side->buffer = allocation_near(side->rows.pointer);
+static CudaError resolve(Runtime *runtime, Copy *copy, CopySide *side) {
+    side->buffer = allocation_near(runtime, side->rows.pointer);
     HostRange range = range_of(copy, side);
     if (range.address < LOWEST_HOST_ADDRESS)
-        return call_refuse(CUDA_INVALID_VALUE, "Was it allocated, and did the allocation succeed?",
-                           "its %s is a null pointer", role_of(copy, side));
+        return REFUSE(CUDA_INVALID_VALUE, "Was it allocated, and did the allocation succeed?",
+                      "its %s is a null pointer", role_of(copy, side));
     if (!side->buffer) return CUDA_OK;
     if (side->buffer->kind == BUFFER_HEAP)
-        return call_refuse(CUDA_INVALID_VALUE, "Have a kernel copy it to or from memory that cudaMalloc gave.",
-                           "its %s was allocated in a kernel, where the host's calls cannot reach",
-                           role_of(copy, side));
+        return REFUSE(CUDA_INVALID_VALUE, "Have a kernel copy it to or from memory that cudaMalloc gave.",
+                      "its %s was allocated in a kernel, where the host's calls cannot reach", role_of(copy, side));
     if (buffer_holds(side->buffer, range.address, range.bytes)) return CUDA_OK;
     if (side->buffer->kind == BUFFER_ADOPTED)
-        return call_refuse(CUDA_INVALID_VALUE, "Register the whole of it.", "only part of its %s is registered",
-                           role_of(copy, side));
-    host_range_report((HostCall){call_name(), call_place()}, NULL, range);
+        return REFUSE(CUDA_INVALID_VALUE, "Register the whole of it.", "only part of its %s is registered",
+                      role_of(copy, side));
+    host_range_report((HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
     return CUDA_INVALID_VALUE;
 }
 
-static CudaError refuse_host_side(const Copy *copy, const Side *side) {
-    const Buffer *variable = registry_shadowed(side->rows.pointer);
+static CudaError refuse_host_side(Runtime *runtime, const Copy *copy, const CopySide *side) {
+    const Buffer *variable = registry_variable_at(runtime, side->rows.pointer);
     if (variable)
-        return call_refuse(CUDA_INVALID_VALUE,
-                           "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, "
-                           "or get its device address from cudaGetSymbolAddress.",
-                           "its %s is the address of %s as the host sees it, which is not on the device",
-                           role_of(copy, side), describe_buffer(variable).text);
+        return REFUSE(CUDA_INVALID_VALUE,
+                      "Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, "
+                      "or get its device address from cudaGetSymbolAddress.",
+                      "its %s is the address of %s as the host sees it, which is not on the device",
+                      role_of(copy, side), describe_buffer(variable).text);
     const char *help = "Pass the pointer that cudaMalloc gave, not its address or the host's array.";
     if (!copy->fills && is_on_device(side == &copy->to ? &copy->from : &copy->to))
         help = "The destination comes first and the source second. Does the direction match them?";
-    return call_refuse(CUDA_INVALID_VALUE, help, "its %s is host memory, where it was told to expect device memory",
-                       role_of(copy, side));
+    return REFUSE(CUDA_INVALID_VALUE, help, "its %s is host memory, where it was told to expect device memory",
+                  role_of(copy, side));
 }
 
 // The driver goes by the pointers, and objects only when a side that is said to be on the device is unknown to it.
-static CudaError check_direction(const Copy *copy, CopyKind kind) {
+static CudaError check_direction(Runtime *runtime, const Copy *copy, CopyKind kind) {
     if (!copy->to.buffer && (kind == COPY_HOST_TO_DEVICE || kind == COPY_DEVICE_TO_DEVICE))
-        return refuse_host_side(copy, &copy->to);
+        return refuse_host_side(runtime, copy, &copy->to);
     if (!copy->from.buffer && (kind == COPY_DEVICE_TO_HOST || kind == COPY_DEVICE_TO_DEVICE))
-        return refuse_host_side(copy, &copy->from);
+        return refuse_host_side(runtime, copy, &copy->from);
     return CUDA_OK;
 }
 
-static bool is_dense(const Side *side, Extent extent) {
+static bool is_dense(const CopySide *side, Extent extent) {
     return span(side, extent) == volume(extent);
 }
 
@@ -120,23 +109,25 @@ static void merge_rows(Copy *copy) {
         copy->extent = (Extent){volume(copy->extent), 1, 1};
 }
 
-static void stage(Copy *copy) {
+static void stage(Runtime *runtime, Copy *copy) {
     Extent extent = copy->extent;
     copy->staged = xmalloc(volume(extent));
     for (size_t row = 0; row < extent.height * extent.depth; row++)
         memcpy(copy->staged + row * extent.width,
                (const uint8_t *)copy->from.rows.pointer + row_offset(&copy->from, extent, row), extent.width);
     copy->from.rows = (Rows){copy->staged, extent.width, extent.width * extent.height};
-    progress_note_staging(volume(extent));
+    runtime->queue.staged_bytes += volume(extent);
 }
 
-static bool is_still_there(const Task *task, const Copy *copy, const Side *side) {
+static bool is_still_there(Runtime *runtime, const Task *task, const Copy *copy, const CopySide *side) {
+    (void)runtime;
     if (!side->buffer || side->buffer->data) return true;
     host_range_report((HostCall){task->what, task->place}, task, range_of(copy, side));
     return false;
 }
 
-static void transfer_rows(Task *task, const Copy *copy) {
+static void transfer_rows(Runtime *runtime, Task *task, const Copy *copy) {
+    (void)runtime;
     Transfer transfer = {.task = task,
                          .to = copy->to.buffer,
                          .from = copy->from.buffer,
@@ -160,11 +151,13 @@ static void transfer_rows(Task *task, const Copy *copy) {
 
 static void run_copy(Task *task, void *context, bool cancelled) {
     Copy *copy = context;
-    if (!cancelled && is_still_there(task, copy, &copy->to) && is_still_there(task, copy, &copy->from)) {
+    Runtime *runtime = copy->runtime;
+    if (!cancelled && is_still_there(runtime, task, copy, &copy->to) &&
+        is_still_there(runtime, task, copy, &copy->from)) {
         // A crash here comes from a bad host pointer.
         bool was_in_machine = this_thread.in_machine;
         this_thread.in_machine = false;
-        transfer_rows(task, copy);
+        transfer_rows(runtime, task, copy);
         this_thread.in_machine = was_in_machine;
     }
     free(copy->staged);
@@ -178,70 +171,66 @@ static uint32_t logged_kind(const Copy *copy, CopyKind kind) {
     return is_on_host(&copy->to) ? COPY_DEVICE_TO_HOST : COPY_DEVICE_TO_DEVICE;
 }
 
-static void log_copy(const Copy *copy, const Task *task, CopyKind kind, const Stream *stream, Timing timing) {
+static void log_copy(Runtime *runtime, const Copy *copy, const Task *task, CopyKind kind, const Stream *stream,
+                     CopyMode mode) {
     if (findings_in_own_work()) return;
     WarpbookSimCopy record = {.bytes = volume(copy->extent),
                               .kind = logged_kind(copy, kind),
                               .stream = stream->number,
-                              .asynchronous = timing.async && !copy->blocking && !copy->staged,
-                              .line = (int32_t)place_line(call_place())};
-    VEC_PUSH(&copy_log, (LoggedCopy){record, task});
+                              .asynchronous = mode.async && !copy->blocking && !copy->staged,
+                              .line = (int32_t)place_line(call_place(runtime))};
+    VEC_PUSH(&runtime->copy_log, (LoggedCopy){record, task});
 }
 
 // As NVIDIA's "API synchronization behavior" has it.
-static bool blocks_host(const Copy *copy, Timing timing) {
-    if (!timing.async) return !is_on_device(&copy->to) || (!copy->fills && !is_on_device(&copy->from));
+static bool blocks_host(const Copy *copy, CopyMode mode) {
+    if (!mode.async) return !is_on_device(&copy->to) || (!copy->fills && !is_on_device(&copy->from));
     if (copy->fills) return false;
     return !copy->to.buffer || (is_on_host(&copy->to) && is_on_host(&copy->from));
 }
 
-static CudaError issue(Copy copy, CopyKind kind, Stream *stream, Timing timing) {
+static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *stream, CopyMode mode) {
     merge_rows(&copy);
-    copy.blocking = blocks_host(&copy, timing);
-    if (!copy.blocking && !copy.fills && !copy.from.buffer) stage(&copy);
+    copy.blocking = blocks_host(&copy, mode);
+    if (!copy.blocking && !copy.fills && !copy.from.buffer) stage(runtime, &copy);
     Copy *kept = xmalloc(sizeof *kept);
     *kept = copy;
+    kept->runtime = runtime;
     Task *task = task_new_action(run_copy, kept);
-    log_copy(&copy, task, kind, stream, timing);
-    Work *work = stream_issue(stream, task);
-    return copy.blocking ? progress_wait(work) : CUDA_OK;
+    log_copy(runtime, &copy, task, kind, stream, mode);
+    StreamOperation *operation = stream_issue(runtime, stream, task);
+    return copy.blocking ? queue_wait(runtime, operation) : CUDA_OK;
 }
 
 static bool is_empty(Extent extent) {
     return !extent.width || !extent.height || !extent.depth;
 }
 
-CudaError copy_rows(Rows to, Rows from, Extent extent, CopyKind kind, Timing timing) {
+static CudaError check_and_issue(Runtime *runtime, Copy copy, CopyKind kind, CopyMode mode) {
+    Stream *stream;
+    CudaError error = stream_find(runtime, mode.stream, &stream);
+    if (error || is_empty(copy.extent)) return error;
+    error = resolve(runtime, &copy, &copy.to);
+    if (!error && !copy.fills) error = resolve(runtime, &copy, &copy.from);
+    if (!error) error = check_direction(runtime, &copy, kind);
+    return error ? error : issue(runtime, copy, kind, stream, mode);
+}
+
+CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {
     if ((unsigned)kind > COPY_DEFAULT)
-        return call_refuse(CUDA_INVALID_DIRECTION, "The direction comes after the size in bytes.",
-                           "%d is not a direction", (int)kind);
-    Stream *stream;
-    CudaError error = stream_find(timing.stream, &stream);
-    if (error || is_empty(extent)) return error;
-    Copy copy = {.to.rows = to, .from.rows = from, .extent = extent};
-    error = resolve(&copy, &copy.to);
-    if (!error) error = resolve(&copy, &copy.from);
-    if (!error) error = check_direction(&copy, kind);
-    return error ? error : issue(copy, kind, stream, timing);
+        return REFUSE(CUDA_INVALID_DIRECTION, "The direction comes after the size in bytes.", "%d is not a direction",
+                      (int)kind);
+    return check_and_issue(runtime, (Copy){.to.rows = to, .from.rows = from, .extent = extent}, kind, mode);
 }
 
-CudaError fill_rows(Rows to, int value, Extent extent, Timing timing) {
-    Stream *stream;
-    CudaError error = stream_find(timing.stream, &stream);
-    if (error || is_empty(extent)) return error;
+CudaError fill_rows(Runtime *runtime, Rows to, int value, Extent extent, CopyMode mode) {
     Copy copy = {.to.rows = to, .extent = extent, .fills = true, .value = (uint8_t)value};
-    error = resolve(&copy, &copy.to);
-    if (!error) error = check_direction(&copy, COPY_HOST_TO_DEVICE);
-    return error ? error : issue(copy, COPY_DEFAULT, stream, timing);
+    return check_and_issue(runtime, copy, COPY_HOST_TO_DEVICE, mode);
 }
 
-bool copy_logged(size_t index, WarpbookSimCopy *copy) {
-    if (index >= copy_log.count) return false;
-    *copy = copy_log.items[index].record;
-    copy->concurrent_stores = checks_concurrent_stores(copy_log.items[index].task);
+bool copy_logged(Runtime *runtime, size_t index, WarpbookSimCopy *copy) {
+    if (index >= runtime->copy_log.count) return false;
+    *copy = runtime->copy_log.items[index].record;
+    copy->concurrent_stores = checks_concurrent_stores(runtime->copy_log.items[index].task);
     return true;
-}
-
-void copy_forget_log(void) {
-    copy_log.count = 0;
 }

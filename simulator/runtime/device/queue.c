@@ -1,0 +1,220 @@
+#include "simulator/runtime/device/queue.h"
+
+#include <stdio.h>
+
+#include "simulator/runtime/runtime.h"
+
+enum {
+    FIRST_POLL_STEPS = 1 << 10,
+    SLICE_STEPS = 1 << 20, // between two chances for the host, while a kernel may be waiting for it
+    MAX_QUEUED = 4096,
+    MAX_STAGED_BYTES = 64 << 20,
+    SLEEP_NS = 200 * 1000,
+    LONGEST_SLEEP_NS = 200 * 1000 * 1000,
+    IDLE_NS = 20 * 1000 * 1000,
+};
+
+static RunResult run_machine(Runtime *runtime, const Task *goal, uint64_t steps) {
+    WorkQueue *queue = &runtime->queue;
+    while (queue->machine_busy) runtime_sleep_unlocked(runtime, SLEEP_NS);
+    // The new work may use pages that were opened to the host.
+    guard_close(runtime);
+    queue->machine_busy = this_thread.in_machine = true;
+    queue->last_result = machine_run(goal, steps);
+    queue->machine_busy = this_thread.in_machine = false;
+    if (queue->last_result == RUN_HALTED) session_stop(runtime);
+    queue->queued = queue->staged_bytes = 0;
+    queue->has_new_input = false;
+    queue->activity++;
+    return queue->last_result;
+}
+
+// A host function can tell the program that it has run in ways that we cannot see, so it counts as a wait.
+static void await_host_functions(Runtime *runtime) {
+    size_t kept = 0;
+    VEC_EACH(operation, &runtime->queue.host_functions) {
+        if ((*operation)->task->state == TASK_DONE)
+            operation_await(runtime, *operation);
+        else
+            runtime->queue.host_functions.items[kept++] = *operation;
+    }
+    runtime->queue.host_functions.count = kept;
+}
+
+void queue_stop_if_stalled(Runtime *runtime) {
+    if (runtime->queue.last_result != RUN_STALLED) return;
+    findings_set_own_work(false);
+    machine_report_stall();
+    session_stop(runtime);
+}
+
+static void run_until_done(Runtime *runtime, const Task *task) {
+    this_thread.stalled_on = task;
+    while (task->state != TASK_DONE) {
+        // Ask before and after the run: a thread may release the kernel and exit, and the run may unblock another.
+        bool others_runnable = threads_any_runnable(&runtime->threads);
+        uint64_t before_ns = machine_now_ns();
+        uint64_t steps = others_runnable && streams_may_poll_host(&runtime->streams) ? SLICE_STEPS : 0;
+        if (run_machine(runtime, task, steps) == RUN_DONE) break;
+        if (machine_interrupted || !(others_runnable || threads_any_runnable(&runtime->threads)))
+            queue_stop_if_stalled(runtime);
+        // The simulated clock must not outrun the other threads, or a bounded wait for them would give up.
+        uint64_t passed_ns = runtime->queue.last_result == RUN_STALLED ? machine_now_ns() - before_ns : 0;
+        runtime_sleep_unlocked(runtime, SLEEP_NS + (passed_ns < LONGEST_SLEEP_NS ? (long)passed_ns : LONGEST_SLEEP_NS));
+    }
+    this_thread.stalled_on = NULL;
+}
+
+static void write_out(Text *text, FILE *file) {
+    if (!text->length) return;
+    fwrite(text->data, 1, text->length, file);
+    fflush(file);
+    text_truncate(text, 0);
+}
+
+void queue_flush_output(Runtime *runtime) {
+    (void)runtime;
+    write_out(&device_output.text, stdout);
+    write_out(&device_output.asserts, stderr);
+    device_output.calls = 0;
+    device_output.first_place = NO_PLACE;
+    device_output.first_task = NULL;
+}
+
+static CudaError await_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
+    for (size_t i = 0; i < count; i++) run_until_done(runtime, operations[i]->task);
+    for (size_t i = 0; i < count; i++) operation_await(runtime, operations[i]);
+    await_host_functions(runtime);
+    return machine_fault();
+}
+
+static CudaError wait_for_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
+    runtime->queue.host_waits += !findings_in_own_work();
+    CudaError error = await_all(runtime, operations, count);
+    queue_flush_output(runtime);
+    return error;
+}
+
+static bool any_pending(StreamOperation *const *operations, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (operation_is_pending(operations[i])) return true;
+    return false;
+}
+
+// The first poll finds the work unfinished, as it nearly always would on hardware.
+static CudaError poll_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
+    WorkQueue *queue = &runtime->queue;
+    for (size_t i = 0; i < count && queue->poll_steps; i++)
+        if (operations[i]->task->state != TASK_DONE) run_machine(runtime, operations[i]->task, queue->poll_steps);
+    if (queue->poll_steps < SLICE_STEPS)
+        queue->poll_steps = queue->poll_steps ? 2 * queue->poll_steps : FIRST_POLL_STEPS;
+    await_host_functions(runtime);
+    return any_pending(operations, count) ? CUDA_NOT_READY : await_all(runtime, operations, count);
+}
+
+static CudaError for_stream(Runtime *runtime, const Stream *stream,
+                            CudaError (*action)(Runtime *, StreamOperation *const *, size_t)) {
+    OperationList tails = stream_tails(runtime, stream);
+    CudaError error = action(runtime, tails.items, tails.count);
+    VEC_FREE(&tails);
+    return error;
+}
+
+CudaError queue_wait(Runtime *runtime, StreamOperation *operation) {
+    return wait_for_all(runtime, &operation, 1);
+}
+
+CudaError queue_wait_stream(Runtime *runtime, const Stream *stream) {
+    return for_stream(runtime, stream, wait_for_all);
+}
+
+CudaError queue_poll(Runtime *runtime, StreamOperation *operation) {
+    return poll_all(runtime, &operation, 1);
+}
+
+CudaError queue_poll_stream(Runtime *runtime, const Stream *stream) {
+    return for_stream(runtime, stream, poll_all);
+}
+
+static bool is_unfinished(Runtime *runtime) {
+    OperationList tails = stream_tails(runtime, NULL);
+    bool unfinished = false;
+    VEC_EACH(tail, &tails) unfinished |= (*tail)->task->state != TASK_DONE;
+    VEC_FREE(&tails);
+    return unfinished;
+}
+
+void queue_run_ahead(Runtime *runtime) {
+    if (runtime->queue.machine_busy || !is_unfinished(runtime)) return;
+    if (run_machine(runtime, NULL, streams_may_poll_host(&runtime->streams) ? SLICE_STEPS : 0) != RUN_DONE)
+        queue_run_in_background(runtime);
+}
+
+void queue_before_touch(Runtime *runtime, bool writes) {
+    // The write may be what a kernel is going to wait for, so it goes first.
+    if (writes && streams_may_poll_host(&runtime->streams)) {
+        runtime->queue.has_new_input = true;
+        queue_run_in_background(runtime);
+    } else if (runtime->queue.has_new_input || runtime->queue.last_result != RUN_STALLED) {
+        this_thread.in_touch = true;
+        queue_run_ahead(runtime);
+        this_thread.in_touch = false;
+    }
+}
+
+void queue_note_issue(Runtime *runtime) {
+    WorkQueue *queue = &runtime->queue;
+    queue->has_new_input = true;
+    queue->activity++;
+    queue->poll_steps = 0;
+    if (++queue->queued > MAX_QUEUED || queue->staged_bytes > MAX_STAGED_BYTES) queue_run_ahead(runtime);
+}
+
+static void *run_when_host_is_idle(void *context) {
+    Runtime *runtime = context;
+    runtime_lock(runtime);
+    while (runtime->queue.background_running && is_unfinished(runtime)) {
+        uint64_t before = runtime->queue.activity;
+        runtime_sleep_unlocked(runtime, IDLE_NS);
+        if (!runtime->queue.background_running || runtime->queue.activity != before) continue;
+        queue_run_ahead(runtime);
+        await_host_functions(runtime);
+    }
+    runtime->queue.background_running = false;
+    runtime_unlock(runtime);
+    return NULL;
+}
+
+void queue_run_in_background(Runtime *runtime) {
+    if (runtime->queue.background_running) return;
+    runtime->queue.background_running = true;
+    threads_spawn_internal(runtime, run_when_host_is_idle);
+}
+
+void queue_expect_host_function(Runtime *runtime, StreamOperation *operation) {
+    // While it runs, it may signal another thread to read the results of the operations before it.
+    VEC_EACH(earlier, &operation->earlier) VEC_PUSH(&runtime->queue.host_functions, *earlier);
+    VEC_PUSH(&runtime->queue.host_functions, operation);
+    queue_run_in_background(runtime);
+}
+
+void queue_call_host(Runtime *runtime, void (*call)(void *context), void *context) {
+    queue_flush_output(runtime);
+    // A touch that made this function run came before it, so the host cannot have been waiting for it.
+    if (!this_thread.in_touch) await_host_functions(runtime);
+
+    this_thread.in_machine = false;
+    this_thread.in_host_function = true;
+    unsigned depth = runtime_release(runtime);
+    call(context);
+    runtime_retake(runtime, depth);
+    this_thread.in_host_function = false;
+    this_thread.in_machine = true;
+    guard_close(runtime);
+}
+
+void queue_finish(Runtime *runtime) {
+    if (this_thread.in_host_function) return;
+    if (is_unfinished(runtime) && run_machine(runtime, NULL, 0) == RUN_STALLED) queue_stop_if_stalled(runtime);
+    runtime->queue.background_running = false;
+}

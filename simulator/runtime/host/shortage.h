@@ -1,0 +1,11 @@
+// Ends the run when the host is out of memory. Otherwise a consequence, such as a null pointer in host code, would be
+// reported as the program's mistake.
+#pragma once
+
+#include "simulator/runtime/call.h"
+
+// From now on a failed malloc or new ends the run, unless the program has asked for more than `host_bytes` in all.
+void shortage_watch(Runtime *runtime, size_t host_bytes);
+// Call after a failure that a lack of memory could explain. It returns if there is still room for a thread's stack.
+void shortage_stop_if_tight(Runtime *runtime);
+_Noreturn void shortage_stop(Runtime *runtime);

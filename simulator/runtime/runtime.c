@@ -1,0 +1,10 @@
+#include "simulator/runtime/runtime.h"
+
+// This is initialised statically, since other libraries may call malloc or pthread_create before our constructor runs.
+Runtime default_runtime = {
+    .pools = {.default_pool.attributes = POOL_DEFAULTS, .current = &default_runtime.pools.default_pool},
+    .threads = {.lock = PTHREAD_MUTEX_INITIALIZER, .list_lock = PTHREAD_MUTEX_INITIALIZER},
+    .guard.lowest = UINT64_MAX,
+};
+
+THREAD_LOCAL HostThread this_thread;

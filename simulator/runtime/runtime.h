@@ -1,0 +1,74 @@
+// All the state of the simulated CUDA runtime: a Runtime for the process, and a HostThread for each thread.
+// Only the entry points name `default_runtime`: CUDA's functions, the hooks, the replaced libc functions, the signal
+// handlers, and the library's constructor and destructor. They pass it to everything else.
+#pragma once
+
+#include <setjmp.h>
+
+#include "simulator/runtime/api/events.h"
+#include "simulator/runtime/api/pool.h"
+#include "simulator/runtime/call.h"
+#include "simulator/runtime/device/allocation.h"
+#include "simulator/runtime/device/copy.h"
+#include "simulator/runtime/device/limits.h"
+#include "simulator/runtime/device/queue.h"
+#include "simulator/runtime/device/registry.h"
+#include "simulator/runtime/device/stream.h"
+#include "simulator/runtime/host/guard.h"
+#include "simulator/runtime/host/libc.h"
+#include "simulator/runtime/host/line.h"
+#include "simulator/runtime/host/processor.h"
+#include "simulator/runtime/host/shortage.h"
+#include "simulator/runtime/host/signals.h"
+#include "simulator/runtime/host/threads.h"
+#include "simulator/runtime/session.h"
+
+struct Runtime {
+    Session session;
+
+    Registry registry;
+    Streams streams;
+    Map events; // by handle, which is the event's address
+    WorkQueue queue;
+    Allocations allocations;
+    MemoryPools pools;
+    VEC(LoggedCopy) copy_log;
+    DeviceLimits limits;
+    DeviceTuning tuning;
+
+    HostThreads threads;
+    PageGuard guard;
+    Trampolines trampolines;
+    HostLines lines;
+    LibcFunctions libc;
+    size_t promised_host_bytes; // see shortage_watch
+};
+
+typedef struct HostThread {
+    ApiCall call;
+    CudaError last_error;
+    Stream *default_stream;               // cudaStreamPerThread, made on first use
+    struct PushedLaunch *pushed_launches; // innermost first
+    bool launch_popped;                   // nvcc's stub has popped a configuration, and is about to launch with it
+    Place launch_place;
+
+    unsigned lock_depth;
+    bool in_machine;       // running the simulator's own code, where a crash is not the learner's
+    bool in_host_function; // running one for a stream, without the lock
+    bool in_touch;         // running the machine because it touched guarded memory
+
+    const Task *stalled_on;
+    pthread_t id, joined;
+    bool joining;
+    struct HostThread *next;
+
+    bool dying, single_stepping;
+    SteppedPages stepped;
+    uint64_t last_fault;       // only for processors that do not say whether a fault was a write
+    sigjmp_buf *unwind_escape; // set while a crashed stack is walked
+} HostThread;
+
+extern Runtime default_runtime;
+// Signal handlers read this, so it must need no allocation on first use.
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+extern THREAD_LOCAL HostThread this_thread;
