@@ -1,5 +1,6 @@
 #include "runner/cli/command.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,8 +9,8 @@
 #include "runner/cli/learner.h"
 #include "runner/data/fields.h"
 #include "runner/data/utf8.h"
-#include "runner/os/files/files.h"
 #include "runner/store/database.h"
+#include "runner/text/styled.h"
 
 const CommandEntry command_entries[] = {
 #define HEADING(text) {text, NULL},
@@ -26,6 +27,18 @@ static void tell(const char *format, va_list arguments) {
     fprintf(stderr, "warpbook: %s\n", text_string(&visible));
     text_free(&visible);
     free(message);
+}
+
+void command_print(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *words = xvasprintf(format, values);
+    va_end(values);
+    Lines lines = {0};
+    // A terminal wraps by itself, and a path or a command must stay in one piece.
+    lines_addf(&lines, STYLE_PLAIN, INT_MAX, "%s", words);
+    lines_print(&lines);
+    free(words);
 }
 
 void command_warn(const char *format, ...) {
@@ -112,13 +125,29 @@ static bool has_flag(int count, char **words, const char *flag) {
     return false;
 }
 
+OperandCounts command_operand_counts(const Command *command) {
+    OperandCounts counts = {0};
+    Strings words = {0};
+    strings_split(&words, command->operands ? command->operands : "", " ");
+    VEC_EACH(word, &words) {
+        counts.takes_rest = !strcmp(*word, "[--");
+        if (counts.takes_rest) break;
+        counts.least += **word != '[';
+        counts.most = strstr(*word, "...") ? SIZE_MAX : counts.most + 1;
+    }
+    if (command->last_operand_repeats) counts.most = SIZE_MAX;
+    strings_free(&words);
+    return counts;
+}
+
 static bool check_operands(const Command *command, Arguments *arguments, Error *error) {
-    if (!command->takes_rest) {
+    OperandCounts counts = command_operand_counts(command);
+    if (!counts.takes_rest) {
         VEC_EACH(word, &arguments->rest) VEC_PUSH(&arguments->operands, *word);
     }
-    if (arguments->operands.count < command->min_operands)
+    if (arguments->operands.count < counts.least)
         return error_set(error, "%s needs %s", command->name, command->operands);
-    const char *extra = arguments_operand(arguments, command->max_operands);
+    const char *extra = arguments_operand(arguments, counts.most);
     return !extra || error_set(error, "%s did not expect '%s'", command->name, extra);
 }
 

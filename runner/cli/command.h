@@ -12,12 +12,11 @@ typedef ExitStatus LearnerAction(Workbook *workbook, const Exercise *exercise, c
 
 typedef struct {
     const char *name;     // one word, or two for one of a family: "author verify"
-    const char *operands; // as the help shows them: "[NAME]"
+    const char *operands; // as the help shows them, which also decides how many it takes: "NAME [N]"
     const char *summary;  // one short line, in lower case
     const char *details;  // optional paragraphs for --help
     const Option *options;
-    size_t min_operands, max_operands;
-    bool takes_rest; // wants what follows `--` apart from its operands
+    bool last_operand_repeats; // though the help has no "..." after it
     ExitStatus (*run)(const Arguments *arguments);
     // In place of `run`. It gets the exercise that a first operand called NAME gives, or else the current one.
     LearnerAction *run_in_workspace;
@@ -42,6 +41,12 @@ extern const CommandEntry command_entries[];
 #define EACH_COMMAND_ENTRY(entry) \
     for (const CommandEntry *entry = command_entries; entry->heading || entry->command; entry++)
 
+typedef struct {
+    size_t least, most;
+    bool takes_rest; // it wants what follows `--` apart from its operands
+} OperandCounts;
+
+OperandCounts command_operand_counts(const Command *command);
 // NULL when there is none of that name.
 const Command *command_find(const char *name);
 // Whether the word is the first of some commands' two, as "lab" is.
@@ -52,6 +57,8 @@ bool command_in_family(const Command *command, const char *family);
 // Finds the command that the words name, reads its options and runs it.
 ExitStatus command_main(int count, char **words);
 
+// Prints a line on stdout, in which users' text stays text.
+void command_print(const char *format, ...) PRINTF_LIKE(1);
 // Prints "warpbook: MESSAGE" on stderr.
 void command_warn(const char *format, ...) PRINTF_LIKE(1);
 // The same, and returns `status`.

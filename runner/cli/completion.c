@@ -182,8 +182,9 @@ static void offer_usage(Completion *completion, const char *usage) {
 
 static void offer_operand(Completion *completion) {
     const Command *command = completion->command;
-    bool in_rest = command->takes_rest && completion->past_options;
-    if (!command->operands || (!in_rest && completion->operands >= command->max_operands)) return;
+    OperandCounts counts = command_operand_counts(command);
+    bool in_rest = counts.takes_rest && completion->past_options;
+    if (!command->operands || (!in_rest && completion->operands >= counts.most)) return;
     Strings usages = {0};
     strings_split(&usages, command->operands, " ");
     bool is_last = in_rest || completion->operands >= usages.count;

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "runner/text/styled.h"
 #include "runner/workbook/lab.h"
 
 static void tell_lab_news(Workbook *workbook) {
@@ -30,7 +29,7 @@ ExitStatus learner_run(const Arguments *arguments, const char *name, LearnerActi
     return status;
 }
 
-bool learner_agrees(const Arguments *arguments, const char *format, ...) {
+bool learner_confirms(const Arguments *arguments, const char *format, ...) {
     if (arguments_has(arguments, "yes") || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)) return true;
     va_list values;
     va_start(values, format);
@@ -41,26 +40,14 @@ bool learner_agrees(const Arguments *arguments, const char *format, ...) {
     return fgets(answer, sizeof answer, stdin) && tolower((unsigned char)answer[0]) == 'y';
 }
 
-void learner_say(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    char *words = xvasprintf(format, values);
-    va_end(values);
-    Lines lines = {0};
-    // A terminal wraps by itself, and a path or a command must stay in one piece.
-    lines_addf(&lines, STYLE_PLAIN, INT_MAX, "%s", words);
-    lines_print(&lines);
-    free(words);
-}
-
 void learner_introduce(const Workbook *workbook, const Exercise *exercise) {
     char *file = workbook_file(workbook, exercise);
-    learner_say("%s: %s (%s)", exercise->name, exercise->title, exercise->chapter->title);
-    learner_say("Edit %s", file);
+    command_print("%s: %s (%s)", exercise->name, exercise->title, exercise->chapter->title);
+    command_print("Edit %s", file);
     free(file);
 }
 
-bool learner_attempt(const Arguments *arguments, size_t index, int *number, Error *error) {
+bool learner_read_attempt(const Arguments *arguments, size_t index, int *number, Error *error) {
     const char *word = arguments_operand(arguments, index);
     if (!word) return true;
     char *end = NULL;

@@ -11,10 +11,8 @@ ExitStatus learner_run(const Arguments *arguments, const char *name, LearnerActi
     { "yes", NULL, "do not ask first" }
 
 // Asks a yes-or-no question, if there is a person to ask and --yes was not given. Otherwise the answer is yes.
-bool learner_agrees(const Arguments *arguments, const char *format, ...) PRINTF_LIKE(2);
+bool learner_confirms(const Arguments *arguments, const char *format, ...) PRINTF_LIKE(2);
 // Prints which exercise this is and which file to edit.
 void learner_introduce(const Workbook *workbook, const Exercise *exercise);
 // Reads the operand at `index` as the number of an attempt; leaves `number` alone when there is none.
-bool learner_attempt(const Arguments *arguments, size_t index, int *number, Error *error);
-// Prints a line on stdout, in which users' text stays text.
-void learner_say(const char *format, ...) PRINTF_LIKE(1);
+bool learner_read_attempt(const Arguments *arguments, size_t index, int *number, Error *error);

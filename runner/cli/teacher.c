@@ -105,8 +105,10 @@ ExitStatus teacher_grade(const Arguments *arguments, const char *input, const Te
     bool ready = read_request(arguments, &request, &error);
     *(input ? &request.sources.chosen : &request.only) = exercises;
     ready = ready && grading_open(&grading, &request, &error);
-    if (ready && steps->check && !steps->check(&grading, arguments, &error))
-        ready = false, grading.request_was_wrong = true;
+    if (ready && steps->check && !steps->check(&grading, arguments, &error)) {
+        ready = false;
+        grading.request_was_wrong = true;
+    }
     bool graded = ready && grading_run(&grading, &error);
     checking_status("");
     ExitStatus status = graded ? finish(&grading, arguments, steps)

@@ -52,7 +52,9 @@ static bool replace(Span pattern, Span replacement, Text *source, Error *error) 
     Strings lines = lines_of(text_string(source));
     size_t places = 0, start = 0, end = 0;
     for (size_t i = 0; i < lines.count; i++) {
-        if (fits(pattern, &lines, i, &end)) start = i, places++;
+        if (!fits(pattern, &lines, i, &end)) continue;
+        start = i;
+        places++;
     }
     if (places == 1) {
         text_truncate(source, 0);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "runner/grade/policy/policy.h"
 
@@ -43,7 +42,10 @@ static void decide(Mark *mark, const Student *student) {
         mark->review = answer->problem ? answer->problem : student->doubt;
     }
     mark->verdict = answer->path || mark->review ? (MarkVerdict)verdict : MARK_MISSING;
-    if (mark->override.reason) mark->review = NULL, mark->score = mark->override.score;
+    if (mark->override.reason) {
+        mark->review = NULL;
+        mark->score = mark->override.score;
+    }
 }
 
 const char *standing_lateness_review(const Standing *standing) {
@@ -62,7 +64,10 @@ Standing book_standing(const Book *book, const Student *student) {
         VEC_PUSH(&standing.marks, mark);
     }
     standing.score = points_round(standing.earned * (1 - student->penalty));
-    if (standing.override.reason) standing.settled = true, standing.score = standing.override.score;
+    if (standing.override.reason) {
+        standing.settled = true;
+        standing.score = standing.override.score;
+    }
     return standing;
 }
 

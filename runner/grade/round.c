@@ -1,6 +1,5 @@
 // Every run drafts a whole round from its inputs. If that equals a round that is there, the draft is dropped and that
 // round goes on: this is all there is to resuming.
-#include <string.h>
 
 #include "runner/grade/grading.h"
 #include "runner/grade/intake/intake.h"

@@ -1,7 +1,5 @@
 #include "runner/present/history.h"
 
-#include <string.h>
-
 #include "runner/os/process/host.h"
 #include "runner/text/code.h"
 #include "runner/text/table.h"

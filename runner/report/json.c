@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "runner/data/fields.h"
 #include "runner/report/report.h"
 

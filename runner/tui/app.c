@@ -110,7 +110,7 @@ static void run_loop(App *app) {
 static void tell_notes(App *app) {
     const Strings *notes = &app->workbook->notes;
     if (notes->count == 1) app_say(app, "%s", notes->items[0]);
-    if (notes->count > 1) notes_open(app);
+    if (notes->count > 1) page_open(app, notes_page);
 }
 
 bool app_run(Desk desk, Error *error) {

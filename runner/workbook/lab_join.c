@@ -1,5 +1,4 @@
 // Joining a lab: the one time that a learner waits for it, since a mistake must be told and ssh may need a password.
-#include <string.h>
 
 #include "runner/lab/courier.h"
 #include "runner/workbook/lab.h"

@@ -1,7 +1,5 @@
 #include "runner/check/devices/gpu_turns.h"
 
-#include <string.h>
-
 #define VISIBLE "CUDA_VISIBLE_DEVICES"
 #define QUEUE_FILE "/tmp/warpbook-gpu-turns"
 enum { LONGEST_TURN_SECONDS = 180 };

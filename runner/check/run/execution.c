@@ -1,7 +1,6 @@
 #include "runner/check/run/execution.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

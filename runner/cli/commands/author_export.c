@@ -1,5 +1,4 @@
 #include "runner/cli/checking.h"
-#include "runner/cli/learner.h"
 #include "runner/course/export.h"
 
 static ExitStatus write_copy(const Arguments *arguments, const Course *course, Export *export, Error *error) {
@@ -25,11 +24,11 @@ static ExitStatus run(const Arguments *arguments) {
     Error error;
     status = write_copy(arguments, &course, &export, &error);
     if (status == EXIT_PASSED) {
-        learner_say("Wrote %zu exercise%s of %s to %s.", export.exercises, plural(export.exercises), course.root,
-                    arguments_operand(arguments, 0));
-        learner_say("Left out: the solutions, the attempts and %zu grading-only passage%s.", export.passages_removed,
-                    plural(export.passages_removed));
-        learner_say("Students start with `warpbook init WORKSPACE --course DIR`, where DIR is their copy.");
+        command_print("Wrote %zu exercise%s of %s to %s.", export.exercises, plural(export.exercises), course.root,
+                      arguments_operand(arguments, 0));
+        command_print("Left out: the solutions, the attempts and %zu grading-only passage%s.", export.passages_removed,
+                      plural(export.passages_removed));
+        command_print("Students start with `warpbook init WORKSPACE --course DIR`, where DIR is their copy.");
     } else {
         command_fail(status, "%s", error.message);
     }
@@ -47,7 +46,5 @@ const Command author_export_command = {
                "DIR must be new or empty.\n"
                "The course is --course, else the current folder if it is one, else the built-in one.",
     .options = (const Option[]){OPTION_COURSE, {0}},
-    .min_operands = 1,
-    .max_operands = SIZE_MAX,
     .run = run,
 };

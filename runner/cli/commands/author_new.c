@@ -1,15 +1,14 @@
 #include <string.h>
 
 #include "runner/cli/checking.h"
-#include "runner/cli/learner.h"
 #include "runner/course/scaffold.h"
 
 static void show_files(const Course *course, const Batch *batch, const char *name, bool is_elsewhere) {
-    learner_say("Made %s in %s:", name, course->root);
-    VEC_EACH(file, batch) learner_say("  %s", file->path + strlen(course->root) + 1);
-    learner_say("It works as it is. Make it your own, and after each change run%s:",
-                is_elsewhere ? " this in that folder" : "");
-    learner_say("  warpbook author verify %s", name);
+    command_print("Made %s in %s:", name, course->root);
+    VEC_EACH(file, batch) command_print("  %s", file->path + strlen(course->root) + 1);
+    command_print("It works as it is. Make it your own, and after each change run%s:",
+                  is_elsewhere ? " this in that folder" : "");
+    command_print("  warpbook author verify %s", name);
 }
 
 static ExitStatus run(const Arguments *arguments) {
@@ -45,7 +44,5 @@ const Command author_new_command = {
         (const Option[]){OPTION_COURSE,
                          {"chapter", "CHAPTER", "such as streams or 11-streams; the default is the last chapter"},
                          {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -2,7 +2,6 @@
 
 #include "runner/check/verify.h"
 #include "runner/cli/checking.h"
-#include "runner/cli/learner.h"
 #include "runner/data/fields.h"
 #include "runner/data/utf8.h"
 
@@ -85,7 +84,7 @@ static ExitStatus summarise(const Arguments *arguments, const Proofs *proofs, St
                                      json_from_strings(notes)));
     } else {
         putchar('\n');
-        VEC_EACH(note, notes) learner_say("note: %s", *note);
+        VEC_EACH(note, notes) command_print("note: %s", *note);
         printf("%zu as stated, %zu wrong, %zu could not be checked, %zu pending%s\n", counts[PROOF_HOLDS],
                counts[PROOF_WRONG], counts[PROOF_UNCHECKED], counts[PROOF_PENDING],
                counts[PROOF_PENDING] ? " (their device cannot decide them)" : "");
@@ -95,8 +94,10 @@ static ExitStatus summarise(const Arguments *arguments, const Proofs *proofs, St
 
 static ExitStatus gather(const Arguments *arguments, const Course *course, StatedAttempts *attempts, Error *error) {
     const char *named = arguments_value(arguments, "attempts");
-    if (named && !path_is_folder(named))
-        return error_format(error, "--attempts: %s is not a folder", named), EXIT_USAGE;
+    if (named && !path_is_folder(named)) {
+        error_format(error, "--attempts: %s is not a folder", named);
+        return EXIT_USAGE;
+    }
     Strings wanted = {0};
     ExitStatus status = checking_exercise_names(arguments, 0, course, &wanted, error) ? EXIT_PASSED : EXIT_USAGE;
     char *folder = named ? xstrdup(named) : attempts_folder(course);
@@ -156,6 +157,5 @@ const Command author_verify_command = {
                                 {"build-only", NULL, "compile and link, which needs no device"},
                                 OPTION_JSON,
                                 {0}},
-    .max_operands = SIZE_MAX,
     .run = run,
 };

@@ -1,4 +1,3 @@
-#include <string.h>
 #include <unistd.h>
 
 #include "runner/cli/checking.h"
@@ -63,10 +62,10 @@ static bool check_work(Workbook *workbook, const Exercise *exercise, const Argum
 static void say_what_next(const Workbook *workbook, const Exercise *exercise, const Report *report) {
     const Exercise *next = workbook_next(workbook, exercise);
     if (report->verdict == VERDICT_FAIL && report->findings.count)
-        learner_say("For help: `warpbook hint %s`, `warpbook explain %s`.", exercise->name,
-                    finding_name(report->findings.items));
+        command_print("For help: `warpbook hint %s`, `warpbook explain %s`.", exercise->name,
+                      finding_name(report->findings.items));
     else if (report->verdict == VERDICT_PASS && next)
-        learner_say("Next is %s; `warpbook lesson %s` shows it.", next->name, next->name);
+        command_print("Next is %s; `warpbook lesson %s` shows it.", next->name, next->name);
 }
 
 static ExitStatus check_one(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
@@ -87,8 +86,8 @@ static ExitStatus check_one(Workbook *workbook, const Exercise *exercise, const 
 static void print_row(const Exercise *exercise, const Report *report) {
     const char *code =
         report->verdict != VERDICT_PASS && report->findings.count ? finding_name(report->findings.items) : "";
-    learner_say("%-5s  %-28s %5g of %-4g %s", verdict_name(report->verdict), exercise->name, report->score,
-                report->max_score, code);
+    command_print("%-5s  %-28s %5g of %-4g %s", verdict_name(report->verdict), exercise->name, report->score,
+                  report->max_score, code);
 }
 
 static ExitStatus check_all(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
@@ -188,6 +187,5 @@ const Command check_command = {
                                 OPTION_COURSE,
                                 OPTION_JSON,
                                 {0}},
-    .max_operands = 1,
     .run = run,
 };

@@ -5,7 +5,7 @@ static ExitStatus diff(Workbook *workbook, const Exercise *exercise, const Argum
     int from = 0, to = 0;
     Lines lines = {0};
     Error error;
-    if (!learner_attempt(arguments, 1, &from, &error) || !learner_attempt(arguments, 2, &to, &error) ||
+    if (!learner_read_attempt(arguments, 1, &from, &error) || !learner_read_attempt(arguments, 2, &to, &error) ||
         !present_attempt_changes(workbook, exercise, from, to, print_width(), &lines, &error))
         return command_fail(EXIT_USAGE, "%s", error.message);
     lines_print(&lines);
@@ -16,7 +16,5 @@ const Command diff_command = {
     .name = "diff",
     .operands = "NAME N [M]",
     .summary = "compare attempt N with attempt M or your file",
-    .min_operands = 2,
-    .max_operands = 3,
     .run_in_workspace = diff,
 };

@@ -73,6 +73,5 @@ const Command explain_command = {
     .operands = "[CODE]",
     .summary = "explain a finding code, with an example; or list the codes",
     .options = (const Option[]){OPTION_JSON, {0}},
-    .max_operands = 1,
     .run = run,
 };

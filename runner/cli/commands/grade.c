@@ -53,7 +53,5 @@ const Command grade_command = {
                          OPTIONS_GRADEBOOK,
                          {"output", "FILE", "for the filled gradebook; the default is NAME-graded.csv beside it"},
                          {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -14,7 +14,5 @@ const Command grade_task_command = {
     .name = "grade-task",
     .operands = "DIR",
     .summary = "what a node runs for `grade --slurm`",
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

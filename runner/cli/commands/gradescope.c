@@ -1,6 +1,5 @@
 #include "runner/grade/gradescope.h"
 
-#include "runner/cli/learner.h"
 #include "runner/cli/teacher.h"
 
 static ExitStatus run(const Arguments *arguments) {
@@ -19,7 +18,7 @@ static ExitStatus run(const Arguments *arguments) {
     else if (!gradescope_write(&assignment, seed, arguments_has(arguments, "no-sandbox"), output, &error))
         status = command_fail(assignment.assigned.count ? EXIT_ERROR : EXIT_USAGE, "%s", error.message);
     else
-        learner_say("Wrote %s. It holds the solutions and the seed, so keep it from students.", output);
+        command_print("Wrote %s. It holds the solutions and the seed, so keep it from students.", output);
     assignment_free(&assignment);
     free(chosen);
     return status;

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/data/fields.h"
 #include "runner/present/exercise.h"
 #include "runner/workbook/lab.h"
@@ -30,7 +30,7 @@ static ExitStatus hint(Workbook *workbook, const Exercise *exercise, const Argum
         print_json(exercise, &seen, revealed);
     } else if (read) {
         print_text(exercise, &seen, revealed);
-        if (only_seen && !seen.count) learner_say("You have seen no hints for %s.", exercise->name);
+        if (only_seen && !seen.count) command_print("You have seen no hints for %s.", exercise->name);
         if (!only_seen && !revealed) puts("\nThere are no more hints.");
     }
     VEC_FREE(&seen);
@@ -44,6 +44,5 @@ const Command hint_command = {
     .summary = "show the next hint",
     .details = "A hint written for a finding of your last check comes first.",
     .options = (const Option[]){{"seen", NULL, "show the hints so far, and no new one"}, OPTION_JSON, {0}},
-    .max_operands = 1,
     .run_in_workspace = hint,
 };

@@ -25,7 +25,7 @@ static void print_json(Workbook *workbook, const Exercise *exercise, const Attem
 
 static void print_table(const Exercise *exercise, const Attempts *attempts) {
     Lines lines = {0};
-    learner_say("%s has %zu attempt%s.", exercise->name, attempts->count, plural(attempts->count));
+    command_print("%s has %zu attempt%s.", exercise->name, attempts->count, plural(attempts->count));
     if (attempts->count) present_attempt_heading(lines_add(&lines));
     VEC_EACH(attempt, attempts) present_attempt(attempt, lines_add(&lines));
     lines_print(&lines);
@@ -54,7 +54,7 @@ static ExitStatus history(Workbook *workbook, const Exercise *exercise, const Ar
     Error error;
     int number = 0;
     bool json = arguments_has(arguments, "json");
-    if (!learner_attempt(arguments, 1, &number, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!learner_read_attempt(arguments, 1, &number, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
     if (number && json) return command_fail(EXIT_USAGE, "--json gives every attempt: leave out the number");
     if (number) return print_attempt(workbook, exercise, number);
     bool read = history_list(workbook, exercise, &attempts, &error);
@@ -69,6 +69,5 @@ const Command history_command = {
     .operands = "[NAME [N]]",
     .summary = "list your attempts, or show attempt N",
     .options = (const Option[]){OPTION_JSON, {0}},
-    .max_operands = 2,
     .run_in_workspace = history,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 
 static ExitStatus run(const Arguments *arguments) {
     Workbook workbook;
@@ -7,9 +7,10 @@ static ExitStatus run(const Arguments *arguments) {
         workbook_create(&workbook, arguments_operand(arguments, 0), arguments_value(arguments, "course"), &error);
     if (made) {
         size_t count = workbook.course.exercises.count;
-        VEC_EACH(note, &workbook.notes) learner_say("%s", *note);
-        learner_say("The workspace %s is ready, with %zu exercise%s in work/.", workbook.folder, count, plural(count));
-        learner_say("Go to that folder and run `warpbook`.");
+        VEC_EACH(note, &workbook.notes) command_print("%s", *note);
+        command_print("The workspace %s is ready, with %zu exercise%s in work/.", workbook.folder, count,
+                      plural(count));
+        command_print("Go to that folder and run `warpbook`.");
     }
     workbook_close(&workbook);
     return made ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
@@ -22,7 +23,5 @@ const Command init_command = {
     .details = "A workspace holds your copies of the exercises, in work/, and your progress, in\n"
                "course.db. If there is one in DIR already, its files and progress are kept.",
     .options = (const Option[]){{"course", "DIR", "use this course, not the built-in one"}, {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/lab/room.h"
 #include "runner/lab/staff.h"
 
@@ -10,8 +10,8 @@ static ExitStatus answer(const Room *room, const char *name) {
         return command_fail(EXIT_FAILED, "%s is %swaiting for help", name ? name : "nobody", name ? "not " : "");
     if (!staff_answer(room->folder, learner->help->record.help_ticket, &error))
         return command_fail(EXIT_ERROR, "%s", error.message);
-    learner_say("%s, on %s and at %s, is told that you are coming.", learner->name, learner->help->record.host,
-                room->plan.exercises.items[learner->at].name);
+    command_print("%s, on %s and at %s, is told that you are coming.", learner->name, learner->help->record.host,
+                  room->plan.exercises.items[learner->at].name);
     return EXIT_PASSED;
 }
 
@@ -29,7 +29,5 @@ const Command lab_answer_command = {
     .name = "lab answer",
     .operands = "DIR [LEARNER]",
     .summary = "take the first learner, or this one, off the queue for help",
-    .min_operands = 1,
-    .max_operands = 2,
     .run = run,
 };

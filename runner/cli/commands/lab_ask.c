@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/workbook/lab.h"
 
 static ExitStatus ask(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
@@ -6,9 +6,9 @@ static ExitStatus ask(Workbook *workbook, const Exercise *current, const Argumen
     bool wanted = !arguments_has(arguments, "cancel");
     Error error;
     if (!lab_ask_for_help(workbook, wanted, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
-    learner_say(wanted ? "You have asked for help." : "You are no longer asking for help.");
+    command_print(wanted ? "You have asked for help." : "You are no longer asking for help.");
     if (seat_trouble(&workbook->seat))
-        learner_say("The lab will hear once it is in reach: %s", seat_trouble(&workbook->seat));
+        command_print("The lab will hear once it is in reach: %s", seat_trouble(&workbook->seat));
     return EXIT_PASSED;
 }
 

@@ -1,17 +1,20 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/lab/collect.h"
 
 static void report(const Room *room, const char *target, const Collection *collection) {
-    VEC_EACH(note, &collection->notes) learner_say("note: %s", *note);
-    learner_say("The lab is closed. Collected %zu file%s from %zu learner%s, with " ATTENDANCE_FILE ".",
-                collection->files, plural(collection->files), collection->learners, plural(collection->learners));
+    VEC_EACH(note, &collection->notes) command_print("note: %s", *note);
+    command_print("The lab is closed. Collected %zu file%s from %zu learner%s, with " ATTENDANCE_FILE ".",
+                  collection->files, plural(collection->files), collection->learners, plural(collection->learners));
     if (!collection->files) return;
     Text command = {0};
     text_add_shell_word(&command, target);
     text_add(&command, " --db grades.db");
-    if (room->plan.course) text_add(&command, " --course "), text_add_shell_word(&command, room->plan.course);
+    if (room->plan.course) {
+        text_add(&command, " --course ");
+        text_add_shell_word(&command, room->plan.course);
+    }
     printf("Marks come from running the work again:\n\n");
-    learner_say("    warpbook grade %s", command.data);
+    command_print("    warpbook grade %s", command.data);
     text_free(&command);
 }
 
@@ -36,7 +39,5 @@ const Command lab_close_command = {
     .summary = "end a lab, and collect everyone's last work for `grade`",
     .details = "It writes STUDENT/NAME.cu and " ATTENDANCE_FILE " in DIR/collected, which only you can read.",
     .options = (const Option[]){{"to", "DIR", "collect into this folder"}, {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/present/lab.h"
 #include "runner/workbook/lab.h"
 
@@ -21,8 +21,8 @@ static void welcome(Workbook *workbook) {
         text_add(&text, " --workspace ");
         text_add_shell_word(&text, workbook->folder);
     }
-    learner_say("Your files are in %s/work.", workbook->folder);
-    learner_say("Run `warpbook%s` to begin. There, the key ! asks for help.", text_string(&text));
+    command_print("Your files are in %s/work.", workbook->folder);
+    command_print("Run `warpbook%s` to begin. There, the key ! asks for help.", text_string(&text));
     free(usual);
     text_free(&text);
 }
@@ -48,6 +48,5 @@ const Command lab_join_command = {
                "source after each check. With no address it logs in to your last lab again. If you have no workspace, "
                "it makes ~/warpbook-lab.",
     .options = (const Option[]){{"course", "DIR", "your copy of the lab's course"}, {0}},
-    .max_operands = 1,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/workbook/lab.h"
 
 static ExitStatus leave(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
@@ -11,7 +11,7 @@ static ExitStatus leave(Workbook *workbook, const Exercise *current, const Argum
     if (other) return command_fail(EXIT_USAGE, "your lab is %s, not %s", address, named);
     Error error;
     if (!lab_leave(workbook, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
-    learner_say("You have left the lab. No later work is shared, and the whole course is open again.");
+    command_print("You have left the lab. No later work is shared, and the whole course is open again.");
     return EXIT_PASSED;
 }
 
@@ -20,6 +20,5 @@ const Command lab_leave_command = {
     .operands = "[DIR]",
     .summary = "stop sharing with the lab",
     .details = "What you have checked so far stays with the lab, to be collected. `warpbook lab join` takes you back.",
-    .max_operands = 1,
     .run_in_workspace = leave,
 };

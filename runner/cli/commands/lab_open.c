@@ -1,5 +1,4 @@
 #include "runner/cli/checking.h"
-#include "runner/cli/learner.h"
 #include "runner/lab/folder.h"
 #include "runner/lab/opening.h"
 #include "runner/os/process/host.h"
@@ -48,7 +47,7 @@ static void describe(const Plan *plan) {
     text_addf(&words, ", hints %s, solutions %s", hints == count ? "on" : "held back",
               solutions == count ? "on" : "held back");
     if (plan->ends > 0) text_add_time(&words, ", until %F %R %Z", plan->ends);
-    learner_say("The lab '%s' is open: %s.", plan->title, words.data);
+    command_print("The lab '%s' is open: %s.", plan->title, words.data);
     text_free(&words);
 }
 
@@ -58,10 +57,10 @@ static void invite(const char *folder) {
     text_add_shell_word(&local, folder);
     text_add_shell_word(&remote, address);
     printf("\nLearners type:\n\n");
-    learner_say("    warpbook lab join %s", local.data);
+    command_print("    warpbook lab join %s", local.data);
     printf("\n");
-    learner_say("On a laptop they write %s in place of the folder.", remote.data);
-    learner_say("To see how they are doing: warpbook lab watch %s", local.data);
+    command_print("On a laptop they write %s in place of the folder.", remote.data);
+    command_print("To see how they are doing: warpbook lab watch %s", local.data);
     free(address);
     text_free(&remote);
     text_free(&local);
@@ -74,7 +73,10 @@ static ExitStatus open_lab(const Opening *opening, const char *named) {
     bool opened = folder_make(named, &error);
     char *folder = path_absolute(named);
     opened = opened && opening_apply(opening, folder, &warnings, &error) && folder_read_plan(folder, &plan, &error);
-    if (opened) describe(&plan), invite(folder);
+    if (opened) {
+        describe(&plan);
+        invite(folder);
+    }
     VEC_EACH(warning, &warnings) command_warn("warning: %s", *warning);
     strings_free(&warnings);
     plan_free(&plan);
@@ -113,7 +115,5 @@ const Command lab_open_command = {
                                 {"reopen", NULL, "go on with a lab that was closed"},
                                 OPTION_COURSE,
                                 {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/lab/staff.h"
 
 static ExitStatus run(const Arguments *arguments) {
@@ -15,7 +15,7 @@ static ExitStatus run(const Arguments *arguments) {
     }
     Error error;
     bool released = staff_release(arguments_operand(arguments, 0), &release, &error);
-    if (released) learner_say("%s", release.announcement.data);
+    if (released) command_print("%s", release.announcement.data);
     text_free(&release.announcement);
     return released ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
@@ -31,7 +31,5 @@ const Command lab_release_command = {
                                 {"solution", "NAME", "release this exercise's solution"},
                                 {"course", "DIR", "take the solution from this copy of the course"},
                                 {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

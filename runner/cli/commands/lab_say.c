@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/lab/staff.h"
 
 static ExitStatus run(const Arguments *arguments) {
@@ -6,7 +6,7 @@ static ExitStatus run(const Arguments *arguments) {
     Error error;
     for (size_t i = 1; i < arguments->operands.count; i++) text_addf(&words, " %s", arguments->operands.items[i]);
     bool said = staff_say(arguments_operand(arguments, 0), text_string(&words), &error);
-    if (said) learner_say("Your message is on its way to every screen.");
+    if (said) command_print("Your message is on its way to every screen.");
     text_free(&words);
     return said ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
@@ -15,7 +15,6 @@ const Command lab_say_command = {
     .name = "lab say",
     .operands = "DIR MESSAGE",
     .summary = "put a message on every learner's screen",
-    .min_operands = 2,
-    .max_operands = SIZE_MAX,
+    .last_operand_repeats = true,
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/data/fields.h"
 #include "runner/present/lab.h"
 
@@ -19,7 +19,7 @@ static ExitStatus status(Workbook *workbook, const Exercise *current, const Argu
     else if (seat->plan.id && !seat->left)
         present_lab(seat, print_width(), &lines);
     else
-        learner_say("You are not in a lab.");
+        command_print("You are not in a lab.");
     lines_print(&lines);
     return EXIT_PASSED;
 }

@@ -57,7 +57,5 @@ const Command lab_watch_command = {
                                 {"exercise", "NAME", "with --learner, for this exercise"},
                                 OPTION_JSON,
                                 {0}},
-    .min_operands = 1,
-    .max_operands = 1,
     .run = run,
 };

@@ -9,7 +9,7 @@ static ExitStatus lesson(Workbook *workbook, const Exercise *exercise, const Arg
     lines_print(&lines);
     learner_introduce(workbook, exercise);
     if (workbook_asks_prediction(workbook, exercise))
-        learner_say("Before you check it, try `warpbook predict %s`.", exercise->name);
+        command_print("Before you check it, try `warpbook predict %s`.", exercise->name);
     return EXIT_PASSED;
 }
 
@@ -17,6 +17,5 @@ const Command lesson_command = {
     .name = "lesson",
     .operands = "[NAME]",
     .summary = "print an exercise's lesson",
-    .max_operands = 1,
     .run_in_workspace = lesson,
 };

@@ -1,5 +1,5 @@
 #include "runner/present/list.h"
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/data/fields.h"
 
 static void print_json(const Workbook *workbook, const Exercise *current, const Matches *matches) {

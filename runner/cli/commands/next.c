@@ -1,13 +1,14 @@
 #include "runner/cli/learner.h"
 
 static ExitStatus next(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
-    (void)current, (void)arguments;
+    (void)current;
+    (void)arguments;
     const Exercise *last = workbook_last_worked(workbook), *following = workbook_next(workbook, last);
     Error error;
     if (workbook_progress(workbook, last)->status != STATUS_PASSED)
         return command_fail(EXIT_FAILED, "%s is not passed yet; `warpbook skip` leaves it for later", last->name);
     if (!following) {
-        learner_say("%s", workbook_congratulation(workbook));
+        command_print("%s", workbook_congratulation(workbook));
         return EXIT_PASSED;
     }
     if (!workbook_go_to(workbook, following, &error)) return command_fail(EXIT_ERROR, "%s", error.message);

@@ -12,7 +12,5 @@ const Command open_command = {
     .name = "open",
     .operands = "NAME",
     .summary = "make any exercise the current one",
-    .min_operands = 1,
-    .max_operands = 1,
     .run_in_workspace = open_exercise,
 };

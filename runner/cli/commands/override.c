@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "runner/cli/learner.h"
 #include "runner/cli/teacher.h"
 #include "runner/grade/policy/policy.h"
 #include "runner/os/process/host.h"
@@ -20,10 +19,10 @@ static ExitStatus override(const Book *book, const Arguments *arguments) {
     if (!teacher_commit(book)) return EXIT_ERROR;
     Standing standing = book_standing(book, student);
     if (standing.settled)
-        learner_say("%s now has %s of %s.", student_name(student), standing_show(&standing).string,
-                    points_show(book->max_score).string);
+        command_print("%s now has %s of %s.", student_name(student), standing_show(&standing).string,
+                      points_show(book->max_score).string);
     else
-        learner_say("Recorded. Other work by %s still waits for your review.", student_name(student));
+        command_print("Recorded. Other work by %s still waits for your review.", student_name(student));
     standing_free(&standing);
     return EXIT_PASSED;
 }
@@ -47,7 +46,5 @@ const Command override_command = {
                                 {"reason", "TEXT", "why; it is kept, and goes into the student's feedback"},
                                 {"remove", NULL, "take the override back"},
                                 {0}},
-    .min_operands = 1,
-    .max_operands = 2,
     .run = run,
 };

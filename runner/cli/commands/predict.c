@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/present/exercise.h"
 
 static ExitStatus predict(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
@@ -17,9 +17,9 @@ static ExitStatus predict(Workbook *workbook, const Exercise *exercise, const Ar
     lines_add(&lines);
     if (recorded) present_answer(prediction, recorded, print_width(), &lines);
     lines_print(&lines);
-    if (choice && (int)choice != recorded) learner_say("Only your first answer is recorded.");
-    if (recorded) learner_say("See for yourself with `warpbook run %s`.", exercise->name);
-    if (!recorded) learner_say("Answer with `warpbook predict %s --answer N`.", exercise->name);
+    if (choice && (int)choice != recorded) command_print("Only your first answer is recorded.");
+    if (recorded) command_print("See for yourself with `warpbook run %s`.", exercise->name);
+    if (!recorded) command_print("Answer with `warpbook predict %s --answer N`.", exercise->name);
     return EXIT_PASSED;
 }
 
@@ -28,6 +28,5 @@ const Command predict_command = {
     .operands = "[NAME]",
     .summary = "say what the program will do, and learn why",
     .options = (const Option[]){{"answer", "N", "the number of your choice"}, {0}},
-    .max_operands = 1,
     .run_in_workspace = predict,
 };

@@ -9,7 +9,8 @@ static void print_changes(const Book *before, const Book *after, const char *ver
 }
 
 static ExitStatus preview(const Grading *grading, const Book *before, const Book *after, const Arguments *arguments) {
-    (void)grading, (void)arguments;
+    (void)grading;
+    (void)arguments;
     print_changes(before, after, "would change");
     bool settled = output_summary(after, false, stdout);
     puts("\nNothing has changed yet. `warpbook regrade --db FILE --apply` makes these the marks.");

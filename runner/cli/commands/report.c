@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runner/cli/learner.h"
 #include "runner/cli/teacher.h"
 #include "runner/grade/output/output.h"
 #include "runner/grade/policy/assignment.h"
@@ -71,9 +70,10 @@ static ExitStatus write_folder(const Format *format, const Book *book, const cha
     if (database_has_failed(book->grades)) return EXIT_ERROR;
     if (!written) return command_fail(EXIT_ERROR, "%s", error.message);
     if (format->write_folder == output_jplag)
-        learner_say("In %s, run: java -jar jplag.jar -l cpp --suffixes .cu --base-code base-code submissions", folder);
+        command_print("In %s, run: java -jar jplag.jar -l cpp --suffixes .cu --base-code base-code submissions",
+                      folder);
     else
-        learner_say("Wrote a file for each of %zu students in %s", book->students.count, folder);
+        command_print("Wrote a file for each of %zu students in %s", book->students.count, folder);
     return EXIT_PASSED;
 }
 

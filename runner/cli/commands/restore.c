@@ -5,14 +5,14 @@ static ExitStatus restore(Workbook *workbook, const Exercise *exercise, const Ar
     int number = 0, kept = 0;
     Text source = {0};
     Error error;
-    bool exists =
-        learner_attempt(arguments, 1, &number, &error) && history_source(workbook, exercise, number, &source, &error);
+    bool exists = learner_read_attempt(arguments, 1, &number, &error) &&
+                  history_source(workbook, exercise, number, &source, &error);
     text_free(&source);
     if (!exists) return command_fail(EXIT_USAGE, "%s", error.message);
     if (!history_restore(workbook, exercise, number, &kept, &error))
         return command_fail(EXIT_ERROR, "%s", error.message);
-    learner_say("%s is back at attempt %d.", exercise->name, number);
-    if (kept) learner_say("What it held before is now attempt %d.", kept);
+    command_print("%s is back at attempt %d.", exercise->name, number);
+    if (kept) command_print("What it held before is now attempt %d.", kept);
     return EXIT_PASSED;
 }
 
@@ -21,7 +21,5 @@ const Command restore_command = {
     .operands = "NAME N",
     .summary = "put attempt N back in your file",
     .details = "What the file holds now is kept in the history.",
-    .min_operands = 2,
-    .max_operands = 2,
     .run_in_workspace = restore,
 };

@@ -104,7 +104,5 @@ const Command run_command = {
                                 {"report", "OUT.json", "also write the report to this file"},
                                 {"json", NULL, "print only the report, with the program's output inside it"},
                                 {0}},
-    .max_operands = 1,
-    .takes_rest = true,
     .run = run,
 };

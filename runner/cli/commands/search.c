@@ -1,5 +1,5 @@
 #include "runner/workbook/search.h"
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/data/fields.h"
 
 static void print_json(const Matches *matches) {
@@ -20,8 +20,8 @@ static ExitStatus search(Workbook *workbook, const Exercise *current, const Argu
         print_json(&matches);
     } else {
         VEC_EACH(match, &matches) {
-            learner_say("%s: %s", match->exercise->name, match->exercise->title);
-            if (match->excerpt) learner_say("    %s", match->excerpt);
+            command_print("%s: %s", match->exercise->name, match->exercise->title);
+            if (match->excerpt) command_print("    %s", match->excerpt);
         }
     }
     ExitStatus status =
@@ -36,7 +36,5 @@ const Command search_command = {
     .operands = "WORD...",
     .summary = "find the lessons that mention all these words",
     .options = (const Option[]){OPTION_JSON, {0}},
-    .min_operands = 1,
-    .max_operands = SIZE_MAX,
     .run_in_workspace = search,
 };

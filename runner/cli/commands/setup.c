@@ -5,7 +5,6 @@
 
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/cli/checking.h"
-#include "runner/cli/learner.h"
 #include "runner/data/fields.h"
 #include "runner/os/files/install.h"
 #include "runner/os/files/tools.h"
@@ -30,7 +29,7 @@ static ExitStatus report(const ToolkitAssessment *assessment, bool as_json) {
         command_print_json(json_pack("{sb so so}", "ready", ready, "nvcc", json_from_string(assessment->nvcc), "detail",
                                      json_from_string(account)));
     else if (ready)
-        learner_say("%s.", account);
+        command_print("%s.", account);
     else
         command_warn("%s", account);
     if (ready) return EXIT_PASSED;

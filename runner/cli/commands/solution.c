@@ -30,8 +30,8 @@ static bool print_solution(Workbook *workbook, const Exercise *exercise, const T
 static ExitStatus solution(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
     if (!arguments->operands.count) exercise = workbook_last_worked(workbook);
     if (workbook_guards_solution(workbook, exercise) &&
-        !learner_agrees(arguments, "You have not passed %s, and a look is recorded. Show the solution?",
-                        exercise->name))
+        !learner_confirms(arguments, "You have not passed %s, and a look is recorded. Show the solution?",
+                          exercise->name))
         return EXIT_FAILED;
     Text text = {0};
     Error error;
@@ -50,6 +50,5 @@ const Command solution_command = {
     .details = "With no name, it is that of the exercise you last worked on. Before a pass it asks\n"
                "first, if there is a terminal, and the look is recorded.",
     .options = (const Option[]){{"diff", NULL, "show it as changes to your code"}, OPTION_YES, OPTION_JSON, {0}},
-    .max_operands = 1,
     .run_in_workspace = solution,
 };

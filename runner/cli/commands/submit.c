@@ -1,4 +1,3 @@
-#include <stdint.h>
 #include <unistd.h>
 
 #include "runner/cli/learner.h"
@@ -33,9 +32,9 @@ static ExitStatus submit(Workbook *workbook, const Exercise *current, const Argu
     } else {
         VEC_EACH(exercise, &chosen) {
             bool passed = workbook_progress(workbook, *exercise)->status == STATUS_PASSED;
-            learner_say("  %s.cu%s", (*exercise)->name, passed ? "" : " (has not passed a check)");
+            command_print("  %s.cu%s", (*exercise)->name, passed ? "" : " (has not passed a check)");
         }
-        learner_say("Wrote %s, as %s. Hand it in as it is.", output ? output : usual, student);
+        command_print("Wrote %s, as %s. Hand it in as it is.", output ? output : usual, student);
     }
     VEC_FREE(&chosen);
     free(usual);
@@ -55,6 +54,5 @@ const Command submit_command = {
     .options = (const Option[]){{"student", "ID", "who you are to your instructor; the default is your login"},
                                 {"output", "FILE", "the default is ID.zip"},
                                 {0}},
-    .max_operands = SIZE_MAX,
     .run = run,
 };

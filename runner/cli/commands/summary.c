@@ -1,4 +1,4 @@
-#include "runner/cli/learner.h"
+#include "runner/cli/command.h"
 #include "runner/present/history.h"
 
 static json_t *mistake_to_json(const Workbook *workbook, const Mistake *mistake) {

@@ -1,5 +1,4 @@
 // The workbook line by line: it only ever appends plain text, which suits screen readers and dumb terminals.
-#include <string.h>
 #include <unistd.h>
 
 #include "runner/cli/checking.h"
@@ -48,7 +47,7 @@ static void print_pictures(const Desk *desk) {
 static void print_lab_news(Workbook *workbook) {
     Strings news = {0};
     lab_take_news(workbook, &news);
-    VEC_EACH(line, &news) learner_say("%s", *line);
+    VEC_EACH(line, &news) command_print("%s", *line);
     strings_free(&news);
 }
 
@@ -58,7 +57,7 @@ static void print_news(Desk *desk) {
     if (events & DESK_RESULT) print_result(desk);
     if (events & DESK_TRACED) print_pictures(desk);
     if (events & DESK_LAB) print_lab_news(desk->workbook);
-    if (events & DESK_MESSAGE) learner_say("%s", desk->message.message);
+    if (events & DESK_MESSAGE) command_print("%s", desk->message.message);
     if (events & DESK_STARTED && desk->running.kind != ACTIVITY_NONE)
         printf("\n%s %s...\n", desk_activity_verb(desk->running.kind), desk->running.exercise->name);
     fflush(stdout);
@@ -70,11 +69,11 @@ static void hint(Desk *desk) {
     Error error;
     bool revealed = false;
     if (!hints_reveal(desk->workbook, desk->exercise, &seen, &revealed, &error)) {
-        learner_say("%s", error.message);
+        command_print("%s", error.message);
     } else if (revealed && seen.count) {
         present_hint(desk->exercise, &VEC_LAST(&seen), print_width(), &lines);
     } else {
-        learner_say("There are no more hints. `warpbook hint --seen` shows them again.");
+        command_print("There are no more hints. `warpbook hint --seen` shows them again.");
     }
     lines_print(&lines);
     VEC_FREE(&seen);
@@ -150,6 +149,5 @@ const Command watch_command = {
     .operands = "[NAME]",
     .summary = "the workbook line by line, for screen readers",
     .options = (const Option[]){OPTIONS_CHECKING, {0}},
-    .max_operands = 1,
     .run_in_workspace = watch,
 };

@@ -52,7 +52,8 @@ char *name_fold(const char *name) {
             add_folded(&folded, name, size);
         else
             add_ascii(&folded, name, size = 1);
-        name += size, left -= size;
+        name += size;
+        left -= size;
     }
     uselocale(before);
     return text_take(&folded);

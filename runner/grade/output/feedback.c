@@ -1,5 +1,4 @@
 // What students are told, and the folders with files for each of them.
-#include <string.h>
 
 #include "runner/data/utf8.h"
 #include "runner/grade/intake/names.h"

@@ -70,7 +70,9 @@ static size_t find_heading(Roster *roster) {
         size_t roles = count_roles(roster) + (find_participants(roster) != NO_COLUMN), filled = 0;
         VEC_EACH(cell, &roster->sheet.rows.items[roster->heading]) filled += cell->value[0] != '\0';
         size_t score = roles ? 2 * roles + (filled > 1) : 0;
-        if (score > best) best = score, best_row = roster->heading;
+        if (score <= best) continue;
+        best = score;
+        best_row = roster->heading;
     }
     roster->heading = best_row;
     return best;
@@ -89,8 +91,10 @@ static bool parse_best(const Text *text, Roster *roster, Error *error) {
             continue;
         }
         sheet_free(&roster->sheet);
-        roster->sheet = trial.sheet, roster->heading = trial.heading;
-        best = score, parsed = whole;
+        roster->sheet = trial.sheet;
+        roster->heading = trial.heading;
+        best = score;
+        parsed = whole;
         if (!whole) *error = failure;
     }
     return parsed;

@@ -133,7 +133,9 @@ static bool echo(Supervisor *self, int descriptor, const char *bytes, size_t len
             if (descriptor == STDOUT_FILENO && errno != EPIPE) self->result->echo_errno = errno;
             return false;
         }
-        if (count > 0) bytes += count, length -= (size_t)count;
+        if (count <= 0) continue;
+        bytes += count;
+        length -= (size_t)count;
     }
     self->started += clock_seconds() - paused;
     return true;

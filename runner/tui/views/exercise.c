@@ -68,14 +68,14 @@ static void hint(App *app, ExerciseState *state) {
 
 static void show_solution(App *app, void *state) {
     (void)state;
-    solution_open(app);
+    page_open(app, solution_page);
 }
 
 static void solution(App *app) {
     if (workbook_guards_solution(app->workbook, app->desk.exercise)) {
         app_ask(app, show_solution, "You have not passed this yet, and a look is recorded. Show the solution?");
     } else {
-        solution_open(app);
+        page_open(app, solution_page);
     }
 }
 
@@ -122,13 +122,13 @@ static void act(App *app, void *context, Action action, const char *key) {
         state->focus = PANE_RESULT;
         break;
     case ACTION_PICTURES: pictures(app); break;
-    case ACTION_EXPLAIN: explanation_open(app); break;
+    case ACTION_EXPLAIN: page_open(app, explanation_page); break;
     case ACTION_HISTORY: history_open(app); break;
     case ACTION_RESET:
         app_ask(app, reset, "Start %s again? Your code is kept in the history.", desk->exercise->name);
         break;
     case ACTION_CHECK_ALL: desk_check_all(desk); break;
-    case ACTION_SUMMARY: summary_open(app); break;
+    case ACTION_SUMMARY: page_open(app, summary_page); break;
     default: break;
     }
 }

@@ -1,5 +1,4 @@
 // The view that only shows lines, and the pages that need no file of their own.
-#include <string.h>
 
 #include "runner/course/explain.h"
 #include "runner/present/exercise.h"
@@ -89,7 +88,8 @@ void welcome_open(App *app) {
 }
 
 static void fill_help(App *app, const Page *page, int width, Lines *lines) {
-    (void)app, (void)page;
+    (void)app;
+    (void)page;
     keys_help(app_bindings, width, lines);
     lines_add(lines);
     lines_addf(lines, STYLE_PLAIN, width, "Each of these is also a plain command: see `warpbook --help`.");
@@ -120,9 +120,7 @@ static void fill_notes(App *app, const Page *page, int width, Lines *lines) {
     VEC_EACH(note, &app->workbook->notes) lines_addf(lines, STYLE_PLAIN, width, "%s", *note);
 }
 
-void notes_open(App *app) {
-    page_open(app, (Page){.title = "Changes to your files", .fill = fill_notes});
-}
+const Page notes_page = {.title = "Changes to your files", .fill = fill_notes};
 
 static void fill_solution(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
@@ -138,9 +136,7 @@ static void fill_solution(App *app, const Page *page, int width, Lines *lines) {
     text_free(&own);
 }
 
-void solution_open(App *app) {
-    page_open(app, (Page){.title = "Solution", .fill = fill_solution, .is_diff = true});
-}
+const Page solution_page = {.title = "Solution", .fill = fill_solution, .is_diff = true};
 
 static void fill_explanation(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
@@ -161,9 +157,7 @@ static void fill_explanation(App *app, const Page *page, int width, Lines *lines
     strings_free(&explained);
 }
 
-void explanation_open(App *app) {
-    page_open(app, (Page){.title = "Why", .fill = fill_explanation});
-}
+const Page explanation_page = {.title = "Why", .fill = fill_explanation};
 
 static void fill_summary(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
@@ -177,6 +171,4 @@ static void fill_summary(App *app, const Page *page, int width, Lines *lines) {
     VEC_FREE(&summary.mistakes);
 }
 
-void summary_open(App *app) {
-    page_open(app, (Page){.title = "Summary", .fill = fill_summary});
-}
+const Page summary_page = {.title = "Summary", .fill = fill_summary};

@@ -19,13 +19,10 @@ struct Page {
     int first, second; // for `fill`'s own use
 };
 
-void page_open(App *app, Page page);
+extern const Page notes_page, solution_page, explanation_page, summary_page;
 
-// These are pages.
+void page_open(App *app, Page page);
+// These pages open in ways of their own.
 void welcome_open(App *app);
 void help_open(App *app);
 void lab_page_open(App *app);
-void notes_open(App *app);
-void solution_open(App *app);
-void explanation_open(App *app);
-void summary_open(App *app);

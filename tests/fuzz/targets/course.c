@@ -91,10 +91,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     VEC_EACH(part, &parts) {
         size_t i = 0;
         while (i < COUNT_OF(FILES) && !part_is(part, FILES[i].name)) i++;
-        if (i < COUNT_OF(FILES))
-            given[i] = part, has_files = true;
-        else
+        if (i < COUNT_OF(FILES)) {
+            given[i] = part;
+            has_files = true;
+        } else {
             show_markdown(part->text, width);
+        }
     }
     if (has_files) load_course(given, width);
     parts_free(&parts);
