@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "runner/data/utf8.h"
+#include "base/utf8.h"
 
 const char *field_string(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
@@ -38,14 +38,9 @@ void field_strings(const json_t *object, const char *key, Strings *strings) {
 }
 
 json_t *json_from_bytes(const char *bytes, size_t length) {
-    Text valid = {0};
-    for (size_t i = 0; i < length;) {
-        size_t size = bytes[i] ? utf8_length(bytes + i, length - i) : 0;
-        text_add_bytes(&valid, size ? bytes + i : "\xef\xbf\xbd", size ? size : 3);
-        i += size ? size : 1;
-    }
-    json_t *string = json_stringn(text_string(&valid), valid.length);
-    text_free(&valid);
+    char *valid = utf8_repair(bytes, length);
+    json_t *string = json_string(valid);
+    free(valid);
     return string;
 }
 
@@ -104,11 +99,11 @@ void json_lines_read(const char *text, size_t length, void (*take)(json_t *objec
         size_t values = json_count_values(text + start, size);
         if (values == 1 || values > JSON_MOST_VALUES) continue;
         // A record may quote the learner's bytes, and must not be lost because they are not UTF-8.
-        json_t *valid = json_from_bytes(text + start, size);
-        json_t *object = json_loadb(json_string_value(valid), json_string_length(valid), 0, NULL);
+        char *valid = utf8_repair(text + start, size);
+        json_t *object = json_loads(valid, 0, NULL);
         if (json_is_object(object)) take(object, values, context);
         json_decref(object);
-        json_decref(valid);
+        free(valid);
     }
 }
 

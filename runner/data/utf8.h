@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/utf8.h"
 
-// The size of the well-formed UTF-8 character at the start, or 0.
-size_t utf8_length(const char *bytes, size_t length);
+#define utf8_length utf8_character_size
+
 // Adds these bytes with control characters other than \n and \t, and bad UTF-8, spelled as \xNN.
 void text_add_visible(Text *text, const char *bytes, size_t length);

@@ -109,11 +109,11 @@ static void lose_connection(Link *link, Error *error) {
     disconnect(link);
 }
 
+// The line break before the last line, if that is the one with the exit status.
 static const char *find_end(const Text *reply) {
-    static const char end[] = "\n" MARK " ";
-    size_t tail = reply->length < 2 * sizeof end ? reply->length : 2 * sizeof end;
-    if (!tail || reply->data[reply->length - 1] != '\n') return NULL;
-    return memmem(reply->data + reply->length - tail, tail, end, strlen(end));
+    if (!reply->length || reply->data[reply->length - 1] != '\n') return NULL;
+    const char *end = memrchr(reply->data, '\n', reply->length - 1);
+    return end && string_starts_with(end, "\n" MARK " ") ? end : NULL;
 }
 
 static bool send_and_receive(const Link *link, const Text *script, Text *reply) {

@@ -1,7 +1,7 @@
 #include <langinfo.h>
 #include <string.h>
 
-#include "runner/data/utf8.h"
+#include "base/utf8.h"
 #include "runner/text/styled.h"
 
 enum { TAB_WIDTH = 4 };
@@ -27,12 +27,6 @@ static void add_cell(Line *line, Style style, wchar_t character) {
 
 static void add_ascii(Line *line, Style style, const char *string) {
     for (; *string; string++) add_cell(line, style, (unsigned char)*string);
-}
-
-static wchar_t decode(const char *bytes, size_t size) {
-    wchar_t character = (unsigned char)bytes[0] & (0xff >> (size + 1));
-    for (size_t i = 1; i < size; i++) character = character << 6 | (bytes[i] & 0x3f);
-    return character;
 }
 
 // These reorder the text around them, so that it would not read as it is.
@@ -62,9 +56,10 @@ static void add_wide(Line *line, Style style, wchar_t character) {
 void line_add_bytes(Line *line, Style style, const char *bytes, size_t length) {
     for (size_t i = 0, size; i < length; i += size ? size : 1) {
         unsigned char byte = (unsigned char)bytes[i];
-        size = utf8_length(bytes + i, length - i);
+        int32_t character;
+        size = utf8_decode(bytes + i, length - i, &character);
         if (size > 1) {
-            add_wide(line, style, decode(bytes + i, size));
+            add_wide(line, style, (wchar_t)character);
         } else if (byte == '\t') {
             do add_cell(line, style, ' ');
             while (line->width % TAB_WIDTH);

@@ -1,9 +1,12 @@
 #include "runner/grade/intake/intake.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <string.h>
 
 #include "runner/grade/intake/copies.h"
 #include "runner/grade/intake/names.h"
+#include "runner/grade/intake/unpack.h"
 #include "runner/grade/zip.h"
 #include "tests/unit/support/unit.h"
 
@@ -140,6 +143,29 @@ static void finds_whose_work_it_is(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_gives(take_in("class.zip", cases[i][0]), cases[i][1]);
 }
 
+// Neither Windows nor macOS marks how a name is encoded, and in this locale libarchive does not either.
+static void reads_unmarked_names(void **state) {
+    (void)state;
+    struct archive *zip = archive_write_new();
+    archive_write_set_format_zip(zip);
+    assert_int_equal(archive_write_open_filename(zip, "names.zip"), ARCHIVE_OK);
+    static const char *const names[] = {"José.txt", "Zo\x89.txt"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, names[i]);
+        archive_entry_set_filetype(entry, AE_IFREG);
+        assert_int_equal(archive_write_header(zip, entry), ARCHIVE_OK);
+        archive_entry_free(entry);
+    }
+    archive_write_free(zip);
+    Items items = {0};
+    assert_true(unpack("names.zip", NULL, &items, &(Error){0}));
+    assert_int_equal(items.count, 2);
+    assert_string_equal(items.items[0].path, "José.txt");
+    assert_string_equal(items.items[1].path, "Zoë.txt");
+    items_free(&items);
+}
+
 static void never_guesses_between_files(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -189,6 +215,7 @@ int main(void) {
                                        cmocka_unit_test(reads_platforms_names),
                                        cmocka_unit_test(folds_names),
                                        scratch_test(finds_whose_work_it_is),
+                                       scratch_test(reads_unmarked_names),
                                        scratch_test(never_guesses_between_files),
                                        cmocka_unit_test(tells_copies_from_honest_fixes)};
     return cmocka_run_group_tests(tests, NULL, NULL);

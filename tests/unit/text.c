@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <string.h>
 
+#include "runner/os/files/files.h"
 #include "runner/text/code.h"
 #include "runner/text/markdown.h"
 #include "tests/unit/support/unit.h"
@@ -153,8 +154,28 @@ static void any_markdown_gives_printable_cells(void **state) {
     }
 }
 
+static void assert_read_as(const char *bytes, const char *expected) {
+    Text text = {0};
+    text_addf(&text, "ID,Name\n1,%s\n", bytes);
+    assert_true(file_decode_text(&text, &(Error){0}));
+    text_truncate(&text, text.length - 1);
+    assert_string_equal(text.data + strlen("ID,Name\n1,"), expected);
+    text_free(&text);
+}
+
+static void one_name_is_enough_to_tell_the_encoding(void **state) {
+    (void)state;
+    static const char *const names[][2] = {{"M\xfcller", "Müller"}, {"Jos\xe9", "José"},       {"Zo\xeb", "Zoë"},
+                                           {"O\x92Neil", "O’Neil"}, {"\x8f\xe9", "\xc2\x8fé"}, {"李", "李"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_read_as(names[i][0], names[i][1]);
+        assert_read_as(names[i][1], names[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_name_is_enough_to_tell_the_encoding),
         cmocka_unit_test_setup(any_bytes_are_safe_to_show, use_unicode),
         cmocka_unit_test_setup(wrapping_counts_columns, use_unicode),
         cmocka_unit_test_setup(markdown_blocks_nest, use_unicode),

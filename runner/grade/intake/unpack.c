@@ -3,14 +3,13 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/utf8.h"
 #include "runner/check/check.h"
 #include "runner/data/fields.h"
-#include "runner/data/utf8.h"
 #include "runner/grade/intake/names.h"
 
 enum { BLOCK_BYTES = 1 << 16, LONGEST_PATH = 1024, CLASS_FILES = 1000000, CLASS_MIB = 64 << 10 };
@@ -22,13 +21,13 @@ enum { BLOCK_BYTES = 1 << 16, LONGEST_PATH = 1024, CLASS_FILES = 1000000, CLASS_
 typedef struct {
     int64_t most_bytes, most_source_bytes, most_files;
     int64_t bytes, source_bytes, files;
-} Allowance;
+} Quota;
 
 typedef struct {
     Database *grades;
     Items *items;
     int depth;
-    Allowance *allowance; // of the student's archive that is being read, or NULL outside one
+    Quota *quota; // of the student's archive that is being read, or NULL outside one
 } Walk;
 
 static void walk_archive(Walk walk, const char *path, const Text *bytes, const char *file);
@@ -59,23 +58,13 @@ static void take_text(const Walk *walk, const char *path, Text *bytes) {
     add_item(walk, path, usable ? store_add_source(walk->grades, bytes) : 0, problem);
 }
 
-static bool is_utf8(const char *name) {
-    for (size_t left = strlen(name), size = 0; left; name += size, left -= size) {
-        if (!(size = utf8_length(name, left))) return false;
-    }
-    return true;
-}
-
 // A name that is not UTF-8 comes from a zip made on Windows, and the format says that it is then code page 437.
+// libarchive's hdrcharset would also apply that to the UTF-8 names that macOS writes without marking them.
 static char *decode_name(const char *name) {
-    if (is_utf8(name)) return xstrdup(name);
-    size_t left = strlen(name), room = 3 * left;
-    char *decoded = xcalloc(room + 1, 1), *input = (char *)name, *output = decoded;
-    iconv_t converter = iconv_open("UTF-8", "CP437");
-    if ((long)converter == -1) return memcpy(decoded, name, left);
-    iconv(converter, &input, &left, &output, &room);
-    iconv_close(converter);
-    return decoded;
+    Text decoded = {0};
+    text_add(&decoded, name);
+    if (!utf8_is_valid(decoded.data, decoded.length)) text_convert_to_utf8(&decoded, "CP437");
+    return text_take(&decoded);
 }
 
 // Adds the parts of an entry's name to `path`. False for litter.
@@ -139,26 +128,25 @@ static size_t take_entry(const Walk *walk, struct archive *archive, struct archi
     return length;
 }
 
-static bool is_within(const Allowance *allowance, Error *error) {
-    if (allowance->files > allowance->most_files)
-        return error_set(error, "it holds more than the limit of %" PRId64 " files", allowance->most_files);
-    if (allowance->source_bytes > allowance->most_source_bytes)
+static bool is_within(const Quota *quota, Error *error) {
+    if (quota->files > quota->most_files)
+        return error_set(error, "it holds more than the limit of %" PRId64 " files", quota->most_files);
+    if (quota->source_bytes > quota->most_source_bytes)
         return error_set(error, "its .cu files come to more than the limit of %" PRId64 " MiB",
-                         allowance->most_source_bytes >> 20);
-    return allowance->bytes <= allowance->most_bytes ||
-           error_set(error, "its contents are too large for the limit of %" PRId64 " MiB", allowance->most_bytes >> 20);
+                         quota->most_source_bytes >> 20);
+    return quota->bytes <= quota->most_bytes ||
+           error_set(error, "its contents are too large for the limit of %" PRId64 " MiB", quota->most_bytes >> 20);
 }
 
-static bool read_entries(const Walk *walk, struct archive *archive, const char *folder, Allowance *allowance,
-                         Error *error) {
+static bool read_entries(const Walk *walk, struct archive *archive, const char *folder, Quota *quota, Error *error) {
     struct archive_entry *entry = NULL;
     int status = ARCHIVE_OK;
     while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
         // Even skipping an entry can mean inflating it, so its size counts before anything else.
         int64_t stated = archive_entry_size(entry) > 0 ? archive_entry_size(entry) : 0;
-        allowance->bytes += stated > MIB(CLASS_MIB) ? MIB(CLASS_MIB) + 1 : stated;
-        allowance->files++;
-        if (!is_within(allowance, error)) return false;
+        quota->bytes += stated > MIB(CLASS_MIB) ? MIB(CLASS_MIB) + 1 : stated;
+        quota->files++;
+        if (!is_within(quota, error)) return false;
         const char *name = archive_entry_pathname(entry);
         if (!name || strlen(name) > LONGEST_PATH) {
             add_item(walk, folder, 0, "it holds a file whose name cannot be read");
@@ -172,8 +160,8 @@ static bool read_entries(const Walk *walk, struct archive *archive, const char *
             add_item(walk, folder, 0, error->message);
         } else if (wanted) {
             int64_t read = (int64_t)take_entry(walk, archive, entry, text_string(&path));
-            if (read > stated) allowance->bytes += read - stated;
-            if (is_wanted(text_string(&path))) allowance->source_bytes += read;
+            if (read > stated) quota->bytes += read - stated;
+            if (is_wanted(text_string(&path))) quota->source_bytes += read;
         }
         text_free(&path);
     }
@@ -181,7 +169,7 @@ static bool read_entries(const Walk *walk, struct archive *archive, const char *
 }
 
 // From `file`, or else from `bytes`.
-static bool read_archive(const Walk *walk, const char *path, const Text *bytes, const char *file, Allowance *allowance,
+static bool read_archive(const Walk *walk, const char *path, const Text *bytes, const char *file, Quota *quota,
                          Error *error) {
     int (*const supports[])(struct archive *) = {
         archive_read_support_format_zip,   archive_read_support_format_tar,  archive_read_support_format_7zip,
@@ -192,17 +180,17 @@ static bool read_archive(const Walk *walk, const char *path, const Text *bytes, 
     archive_read_set_options(archive, "zip:!mac-ext");
     int status = file ? archive_read_open_filename(archive, file, BLOCK_BYTES)
                       : archive_read_open_memory(archive, text_string(bytes), bytes->length);
-    bool whole = status == ARCHIVE_OK ? read_entries(walk, archive, path, allowance, error)
+    bool whole = status == ARCHIVE_OK ? read_entries(walk, archive, path, quota, error)
                                       : error_set(error, "it cannot be unpacked: %s", failure_of(archive));
     archive_read_free(archive);
     return whole;
 }
 
 static void walk_archive(Walk walk, const char *path, const Text *bytes, const char *file) {
-    Allowance own = {.most_bytes = MIB(UNPACK_CONTENT_MIB),
-                     .most_source_bytes = MIB(UNPACK_SOURCES_MIB),
-                     .most_files = UNPACK_FILES};
-    if (!walk.allowance) walk.allowance = &own;
+    Quota own = {.most_bytes = MIB(UNPACK_CONTENT_MIB),
+                 .most_source_bytes = MIB(UNPACK_SOURCES_MIB),
+                 .most_files = UNPACK_FILES};
+    if (!walk.quota) walk.quota = &own;
     Error error;
     size_t before = walk.items->count;
     if (++walk.depth > UNPACK_DEPTH) {
@@ -210,8 +198,8 @@ static void walk_archive(Walk walk, const char *path, const Text *bytes, const c
         add_item(&walk, path, 0, error.message);
     } else if (bytes && bytes->length > MIB(UNPACK_ARCHIVE_MIB)) {
         refuse_large_archive(&walk, path);
-    } else if (!read_archive(&walk, path, bytes, file, walk.allowance, &error)) {
-        if (!is_within(walk.allowance, &error))
+    } else if (!read_archive(&walk, path, bytes, file, walk.quota, &error)) {
+        if (!is_within(walk.quota, &error))
             error_format(&error, "%s, and the rest was not read. " BY_HAND, error.message);
         add_item(&walk, path, 0, error.message);
     } else if (walk.items->count == before) {
@@ -277,7 +265,7 @@ bool unpack(const char *path, Database *grades, Items *items, Error *error) {
     if (!path_exists(path)) return error_set(error, "cannot read %s: %s", path, strerror(errno));
     locale_t before = uselocale(names_locale()); // libarchive gives names in the locale's encoding
     Walk walk = {.grades = grades, .items = items};
-    Allowance class = {.most_bytes = MIB(CLASS_MIB), .most_source_bytes = MIB(CLASS_MIB), .most_files = CLASS_FILES};
+    Quota class = {.most_bytes = MIB(CLASS_MIB), .most_source_bytes = MIB(CLASS_MIB), .most_files = CLASS_FILES};
     bool read = true;
     if (path_is_folder(path))
         read = walk_folder(&walk, "", path, error);

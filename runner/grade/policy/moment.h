@@ -15,9 +15,9 @@ typedef struct {
 } Moment;
 
 // `zone` is for text that names none; with NULL it must name one. `order` is for dates such as 3/4/2026.
-bool moment_parse(const char *text, const char *zone, DateOrder order, Moment *moment, Error *error);
+bool moment_parse(const char *written, const char *zone, DateOrder order, Moment *moment, Error *error);
 // What this text proves about the order, as 13/4/2026 does.
-DateOrder moment_date_order(const char *text);
+DateOrder moment_date_order(const char *written);
 // By the calendar, so that a change of the clocks does not move the time of day.
 time_t moment_add_days(const Moment *moment, int days);
 // Such as "2026-03-06 23:59 -0500". The caller frees it.

@@ -14,6 +14,8 @@ bool file_read(const char *path, size_t limit, Text *text, Error *error);
 bool file_read_text(const char *path, size_t limit, Text *text, Error *error);
 // Does that conversion in place. Fails on bytes that are not text.
 bool file_decode_text(Text *text, Error *error);
+// In place, from an encoding as iconv names it; "UTF-16" goes by the byte order mark. A failure changes nothing.
+bool text_convert_to_utf8(Text *text, const char *encoding);
 // Replaces the file in one step and flushes it to disk, so that a crash leaves the old content or the new.
 bool file_write(const char *path, const void *bytes, size_t length, Error *error);
 // Removes what a file_write in that folder left when its process, on this machine, was killed.

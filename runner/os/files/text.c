@@ -2,9 +2,10 @@
 #include <iconv.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "runner/os/files/files.h"
 
-static bool convert_to_utf8(Text *text, const char *encoding) {
+bool text_convert_to_utf8(Text *text, const char *encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((long)converter == -1) return false;
     size_t input_left = text->length, size = 3 * text->length + 1, output_left = size;
@@ -19,22 +20,20 @@ static bool convert_to_utf8(Text *text, const char *encoding) {
     return whole;
 }
 
-static const char *wide_encoding(const Text *text) {
+// A charset guesser such as uchardet takes a short list with José or Zoë in it for another code page, even in UTF-8.
+static const char *encoding_of(const Text *text) {
     const char *bytes = text->data;
-    if (text->length < 2) return NULL;
     if (text->length >= 4 && (!memcmp(bytes, "\xff\xfe\0\0", 4) || !memcmp(bytes, "\0\0\xfe\xff", 4))) return "UTF-32";
     if (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)) return "UTF-16";
-    if (bytes[0] && !bytes[1]) return "UTF-16LE";
-    return !bytes[0] && bytes[1] ? "UTF-16BE" : NULL;
+    if (text->length >= 2 && (!bytes[0] || !bytes[1])) return bytes[0] ? "UTF-16LE" : "UTF-16BE";
+    if (utf8_is_valid(bytes, text->length)) return "UTF-8";
+    // Windows-1252 has no characters for these.
+    return strpbrk(bytes, "\x81\x8d\x8f\x90\x9d") ? "ISO-8859-1" : "WINDOWS-1252";
 }
 
 bool file_decode_text(Text *text, Error *error) {
     if (!text->length) return true;
-    const char *wide = wide_encoding(text);
-    bool decoded = wide ? convert_to_utf8(text, wide)
-                        : convert_to_utf8(text, "UTF-8") || convert_to_utf8(text, "WINDOWS-1252") ||
-                              convert_to_utf8(text, "ISO-8859-1");
-    if (!decoded || memchr(text->data, '\0', text->length))
+    if (!text_convert_to_utf8(text, encoding_of(text)) || memchr(text->data, '\0', text->length))
         return error_set(error, "it is not a text file; save it as plain text in UTF-8");
     size_t length = 0;
     for (size_t i = string_starts_with(text->data, "\xef\xbb\xbf") ? 3 : 0; i < text->length; i++) {
