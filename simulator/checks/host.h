@@ -2,27 +2,9 @@
 #pragma once
 
 #include "simulator/findings/finding.h"
-#include "simulator/simulation/simulation.h"
-
-// As finding_at, counting one, but NULL outside `check` mode.
-static inline Finding *host_finding(FindingCode code, Place place, uint64_t variant) {
-    return checks_mode() == MODE_CHECK ? finding_at(code, place, variant, 1) : NULL;
-}
-
-typedef struct {
-    const char *name; // such as "cudaMemcpy"
-    Place place;
-} HostCall;
 
 // `why` is a clause about the call, and `help` a sentence.
-void api_error_report(HostCall call, CudaError error, const char *why, const char *help);
-// The latest copy or memset to fail; its name is NULL if none has.
-HostCall api_error_failed_transfer(void);
-
-// `returns_error` is false for <<< >>>, whose failure only cudaGetLastError shows.
-void launch_config_report(Place place, const Launch *launch, CudaError error, const char *why, bool returns_error);
-// The calling thread got this from cudaGetLastError or cudaPeekAtLastError.
-void refusals_read_on_host(CudaError error);
+void api_error_report(Findings *findings, HostCall call, CudaError error, const char *why, const char *help);
 
 // Bytes of a copy or memset that are not all inside a live buffer.
 typedef struct {
@@ -33,8 +15,8 @@ typedef struct {
 } HostRange;
 
 // `task` is NULL at the call, and the copy's own if the buffer was freed before its turn.
-void host_range_report(HostCall call, const Task *task, HostRange range);
-void double_free_report(HostCall call, const Buffer *buffer, Place first_free);
+void host_range_report(Findings *findings, HostCall call, const Task *task, HostRange range);
+void double_free_report(Findings *findings, HostCall call, const Buffer *buffer, Place first_free);
 
 // A signal that the program cannot survive.
 typedef struct {
@@ -45,12 +27,12 @@ typedef struct {
 } HostFault;
 
 // Both findings end the run. The first is false, and reports nothing, unless the address is in or near CUDA's memory.
-bool device_pointer_report(const HostFault *fault);
-void crash_report(const HostFault *fault);
+bool device_pointer_report(Findings *findings, const HostFault *fault);
+void crash_report(Findings *findings, const HostFault *fault);
 
 // The simulator cannot go on, even in the checker's own work.
-void unsupported_report(Place place, const char *message);
+void unsupported_report(Findings *findings, Place place, const char *message);
 
 // At exit.
-void leak_report(void);
-void printf_lost_report(void);
+void leak_report(Findings *findings);
+void printf_lost_report(Findings *findings);

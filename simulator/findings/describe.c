@@ -103,17 +103,7 @@ Phrase describe_launch(const Launch *launch) {
     return phrase("%s of %s", extent(launch->grid, "block").text, extent(launch->block, "thread").text);
 }
 
-static uint32_t earlier_streams;
-
-void describe_streams_after(uint32_t count) {
-    earlier_streams = count;
-}
-
-Phrase describe_stream(uint32_t number) {
-    Phrase phrase = {"the default stream"};
-    if (number > earlier_streams)
-        snprintf(phrase.text, sizeof phrase.text, "stream %u", number - earlier_streams);
-    else if (number)
-        phrase = (Phrase){"a stream that was made earlier"};
-    return phrase;
+Phrase describe_stream(uint32_t number, uint32_t earlier_streams) {
+    if (number > earlier_streams) return phrase("stream %u", number - earlier_streams);
+    return phrase("%s", number ? "a stream that was made earlier" : "the default stream");
 }

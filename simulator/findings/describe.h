@@ -21,7 +21,5 @@ Phrase describe_thread(const Launch *launch, uint64_t block, unsigned thread);
 Phrase describe_ranges(const LaneMask *masks, unsigned count);
 // "4 blocks of 16 x 16 threads".
 Phrase describe_launch(const Launch *launch);
-// "the default stream", or "stream 2", counted in order of creation.
-Phrase describe_stream(uint32_t number);
-// Starts that count again after this many streams, so that each of a checker's cases has a stream 1.
-void describe_streams_after(uint32_t count);
+// "the default stream", or "stream 2", counted in order of creation but leaving out the earlier ones.
+Phrase describe_stream(uint32_t number, uint32_t earlier_streams);

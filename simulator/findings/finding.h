@@ -1,54 +1,63 @@
-// Findings, and the records that carry them to the runner. Findings last for the whole run.
+// Collects what the checks find: merges repeats, counts their threads, and writes the records for the runner.
 //
-//     Finding *finding = finding_in_warp(FINDING_RACE, warp, lanes, place, other_place);
+//     Finding *finding = finding_in_warp(findings, FINDING_RACE, warp, lanes, place, variant);
 //     if (!finding_is_new(finding)) return;
-//     finding_say(finding, ...), finding_help(finding, ...), finding_relate(finding, ...);
+//     finding_say(finding, "...");
+//     finding_help(finding, "...");
 //     finding_publish(finding);
 #pragma once
 
-#include "base/text.h"
-#include "simulator/machine/warp/warp.h"
-
-// X(constant, code, is an error unless a check says otherwise)
-#define FINDING_CODES(X) \
-    X(FINDING_OUT_OF_BOUNDS, "out-of-bounds", true) \
-    X(FINDING_MISALIGNED, "misaligned", true) \
-    X(FINDING_UNINITIALIZED, "uninitialized", true) \
-    X(FINDING_USE_AFTER_FREE, "use-after-free", true) \
-    X(FINDING_HOST_POINTER, "host-pointer", true) \
-    X(FINDING_DEVICE_POINTER, "device-pointer", true) \
-    X(FINDING_LEAK, "leak", false) \
-    X(FINDING_HEAP_EXHAUSTED, "heap-exhausted", false) \
-    X(FINDING_RACE, "race", true) \
-    X(FINDING_SAME_VALUE_RACE, "same-value-race", false) \
-    X(FINDING_BARRIER_DIVERGENCE, "barrier-divergence", true) \
-    X(FINDING_WARP_MASK, "warp-mask", true) \
-    X(FINDING_DEADLOCK, "deadlock", true) \
-    X(FINDING_MISSING_SYNC, "missing-sync", true) \
-    X(FINDING_PRINTF_OVERFLOW, "printf-overflow", true) \
-    X(FINDING_PRINTF_LOST, "printf-lost", true) \
-    X(FINDING_PRINTF_FORMAT, "printf-format", true) \
-    X(FINDING_ASSERT, "assert", true) \
-    X(FINDING_LAUNCH_CONFIG, "launch-config", true) \
-    X(FINDING_PENDING_LAUNCH_LIMIT, "pending-launch-limit", true) \
-    X(FINDING_API_ERROR, "api-error", false) \
-    X(FINDING_CRASH, "crash", true) \
-    X(FINDING_TIMEOUT, "timeout", true) \
-    X(FINDING_UNSUPPORTED, "unsupported", true)
-
-typedef enum {
-#define X(constant, code, is_error) constant,
-    FINDING_CODES(X)
-#undef X
-} FindingCode;
+#include "simulator/findings/sink.h"
+#include "simulator/machine/machine.h"
 
 typedef struct Finding Finding;
 
+typedef struct {
+    const char *name; // such as "cudaMemcpy"
+    Place place;
+} HostCall;
+
+typedef struct {
+    Machine *machine;
+    RecordSink sink;
+    bool is_checking;     // when it is not, only what ends a run is reported
+    bool in_checker_work; // the host's calls are the checker's, and give no findings. A task has `from_checker` instead
+
+    const char *case_name;    // NULL unless a checker drives the program
+    uint32_t earlier_streams; // made before the case began, so that each case has a stream 1
+    uint64_t allowed_codes;   // a bit for each that the case provokes on purpose
+    unsigned made_in_case[FINDING_CODE_COUNT];
+
+    // Causes that one check has reported, so that another can point to them or keep quiet about their effects.
+    Step undefined_addresses; // the latest access whose addresses came from unwritten memory
+    HostCall failed_transfer; // the latest copy or memset to fail; its name is NULL if none has
+
+    VEC(Finding *) all;
+    Map by_key, by_place;
+    uint64_t published;    // in the whole run
+    FindingCode stop_code; // of the last finding published that ends a run, or FINDING_NONE
+    Arena arena;
+} Findings;
+
+// The machine owns the result.
+Findings *findings_start(Machine *machine, RecordSink sink, bool is_checking);
+void findings_begin_case(Findings *findings, const char *name, uint32_t earlier_streams);
+// Whether this case has a finding of this code at this place.
+bool findings_include(const Findings *findings, FindingCode code, Place place);
+// Writes every finding that has changed since it was last written.
+void findings_flush(Findings *findings);
+
 // Counts `times` more of the finding with this code, place and `variant` in the current case, making it if need be.
 // Gives NULL when it is not wanted: in the checker's own work, or allowed by the case. Every function here takes NULL.
-Finding *finding_at(FindingCode code, Place place, uint64_t variant, uint64_t times);
+Finding *finding_at(Findings *findings, FindingCode code, Place place, uint64_t variant, uint64_t times);
 // The same for lanes of a warp: it also notes the threads, and relates the launch.
-Finding *finding_in_warp(FindingCode code, const Warp *warp, LaneMask lanes, Place place, uint64_t variant);
+Finding *finding_in_warp(Findings *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
+                         uint64_t variant);
+
+// The same for what a task does, whenever that runs.
+Finding *finding_in_task(Findings *findings, FindingCode code, const Task *task, Place place, uint64_t variant);
+// The same for one act of the host's, but NULL unless the run is being checked.
+Finding *finding_on_host(Findings *findings, FindingCode code, Place place, uint64_t variant);
 
 // True until it is published.
 bool finding_is_new(const Finding *finding);
@@ -76,22 +85,5 @@ void finding_only_if_failed(Finding *finding, bool only_then);
 
 // Writes it now, so that a crash cannot lose it. Later changes are written by findings_flush.
 void finding_publish(Finding *finding);
-void findings_flush(void);
-// How many there have been in the whole run.
-uint64_t findings_published(void);
-
-void findings_begin_case(const char *name);
-// False unless a checker drives the program.
-bool findings_have_cases(void);
-void findings_allow(const char *code);
-// While on, finding_at gives NULL. Work on the device goes by its task's `is_own` instead.
-void findings_set_own_work(bool on);
-bool findings_in_own_work(void);
-// As finding_at, but for what a task does, whenever that runs.
-Finding *finding_in_task(FindingCode code, const Task *task, Place place, uint64_t variant);
-// Whether this case has a finding of this code at this place.
-bool findings_include(FindingCode code, Place place);
 // For a finding whose code does not always end a run.
 void finding_ends_run(const Finding *finding);
-// The code of the last finding published that ends a run, or NULL.
-const char *findings_stop_code(void);

@@ -78,6 +78,10 @@ typedef struct {
     LaneMask taken;
 } Branch;
 
+static inline bool branch_diverges(const Branch *branch) {
+    return branch->taken && branch->taken != branch->step.lanes;
+}
+
 // One thread's printf.
 typedef struct {
     Step step;
@@ -108,13 +112,13 @@ typedef struct {
 typedef struct {
     Task *task;
     const Step *launcher; // one thread of the parent; NULL for the host
-} Submission;
+} TaskSubmission;
 
 typedef enum {
     HALT_STALLED,     // nothing can change any more
     HALT_STEPS,       // the steps are used up
     HALT_STEPS_IDLE,  // likewise, but memory stopped changing long before
-    HALT_INTERRUPTED, //
+    HALT_INTERRUPTED, // the runner's time is up
     HALT_UNSUPPORTED,
 } HaltKind;
 
@@ -136,16 +140,16 @@ typedef struct {
 #define MACHINE_EVENTS(X) \
     X(buffer_freed, Buffer)     /* before its bytes go; not for shared and local memory, which go with their block */ \
     X(transfer, const Transfer) /* before it is made */ \
-    X(task_submitted, const Submission) \
+    X(task_submitted, const TaskSubmission) \
     X(task_started, Task) \
     X(blocks_finished, Task) /* all of a grid's threads have exited; its children may still run */ \
     X(task_finished, Task) \
     X(task_awaited, Task) \
     X(block_started, Block) \
     X(block_finished, Block) /* also when a fault ends it */ \
-    X(block_dropped, Block)  /* it serves its grid again and again until this */ \
+    X(block_dropped, Block)  /* a finished Block is reused for its grid's next, until this */ \
     X(round, const Round)    /* once it is over */ \
-    X(step, const Step)      /* before each instruction of a `traced` warp */ \
+    X(step, const Step)      /* before each instruction of a warp with `step_watchers` */ \
     X(access, const Access) \
     X(bad_access, const BadAccess) \
     X(branch, const Branch) /* that has a guard */ \
@@ -164,25 +168,29 @@ typedef struct {
 
 // An observer leaves NULL the events that it does not need.
 typedef struct {
-#define X(event, Type) void (*event)(Type *);
+#define X(event, Type) void (*event)(void *state, Type *);
     MACHINE_EVENTS(X)
 #undef X
+    void (*free)(void *state); // when the machine is freed
 } Observer;
 
-// Observers are called in the order in which they were added.
-void events_observe(const Observer *observer);
-
-enum { MAX_OBSERVERS = 24 };
+// The functions that want to hear of one kind of event.
+#define LISTENERS(Type) \
+    VEC(struct { \
+        void (*call)(void *state, Type *); \
+        void *state; \
+    })
+#define LISTEN(listeners, function, its_state) \
+    VEC_PUSH(listeners, (__typeof__(*(listeners)->items)){function, its_state})
+#define NOTIFY(listeners, ...) \
+    do { \
+        __typeof__(&*(listeners)->items) listener = (listeners)->items; \
+        for (size_t waiting = (listeners)->count; waiting; waiting--, listener++) \
+            listener->call(listener->state, __VA_ARGS__); \
+    } while (0)
 
 typedef struct {
-#define X(event, Type) void (*event[MAX_OBSERVERS + 1])(Type *);
+#define X(event, Type) LISTENERS(Type) event;
     MACHINE_EVENTS(X)
 #undef X
 } Listeners;
-
-extern Listeners listeners;
-
-#define EMIT(event, ...) \
-    do { \
-        for (unsigned listener = 0; listeners.event[listener]; listener++) listeners.event[listener](__VA_ARGS__); \
-    } while (0)

@@ -1,22 +1,89 @@
-// Runs the submitted tasks. There is one machine, and the caller sees to it that one thread uses it at a time.
+// A simulated GPU, as one value: its card, memory, code, queued work, clock and observers. Machines share nothing, so a
+// process may have several. One thread uses a machine at a time. Observers may read all of it, and change none of it.
 #pragma once
 
 #include <signal.h>
 
-#include "base/text.h"
-#include "simulator/machine/schedule/task.h"
+#include "base/map.h"
+#include "simulator/machine/events.h"
+
+// What kernels have printed and the host has not yet taken. The host writes it out and clears it.
+typedef struct {
+    Text text;
+    Text asserts;      // for stderr
+    size_t calls;      // that fitted in the buffer
+    Place first_place; // of the earliest of them
+    Task *first_task;
+} DeviceOutput;
+
+// The rounds since any thread last made progress.
+typedef struct {
+    uint64_t rounds, skipped_ns;
+    uint64_t last_counting_round; // in which a waiting loop's own counters changed
+    bool waits_for_time;          // a loop depends on the clock, or a thread slept
+    bool waits_for_memory;        // a loop polls
+    bool only_delays;             // some loop needs nothing but time to end
+    bool reported;
+    uint64_t tries_to_skip; // on each pass of a wait that counts them
+} IdleStreak;
+
+// What kernels have made through the runtime API.
+typedef struct {
+    VEC(Task *) handles;   // for each stream and event, the last task in it
+    Map prepared_launches; // from the address of a parameter buffer to its Launch
+    Map error_strings;     // from a string of ours to the Buffer that holds its copy
+} DeviceRuntime;
 
 typedef struct {
-    uint64_t seed;
-    uint64_t max_steps; // warp instructions
-} MachineSettings;
+    void (*free)(void *state);
+    void *state;
+} OwnedObserver;
 
-void machine_start(MachineSettings settings);
+struct Machine {
+    Gpu gpu;
+    Memory memory;
+    Executable executable;
+    DeviceOutput output;
+    DeviceRuntime device_runtime;
 
-extern Executable executable;
-bool machine_link(Error *error);
-void machine_reset_variables(void);
-Buffer *machine_variable(const char *name);
+    uint64_t random;           // the generator's state, which decides the order of blocks and warps
+    uint64_t steps, max_steps; // warp instructions
+    uint64_t skipped_ns;       // what the clock shows beyond the time of those steps
+    CudaError fault;           // the sticky error of a kernel's fault, or CUDA_OK
+    bool halted;
+    volatile sig_atomic_t interrupted; // a signal handler sets this to end machine_run as a time-out
+
+    VEC(Task *) tasks; // all that were ever made
+    VEC(Task *) ready;
+    uint64_t tasks_submitted, grids_made;
+    size_t unfinished_tasks, pending_launches;
+    VEC(Grid *) grids; // with blocks that have not finished
+    VEC(Block *) resident;
+    uint32_t (*sm_use)[RESOURCE_COUNT];
+    bool may_dispatch;
+    bool progressed; // in this round
+    IdleStreak idle;
+
+    Listeners listeners;
+    VEC(OwnedObserver) observers;
+    NoteKey note_keys;
+};
+
+// Takes the card, its memory, the seed and the limit on steps from the settings.
+Machine *machine_new(const SimSettings *settings);
+// Cancels any work that is left, and frees the observers too.
+void machine_free(Machine *machine);
+
+// The observer's functions get `state` with each event. Observers are called in the order in which they were added.
+void machine_observe(Machine *machine, const Observer *observer, void *state);
+NoteKey machine_new_note_key(Machine *machine);
+
+// Call once, after the executable's last module: gives its variables their memory and first values.
+bool machine_link(Machine *machine, Error *error);
+// Puts the first values back, as a reset of the device does.
+void machine_reset_variables(Machine *machine);
+// Takes a mangled name, and gives NULL for one that is no variable's.
+Buffer *machine_variable(const Machine *machine, const char *name);
 
 typedef enum {
     RUN_DONE,
@@ -26,31 +93,12 @@ typedef enum {
 } RunResult;
 
 // Runs all that is ready until `goal` is done, or with NULL until everything is; `steps` of 0 sets no bound.
-// With a bound, the caller is only looking, so a wait on the clock is RUN_STALLED after a short jump of the clock.
+// With a bound, the host is only polling, so a wait on the clock is RUN_STALLED after a short jump of the clock.
 // A fault ends every task at once, which is RUN_DONE.
-RunResult machine_run(const Task *goal, uint64_t steps);
+RunResult machine_run(Machine *machine, const Task *goal, uint64_t steps);
 // After RUN_STALLED, when the host is not going to help: tells observers who waits for what.
-void machine_report_stall(void);
-
-// The sticky error of a kernel's fault, or CUDA_OK.
-CudaError machine_fault(void);
+void machine_report_stall(Machine *machine);
 // Cancels what is left and clears the fault.
-void machine_reset(void);
+void machine_reset(Machine *machine);
 
-uint64_t machine_now_ns(void);
-// Those that are running count too.
-size_t machine_unfinished_tasks(void);
-
-// A signal handler sets this to end a machine_run in progress as a time-out, with RUN_HALTED.
-extern volatile sig_atomic_t machine_interrupted;
-
-// What kernels have printed and the host has not yet taken. The caller writes it out and clears it.
-typedef struct {
-    Text text;
-    Text asserts;      // for stderr
-    size_t calls;      // that fitted in the buffer
-    Place first_place; // of the earliest of them
-    Task *first_task;
-} DeviceOutput;
-
-extern DeviceOutput device_output;
+uint64_t machine_now_ns(const Machine *machine);

@@ -1,32 +1,41 @@
-// Counts for each launch, by which a checker judges how the work was done. This runs beside every check, so it only
-// adds; the counts that take work to find are profile.c's.
+// This runs beside every check, so it only adds. The counts that take work to find are in profile.c.
 // An atomic is no load, store or request: it has its own count.
 #include "simulator/measure/counts.h"
 
 #include <stdio.h>
 
-#include "simulator/checks/observers.h"
-#include "simulator/ordering/order.h"
+#include "simulator/measure/traffic.h"
 
 typedef struct {
-    WarpbookSimLaunch counts; // first, because the task's note points to both
-    size_t number;            // among all of the run's launches
+    WarpbookSimLaunch counts;
+    size_t number; // among all of the run's launches
 } CountedLaunch;
 
-static VEC(Task *) grids;
-static size_t forgotten;
+struct LaunchCounter {
+    HappensBefore *hb;
+    NoteKey key;       // a task's note is a CountedLaunch, or NULL for the checker's
+    VEC(Task *) grids; // of this case
+    size_t earlier_grids;
+    Arena arena;
+};
 
-static void on_task_submitted(const Submission *submission) {
-    Task *task = submission->task;
-    if (!task->launch.kernel || task->is_own) return;
-    CountedLaunch *launch = task->notes[NOTE_COUNTS] = xcalloc(1, sizeof *launch);
-    launch->number = forgotten + grids.count;
-    VEC_PUSH(&grids, task);
+static WarpbookSimLaunch *counts_of(const LaunchCounter *counter, const Warp *warp) {
+    CountedLaunch *launch = note_get(&warp_task(warp)->notes, counter->key);
+    return launch ? &launch->counts : NULL;
 }
 
-static void on_access(const Access *access) {
-    WarpbookSimLaunch *counts = counts_of(access->warp);
-    CountedSpace space = counts_space(access->buffer);
+static void on_task_submitted(void *state, const TaskSubmission *submission) {
+    LaunchCounter *counter = state;
+    Task *task = submission->task;
+    if (!task->launch.kernel || task->from_checker) return;
+    CountedLaunch *launch = note_set(&task->notes, counter->key, arena_alloc(&counter->arena, sizeof *launch));
+    launch->number = counter->earlier_grids + counter->grids.count;
+    VEC_PUSH(&counter->grids, task);
+}
+
+static void on_access(void *state, const Access *access) {
+    WarpbookSimLaunch *counts = counts_of(state, access->warp);
+    CountedSpace space = traffic_space(access->buffer);
     if (!counts || space == NOT_COUNTED) return;
     unsigned threads = access->lanes == FULL_MASK ? WARP_SIZE : lanes_count(access->lanes);
     bool reads = access->kind == ACCESS_READ;
@@ -44,70 +53,88 @@ static void on_access(const Access *access) {
     }
 }
 
-static void on_branch(const Branch *branch) {
-    WarpbookSimLaunch *counts = counts_of(branch->step.warp);
+static void on_branch(void *state, const Branch *branch) {
+    WarpbookSimLaunch *counts = counts_of(state, branch->step.warp);
     if (!counts) return;
     counts->branches++;
-    counts->divergent_branches += counts_diverges(branch);
+    counts->divergent_branches += branch_diverges(branch);
 }
 
-static void on_barrier(const BarrierPass *pass) {
-    WarpbookSimLaunch *counts = counts_of(pass->block->warps);
+static void on_barrier(void *state, const BarrierPass *pass) {
+    WarpbookSimLaunch *counts = counts_of(state, pass->block->warps);
     if (counts) counts->barriers++;
 }
 
-static void on_exchange(const Exchange *exchange) {
-    WarpbookSimLaunch *counts = counts_of(exchange->warp);
+static void on_exchange(void *state, const Exchange *exchange) {
+    WarpbookSimLaunch *counts = counts_of(state, exchange->warp);
     if (counts && exchange->instructions[lanes_first(exchange->lanes)]->exchange.kind != EXCHANGE_SYNC)
         counts->warp_exchanges++;
 }
 
-static void on_print(const Print *print) {
-    WarpbookSimLaunch *counts = counts_of(print->step.warp);
+static void on_print(void *state, const Print *print) {
+    WarpbookSimLaunch *counts = counts_of(state, print->step.warp);
     if (counts) counts->printfs++;
 }
 
-const Observer counts_check = {.task_submitted = on_task_submitted,
-                               .access = on_access,
-                               .branch = on_branch,
-                               .barrier = on_barrier,
-                               .exchange = on_exchange,
-                               .print = on_print};
-
-void checks_forget_launches(void) {
-    forgotten += grids.count;
-    grids.count = 0;
+static void free_counter(void *state) {
+    LaunchCounter *counter = state;
+    VEC_FREE(&counter->grids);
+    arena_free(&counter->arena);
+    free(counter);
 }
 
-static int32_t parent_index(const Task *task) {
-    const CountedLaunch *parent = task->parent ? task->parent->notes[NOTE_COUNTS] : NULL;
-    return parent && parent->number >= forgotten ? (int32_t)(parent->number - forgotten) : -1;
+LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
+    static const Observer OBSERVER = {.task_submitted = on_task_submitted,
+                                      .access = on_access,
+                                      .branch = on_branch,
+                                      .barrier = on_barrier,
+                                      .exchange = on_exchange,
+                                      .print = on_print,
+                                      .free = free_counter};
+    LaunchCounter *counter = xmalloc(sizeof *counter);
+    *counter = (LaunchCounter){.hb = hb, .key = machine_new_note_key(machine)};
+    machine_observe(machine, &OBSERVER, counter);
+    return counter;
+}
+
+void counts_begin_case(LaunchCounter *counter) {
+    counter->earlier_grids += counter->grids.count;
+    counter->grids.count = 0;
+}
+
+static int32_t parent_index(const LaunchCounter *counter, const Task *task) {
+    const CountedLaunch *parent = task->parent ? note_get(&task->parent->notes, counter->key) : NULL;
+    return parent && parent->number >= counter->earlier_grids ? (int32_t)(parent->number - counter->earlier_grids) : -1;
 }
 
 static void copy_size(uint32_t to[3], Dim3 size) {
-    to[0] = size.x, to[1] = size.y, to[2] = size.z;
+    to[0] = size.x;
+    to[1] = size.y;
+    to[2] = size.z;
 }
 
-uint64_t checks_concurrent_stores(const Task *task) {
-    if (checks_mode() != MODE_CHECK || task->parent) return 0;
+uint64_t counts_concurrent_stores(const LaunchCounter *counter, const Task *task) {
+    if (!counter->hb || task->parent) return 0;
     uint64_t stores = 0;
-    VEC_EACH(grid, &grids) {
-        const WarpbookSimLaunch *counts = (*grid)->notes[NOTE_COUNTS];
-        if (!(*grid)->parent && order_tasks_are_concurrent(task, *grid)) stores += counts->global_stores;
+    VEC_EACH(grid, &counter->grids) {
+        const CountedLaunch *launch = note_get(&(*grid)->notes, counter->key);
+        if (!(*grid)->parent && order_tasks_are_concurrent(counter->hb, task, *grid))
+            stores += launch->counts.global_stores;
     }
     return stores;
 }
 
-bool checks_launch(size_t index, WarpbookSimLaunch *launch) {
-    if (index >= grids.count) return false;
-    const Task *task = grids.items[index];
+const Task *counts_launch(const LaunchCounter *counter, size_t index, WarpbookSimLaunch *launch) {
+    if (index >= counter->grids.count) return NULL;
+    const Task *task = counter->grids.items[index];
     const Launch *shape = &task->launch;
-    *launch = *(const WarpbookSimLaunch *)task->notes[NOTE_COUNTS];
+    const CountedLaunch *counted = note_get(&task->notes, counter->key);
+    *launch = counted->counts;
     snprintf(launch->kernel, sizeof launch->kernel, "%s", shape->kernel->name);
-    launch->parent = parent_index(task);
-    launch->line = task->place ? (int32_t)place_line(task->place) : 0;
+    launch->parent = parent_index(counter, task);
+    launch->line = (int32_t)place_line(task->place);
     launch->stream = task->stream;
-    launch->concurrent_stores = checks_concurrent_stores(task);
+    launch->concurrent_stores = counts_concurrent_stores(counter, task);
     launch->cooperative = shape->cooperative;
     copy_size(launch->grid, shape->grid);
     copy_size(launch->block, shape->block);
@@ -115,6 +142,7 @@ bool checks_launch(size_t index, WarpbookSimLaunch *launch) {
     launch->static_shared = kernel_static_shared(shape->kernel);
     launch->registers = shape->kernel->registers;
     launch->blocks_per_sm =
-        gpu_occupancy(shape->kernel, dim3_volume(shape->block), shape->dynamic_shared).blocks_per_sm;
-    return true;
+        gpu_occupancy(&task->machine->gpu, shape->kernel, dim3_volume(shape->block), shape->dynamic_shared)
+            .blocks_per_sm;
+    return task;
 }

@@ -1,25 +1,16 @@
-// What each of the learner's grids did. The counts last for the whole run.
+// Counts what each of the learner's grids does, so that a checker can judge how the work was done.
 #pragma once
 
-#include "simulator/simulation/simulation.h"
+#include "simulator/include/warpbook_sim.h"
+#include "simulator/ordering/order.h"
 
-// NULL for a grid of the checker's own.
-static inline WarpbookSimLaunch *counts_of(const Warp *warp) {
-    return warp_task(warp)->notes[NOTE_COUNTS];
-}
+typedef struct LaunchCounter LaunchCounter;
 
-typedef enum { COUNTED_GLOBAL, COUNTED_SHARED, COUNTED_CONSTANT, NOT_COUNTED } CountedSpace;
-
-static inline CountedSpace counts_space(const Buffer *buffer) {
-    switch (buffer->kind) {
-    case BUFFER_SHARED: return COUNTED_SHARED;
-    case BUFFER_CONSTANT: return COUNTED_CONSTANT;
-    case BUFFER_LOCAL:
-    case BUFFER_INTERNAL: return NOT_COUNTED;
-    default: return COUNTED_GLOBAL;
-    }
-}
-
-static inline bool counts_diverges(const Branch *branch) {
-    return branch->taken && branch->taken != branch->step.lanes;
-}
+// Without `hb`, no two tasks count as concurrent. The machine owns the result.
+LaunchCounter *counts_start(Machine *machine, HappensBefore *hb);
+// Grids are numbered from 0 again.
+void counts_begin_case(LaunchCounter *counter);
+// Fills in the counts of the grid with this number, but for sectors and bank conflicts. NULL when there is none.
+const Task *counts_launch(const LaunchCounter *counter, size_t index, WarpbookSimLaunch *launch);
+// The `concurrent_stores` of a finished launch or copy.
+uint64_t counts_concurrent_stores(const LaunchCounter *counter, const Task *task);

@@ -1,21 +1,10 @@
-// The profile: counts for each source line, and the occupancy of each distinct launch. It builds on counts.c, to whose
-// launches it adds sectors and bank conflicts.
-#include "base/map.h"
-#include "simulator/checks/observers.h"
-#include "simulator/checks/record.h"
-#include "simulator/machine/machine.h"
-#include "simulator/measure/counts.h"
+#include "simulator/measure/profile.h"
+
 #include "simulator/measure/traffic.h"
 
-#define LINE_COUNTS(X) \
-    X(global_requests) \
-    X(sectors) X(sectors_needed) X(shared_requests) X(bank_conflicts) X(branches) X(divergent_branches) X(atomics)
-
 typedef struct {
-#define X(name) uint64_t name;
-    LINE_COUNTS(X)
-#undef X
-} LineCounts;
+    uint64_t sectors, sectors_needed, bank_conflicts;
+} GridTraffic;
 
 // Launches of one kernel, from one line and in one shape.
 typedef struct {
@@ -23,13 +12,19 @@ typedef struct {
     uint64_t count;
 } RepeatedLaunch;
 
-static VEC(LineCounts) lines; // by Place
-static VEC(RepeatedLaunch) launches;
-static Map launch_numbers; // from 1, by launch_key
+struct Profile {
+    Machine *machine;
+    NoteKey key;           // a task's note is a GridTraffic, or NULL for the checker's
+    VEC(LineRecord) lines; // by the number of their place
+    VEC(RepeatedLaunch) launches;
+    Map launch_numbers; // from 1, by launch_key
+    Arena arena;
+};
 
-static LineCounts *line_of(const Instruction *instruction) {
-    while (lines.count <= place_number(instruction->place)) VEC_PUSH(&lines, (LineCounts){0});
-    return &lines.items[place_number(instruction->place)];
+static LineRecord *line_of(Profile *profile, const Instruction *instruction) {
+    size_t number = place_number(instruction->place);
+    while (profile->lines.count <= number) VEC_PUSH(&profile->lines, (LineRecord){0});
+    return &profile->lines.items[number];
 }
 
 static uint64_t launch_key(const Task *task) {
@@ -46,22 +41,25 @@ static uint64_t launch_key(const Task *task) {
     return hash_bytes(parts, sizeof parts);
 }
 
-static void on_task_submitted(const Submission *submission) {
-    const Task *task = submission->task;
-    if (!task->launch.kernel || task->is_own) return;
-    MapValue *number = map_at(&launch_numbers, launch_key(task));
+static void on_task_submitted(void *state, const TaskSubmission *submission) {
+    Profile *profile = state;
+    Task *task = submission->task;
+    if (!task->launch.kernel || task->from_checker) return;
+    note_set(&task->notes, profile->key, arena_alloc(&profile->arena, sizeof(GridTraffic)));
+    MapValue *number = map_at(&profile->launch_numbers, launch_key(task));
     if (!number->number) {
-        VEC_PUSH(&launches, (RepeatedLaunch){task, 0});
-        number->number = launches.count;
+        VEC_PUSH(&profile->launches, (RepeatedLaunch){task, 0});
+        number->number = profile->launches.count;
     }
-    launches.items[number->number - 1].count++;
+    profile->launches.items[number->number - 1].count++;
 }
 
-static void on_access(const Access *access) {
-    WarpbookSimLaunch *launch = counts_of(access->warp);
-    CountedSpace space = counts_space(access->buffer);
+static void on_access(void *state, const Access *access) {
+    Profile *profile = state;
+    GridTraffic *launch = note_get(&warp_task(access->warp)->notes, profile->key);
+    CountedSpace space = traffic_space(access->buffer);
     if (!launch || (space != COUNTED_GLOBAL && space != COUNTED_SHARED)) return;
-    LineCounts *line = line_of(access->instruction);
+    LineRecord *line = line_of(profile, access->instruction);
     if (access->kind == ACCESS_UPDATE) {
         line->atomics += lanes_count(access->lanes);
     } else if (space == COUNTED_SHARED) {
@@ -79,48 +77,65 @@ static void on_access(const Access *access) {
     }
 }
 
-static void on_branch(const Branch *branch) {
-    if (!counts_of(branch->step.warp)) return;
-    LineCounts *line = line_of(branch->step.instruction);
+static void on_branch(void *state, const Branch *branch) {
+    Profile *profile = state;
+    if (warp_task(branch->step.warp)->from_checker) return;
+    LineRecord *line = line_of(profile, branch->step.instruction);
     line->branches++;
-    line->divergent_branches += counts_diverges(branch);
+    line->divergent_branches += branch_diverges(branch);
 }
 
-const Observer profile_check = {.task_submitted = on_task_submitted, .access = on_access, .branch = on_branch};
+static void forget(Profile *profile) {
+    VEC_FREE(&profile->launches);
+    VEC_FREE(&profile->lines);
+    map_free(&profile->launch_numbers);
+}
 
-static void write_launch(const RepeatedLaunch *repeated) {
+static void free_profile(void *state) {
+    Profile *profile = state;
+    forget(profile);
+    arena_free(&profile->arena);
+    free(profile);
+}
+
+Profile *profile_start(Machine *machine) {
+    static const Observer OBSERVER = {
+        .task_submitted = on_task_submitted, .access = on_access, .branch = on_branch, .free = free_profile};
+    Profile *profile = xmalloc(sizeof *profile);
+    *profile = (Profile){.machine = machine, .key = machine_new_note_key(machine)};
+    machine_observe(machine, &OBSERVER, profile);
+    return profile;
+}
+
+void profile_traffic(const Profile *profile, const Task *task, WarpbookSimLaunch *launch) {
+    const GridTraffic *traffic = note_get(&task->notes, profile->key);
+    launch->sectors = traffic->sectors;
+    launch->sectors_needed = traffic->sectors_needed;
+    launch->bank_conflicts = traffic->bank_conflicts;
+}
+
+static LaunchRecord launch_record(const Gpu *gpu, const RepeatedLaunch *repeated) {
     const Launch *launch = &repeated->first->launch;
-    Occupancy occupancy = gpu_occupancy(launch->kernel, dim3_volume(launch->block), launch->dynamic_shared);
+    Occupancy occupancy = gpu_occupancy(gpu, launch->kernel, dim3_volume(launch->block), launch->dynamic_shared);
     double resident_threads = (double)occupancy.blocks_per_sm * occupancy.per_block[RESOURCE_THREADS];
-    Record record = record_begin("launch");
-    record_string(&record, "kernel", launch->kernel->name);
-    record_place(&record, repeated->first->place);
-    record_size(&record, "grid", launch->grid);
-    record_size(&record, "block", launch->block);
-    record_number(&record, "count", repeated->count);
-    record_number(&record, "registers", launch->kernel->registers);
-    record_number(&record, "shared", kernel_static_shared(launch->kernel) + launch->dynamic_shared);
-    record_number(&record, "blocks_per_sm", occupancy.blocks_per_sm);
-    record_real(&record, "occupancy", resident_threads / gpu.per_sm[RESOURCE_THREADS]);
-    record_string(&record, "limited_by", gpu_resource_name(occupancy.limited_by));
-    record_end(&record);
+    return (LaunchRecord){.launch = kernel_launch_of(repeated->first),
+                          .count = (long long)repeated->count,
+                          .registers = launch->kernel->registers,
+                          .shared = (long long)(kernel_static_shared(launch->kernel) + launch->dynamic_shared),
+                          .blocks_per_sm = occupancy.blocks_per_sm,
+                          .occupancy = resident_threads / gpu->per_sm[RESOURCE_THREADS],
+                          .limited_by = (char *)gpu_resource_name(occupancy.limited_by)};
 }
 
-static void write_line(Place place, const LineCounts *line) {
-    if (!line->global_requests && !line->shared_requests && !line->branches && !line->atomics) return;
-    Record record = record_begin("line");
-    record_place(&record, place);
-#define X(name) record_number(&record, #name, line->name);
-    LINE_COUNTS(X)
-#undef X
-    record_end(&record);
-}
-
-void profile_finish(void) {
-    VEC_EACH(launch, &launches) write_launch(launch);
-    for (size_t place = 0; place < lines.count; place++)
-        write_line(place_numbered(&executable.places, place), &lines.items[place]);
-    VEC_FREE(&launches);
-    VEC_FREE(&lines);
-    map_free(&launch_numbers);
+void profile_flush(Profile *profile, RecordSink sink) {
+    const Machine *machine = profile->machine;
+    VEC_EACH(launch, &profile->launches)
+        sink_write(sink, &(RunRecord){RECORD_LAUNCH, .launch = launch_record(&machine->gpu, launch)});
+    for (size_t number = 0; number < profile->lines.count; number++) {
+        LineRecord line = profile->lines.items[number];
+        line.location = location_of(place_numbered(&machine->executable.places, number));
+        if (line.global_requests || line.shared_requests || line.branches || line.atomics)
+            sink_write(sink, &(RunRecord){RECORD_LINE, .line = line});
+    }
+    forget(profile);
 }

@@ -5,6 +5,18 @@
 
 enum { SECTOR_BYTES = 32, BANK_COUNT = 32, BANK_BYTES = 4 };
 
+typedef enum { COUNTED_GLOBAL, COUNTED_SHARED, COUNTED_CONSTANT, NOT_COUNTED } CountedSpace;
+
+static inline CountedSpace traffic_space(const Buffer *buffer) {
+    switch (buffer->kind) {
+    case BUFFER_SHARED: return COUNTED_SHARED;
+    case BUFFER_CONSTANT: return COUNTED_CONSTANT;
+    case BUFFER_LOCAL:
+    case BUFFER_INTERNAL: return NOT_COUNTED;
+    default: return COUNTED_GLOBAL;
+    }
+}
+
 static inline uint64_t traffic_address(const Access *access, unsigned lane) {
     return access->buffer->address + access->offsets[lane];
 }

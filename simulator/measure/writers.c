@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "simulator/checks/observers.h"
-#include "simulator/findings/finding.h"
-#include "simulator/measure/counts.h"
+#include "simulator/measure/traffic.h"
 
 // A hash of the thread, above two bits for these. Memory that no thread wrote is 0.
 typedef uint32_t Writer;
@@ -15,28 +13,29 @@ typedef struct {
     Writer of_unit[];
 } Writers;
 
-static Writers *writers_of(Buffer *buffer) {
-    if (!buffer->notes[NOTE_WRITERS]) {
+static Writers *writers_of(const LastWriters *last, Buffer *buffer) {
+    if (!note_get(&buffer->notes, last->key)) {
         unsigned shift = buffer->element_size % 4 == 0 ? 2 : 0;
-        Writers *writers = buffer->notes[NOTE_WRITERS] =
-            large_zeroed(sizeof *writers + ((buffer->size >> shift) + 1) * sizeof(Writer));
+        Writers *writers = note_set(&buffer->notes, last->key,
+                                    large_zeroed(sizeof *writers + ((buffer->size >> shift) + 1) * sizeof(Writer)));
         writers->shift = shift;
     }
-    return buffer->notes[NOTE_WRITERS];
+    return note_get(&buffer->notes, last->key);
 }
 
 static size_t unit_of(const Writers *writers) {
     return (size_t)1 << writers->shift;
 }
 
-static Writer writer_at(const Buffer *buffer, size_t offset) {
-    const Writers *writers = buffer->notes[NOTE_WRITERS];
+static Writer writer_at(const LastWriters *last, const Buffer *buffer, size_t offset) {
+    const Writers *writers = note_get(&buffer->notes, last->key);
     return writers ? writers->of_unit[offset >> writers->shift] : BY_HOST;
 }
 
-static void on_access(const Access *access) {
-    if (access->kind == ACCESS_READ || counts_space(access->buffer) != COUNTED_GLOBAL || !findings_have_cases()) return;
-    Writers *writers = writers_of(access->buffer);
+static void on_access(void *state, const Access *access) {
+    const LastWriters *last = state;
+    if (access->kind == ACCESS_READ || traffic_space(access->buffer) != COUNTED_GLOBAL || !last->is_wanted) return;
+    Writers *writers = writers_of(last, access->buffer);
     const Warp *warp = access->warp;
     // A thread is its place in the grid, so one thread launched many times over is still one.
     uint64_t grid = warp_task(warp)->parent ? warp->block->grid->id : 0;
@@ -48,30 +47,31 @@ static void on_access(const Access *access) {
     }
 }
 
-static void on_transfer(const Transfer *transfer) {
+static void on_transfer(void *state, const Transfer *transfer) {
+    const LastWriters *last = state;
     Buffer *to = transfer->to;
-    const Buffer *from = transfer->from && transfer->from->notes[NOTE_WRITERS] ? transfer->from : NULL;
-    if (!to || (!from && !to->notes[NOTE_WRITERS])) return;
-    Writers *writers = writers_of(to);
+    const Buffer *from = transfer->from && note_get(&transfer->from->notes, last->key) ? transfer->from : NULL;
+    if (!to || (!from && !note_get(&to->notes, last->key))) return;
+    Writers *writers = writers_of(last, to);
     const uint8_t *bytes = transfer->from ? transfer->from->data + transfer->from_offset : transfer->host_from;
     for (size_t done = 0; done < transfer->bytes; done += unit_of(writers)) {
         size_t at = transfer->to_offset + done,
                size = transfer->bytes - done < unit_of(writers) ? transfer->bytes - done : unit_of(writers);
-        Writer writer = from ? writer_at(from, transfer->from_offset + done) : BY_HOST;
+        Writer writer = from ? writer_at(last, from, transfer->from_offset + done) : BY_HOST;
         bool came_back = writer == BY_HOST && bytes && memcmp(bytes + done, to->data + at, size) == 0;
         if (!came_back) writers->of_unit[at >> writers->shift] = writer;
     }
 }
 
-void writers_forget(Buffer *buffer, size_t offset, size_t bytes) {
-    Writers *writers = buffer->notes[NOTE_WRITERS];
+void writers_forget(const LastWriters *last, Buffer *buffer, size_t offset, size_t bytes) {
+    Writers *writers = note_get(&buffer->notes, last->key);
     for (size_t at = offset; writers && at < offset + bytes; at += unit_of(writers))
         writers->of_unit[at >> writers->shift] = BY_HOST;
 }
 
-void writers_count(WriterTally *tally, const Buffer *buffer, size_t offset, size_t size) {
+void writers_count(const LastWriters *last, WriterTally *tally, const Buffer *buffer, size_t offset, size_t size) {
     Writer writer = BY_HOST;
-    for (size_t at = offset; writer == BY_HOST && at < offset + size; at++) writer = writer_at(buffer, at);
+    for (size_t at = offset; writer == BY_HOST && at < offset + size; at++) writer = writer_at(last, buffer, at);
     if (writer != BY_HOST) map_at(&tally->threads, writer);
     WarpbookSimWriters *writers = &tally->writers;
     ++*(writer == BY_HOST                  ? &writers->by_host
@@ -85,9 +85,16 @@ WarpbookSimWriters writers_total(WriterTally *tally) {
     return tally->writers;
 }
 
-static void on_buffer_freed(Buffer *buffer) {
-    free(buffer->notes[NOTE_WRITERS]);
-    buffer->notes[NOTE_WRITERS] = NULL;
+static void on_buffer_freed(void *state, Buffer *buffer) {
+    const LastWriters *last = state;
+    free(note_take(&buffer->notes, last->key));
 }
 
-const Observer writers_observer = {.access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed};
+LastWriters *writers_start(Machine *machine) {
+    static const Observer OBSERVER = {
+        .access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed, .free = free};
+    LastWriters *last = xmalloc(sizeof *last);
+    *last = (LastWriters){.key = machine_new_note_key(machine)};
+    machine_observe(machine, &OBSERVER, last);
+    return last;
+}

@@ -1,8 +1,16 @@
 // Who last wrote each word of global memory, so that a checker can tell how the work was done.
 #pragma once
 
-#include "base/map.h"
-#include "simulator/simulation/simulation.h"
+#include "simulator/include/warpbook_sim.h"
+#include "simulator/machine/machine.h"
+
+typedef struct {
+    NoteKey key;
+    bool is_wanted; // nothing is followed until a checker sets this
+} LastWriters;
+
+// The machine owns the result.
+LastWriters *writers_start(Machine *machine);
 
 typedef struct {
     WarpbookSimWriters writers;
@@ -10,7 +18,7 @@ typedef struct {
 } WriterTally;
 
 // Adds one element, which is known to have been written.
-void writers_count(WriterTally *tally, const Buffer *buffer, size_t offset, size_t size);
+void writers_count(const LastWriters *last, WriterTally *tally, const Buffer *buffer, size_t offset, size_t size);
 // Frees the tally.
 WarpbookSimWriters writers_total(WriterTally *tally);
-void writers_forget(Buffer *buffer, size_t offset, size_t bytes);
+void writers_forget(const LastWriters *last, Buffer *buffer, size_t offset, size_t bytes);

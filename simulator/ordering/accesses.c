@@ -1,36 +1,32 @@
-// race and same-value-race: two threads' accesses to one word, one of them a write, that nothing orders.
-// Between the grids of two streams, that is missing-sync.
+// Conflicts among the accesses of threads.
 #include <string.h>
 
-#include "simulator/checks/observers.h"
-#include "simulator/checks/unwritten/unwritten.h"
-#include "simulator/machine/machine.h"
 #include "simulator/ordering/lookup.h"
 
 enum { MAX_LOGGED_READS = 2048 };
 
-static Ordering ordering_in(const Program *program) {
+static SyncStyle sync_style_of(const Program *program) {
     return program->syncs_freely ? ORDERED_FREELY : program->syncs_warps ? ORDERED_BY_WARPS : ORDERED_BY_BARRIERS;
 }
 
 // What is left in a shared array's history is from blocks that have gone.
-static Viewer view_from(const Access *access) {
-    Viewer viewer = order_view_block(access->warp->block);
-    if (access->buffer->kind == BUFFER_SHARED) viewer.settled = viewer.serial;
-    return viewer;
+static Viewpoint view_from(HappensBefore *hb, const Access *access) {
+    Viewpoint viewpoint = order_view_block(hb, access->warp->block);
+    if (access->buffer->kind == BUFFER_SHARED) viewpoint.settled = viewpoint.serial;
+    return viewpoint;
 }
 
-static void replay_log(History *history, const Access *access) {
-    Viewer viewer = view_from(access);
-    Ordering ordering = ordering_in(warp_program(access->warp));
+static void replay_log(HappensBefore *hb, BufferHistory *history, const Access *access) {
+    Viewpoint viewpoint = view_from(hb, access);
+    SyncStyle style = sync_style_of(warp_program(access->warp));
     VEC_EACH(read, &history->log) {
         history_open(history, SET_READS, read->stamp);
         EACH_LANE(lane, read->lanes) {
             Stamp stamp = read->stamp;
-            viewer.thread = stamp.thread = (read->stamp.thread + lane) % MAX_BLOCK_THREADS;
+            viewpoint.thread = stamp.thread = (read->stamp.thread + lane) % MAX_BLOCK_THREADS;
             for (size_t word = read->offsets[lane] >> history->shift;
                  word < history_end_word(history, read->offsets[lane], read->size); word++)
-                history_add(history, SET_READS, word, &viewer, false, ordering, stamp);
+                history_add(history, SET_READS, word, &viewpoint, false, style, stamp);
         }
     }
     history->log.count = 0;
@@ -41,24 +37,25 @@ static bool is_since_barrier(const BlockOrder *block, uint32_t serial, uint32_t 
 }
 
 // Returns whether this access to shared memory went into the log.
-static bool use_log(History *history, const Access *access, const BlockOrder *block, const Party *party) {
+static bool use_log(HappensBefore *hb, BufferHistory *history, const Access *access, const BlockOrder *block,
+                    const StampedAccess *made) {
     const Stamp *newest = history->log.count ? &VEC_LAST(&history->log).stamp : NULL;
     if (newest && !is_since_barrier(block, newest->serial, newest->time)) history->log.count = 0;
-    const Sets *writes = &history->sets[SET_WRITES], *updates = &history->sets[SET_ATOMIC_WRITES];
-    bool can_wait = party->kind == SET_READS && !is_since_barrier(block, writes->newest_serial, writes->newest_time) &&
+    const StampSets *writes = &history->sets[SET_WRITES], *updates = &history->sets[SET_ATOMIC_WRITES];
+    bool can_wait = made->kind == SET_READS && !is_since_barrier(block, writes->newest_serial, writes->newest_time) &&
                     !is_since_barrier(block, updates->newest_serial, updates->newest_time);
-    if (!can_wait || history->log.count == MAX_LOGGED_READS) replay_log(history, access);
+    if (!can_wait || history->log.count == MAX_LOGGED_READS) replay_log(hb, history, access);
     if (!can_wait) return false;
     if (history->log.count == history->log.capacity) VEC_RESERVE(&history->log, history->log.count + 1);
     LoggedRead *read = &history->log.items[history->log.count++];
-    read->stamp = party->stamp;
+    read->stamp = made->stamp;
     read->lanes = access->lanes;
     read->size = access->size;
     memcpy(read->offsets, access->offsets, sizeof read->offsets);
     return true;
 }
 
-static Party party_of(const Access *access, const BlockOrder *block) {
+static StampedAccess stamp_access(const Access *access, const BlockOrder *block) {
     const MemoryOp *memory = &access->instruction->memory;
     bool is_volatile = memory->strength == STRENGTH_VOLATILE, reads = access->kind == ACCESS_READ;
     bool is_atomic =
@@ -67,22 +64,24 @@ static Party party_of(const Access *access, const BlockOrder *block) {
                    place_number(access->instruction->place)};
     if (is_volatile) stamp.flags = STAMP_VOLATILE;
     if (memory->scope == SCOPE_BLOCK && access->buffer->kind != BUFFER_SHARED) stamp.flags = STAMP_BLOCK_SCOPE;
-    return (Party){stamp, is_atomic ? (reads ? SET_ATOMIC_READS : SET_ATOMIC_WRITES) : reads ? SET_READS : SET_WRITES};
+    return (StampedAccess){stamp, is_atomic ? (reads ? SET_ATOMIC_READS : SET_ATOMIC_WRITES)
+                                  : reads   ? SET_READS
+                                            : SET_WRITES};
 }
 
 // Deals with the two commonest cases of an access that has no rivals, and returns the lanes that are neither: a word
 // that nothing has touched since this grid began, and one that two of its blocks have read.
-static LaneMask stamp_easy_lanes(const Probe *probe) {
-    const Access *access = probe->access;
-    const Sets *sets = &probe->history->sets[probe->conflict.later.kind];
-    unsigned shift = probe->history->shift;
-    if (probe->rivals || access->size != 1U << shift || sets->flags_seen & ~(unsigned)STAMP_IS_LIST)
+static LaneMask stamp_easy_lanes(const Lookup *lookup) {
+    const Access *access = lookup->access;
+    const StampSets *sets = &lookup->history->sets[lookup->conflict.later.kind];
+    unsigned shift = lookup->history->shift;
+    if (lookup->rivals || access->size != 1U << shift || sets->flags_seen & ~(unsigned)STAMP_IS_LIST)
         return access->lanes;
-    uint32_t settled = probe->viewer.settled, own_grid = probe->viewer.task->first_serial;
-    uint32_t blocks = probe->ordering == ORDERED_FREELY || probe->conflict.later.kind != SET_READS
+    uint32_t settled = lookup->viewpoint.settled, own_grid = lookup->viewpoint.task->first_serial;
+    uint32_t blocks = lookup->style == ORDERED_FREELY || lookup->conflict.later.kind != SET_READS
                           ? 0
-                          : probe->viewer.task->serial_count;
-    Stamp stamp = probe->conflict.later.stamp;
+                          : lookup->viewpoint.task->serial_count;
+    Stamp stamp = lookup->conflict.later.stamp;
     unsigned first_thread = stamp.thread;
     LaneMask others = 0;
     EACH_LANE(lane, access->lanes) {
@@ -103,39 +102,81 @@ static LaneMask stamp_easy_lanes(const Probe *probe) {
     return others;
 }
 
-static void probe_lanes(History *history, const Access *access, Party party) {
-    Probe probe = {.history = history,
-                   .viewer = view_from(access),
-                   .ordering = ordering_in(warp_program(access->warp)),
-                   .access = access,
-                   .conflict = {.buffer = access->buffer, .size = access->size, .later = party, .warp = access->warp}};
-    history_open(history, party.kind, party.stamp);
-    probe.rivals = probe_find_rivals(&probe);
+// The lanes that store to a word of shared memory which nothing in their block has written yet.
+static LaneMask first_writers(const BufferHistory *history, const Access *access, uint32_t block) {
+    const Stamp *plain = history->sets[SET_WRITES].first, *atomic = history->sets[SET_ATOMIC_WRITES].first;
+    LaneMask lanes = 0;
+    EACH_LANE(lane, access->lanes) {
+        size_t offset = access->offsets[lane];
+        for (size_t word = offset >> history->shift; word < history_end_word(history, offset, access->size); word++) {
+            bool is_written = (plain && plain[word].serial == block) || (atomic && atomic[word].serial == block);
+            lanes |= (LaneMask)!is_written << lane;
+        }
+    }
+    return lanes;
+}
+
+static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const Access *access, StampedAccess made) {
+    Lookup lookup = {.finder = finder,
+                     .history = history,
+                     .viewpoint = view_from(finder->hb, access),
+                     .style = sync_style_of(warp_program(access->warp)),
+                     .access = access,
+                     .conflict = {.buffer = access->buffer, .size = access->size, .later = made, .warp = access->warp}};
+    history_open(history, made.kind, made.stamp);
+    lookup.rivals = lookup_find_rivals(&lookup);
     bool is_shared = access->buffer->kind == BUFFER_SHARED;
-    LaneMask first_writes = is_shared && access->kind == ACCESS_WRITE ? unwritten_lanes(access) : 0;
-    Stamp *stamp = &probe.conflict.later.stamp;
-    EACH_LANE(lane, is_shared ? access->lanes : stamp_easy_lanes(&probe)) {
-        probe.lane = lane;
-        probe.viewer.thread = stamp->thread = (party.stamp.thread + lane) % MAX_BLOCK_THREADS;
-        stamp->flags = (party.stamp.flags | (first_writes >> lane & 1 ? STAMP_FIRST_WRITE : 0)) & 63;
-        size_t offset = probe.conflict.offset = access->offsets[lane];
+    LaneMask first_writes =
+        is_shared && access->kind == ACCESS_WRITE ? first_writers(history, access, made.stamp.serial) : 0;
+    Stamp *stamp = &lookup.conflict.later.stamp;
+    EACH_LANE(lane, is_shared ? access->lanes : stamp_easy_lanes(&lookup)) {
+        lookup.lane = lane;
+        lookup.viewpoint.thread = stamp->thread = (made.stamp.thread + lane) % MAX_BLOCK_THREADS;
+        stamp->flags = (made.stamp.flags | (first_writes >> lane & 1 ? STAMP_FIRST_WRITE : 0)) & 63;
+        size_t offset = lookup.conflict.offset = access->offsets[lane];
         for (size_t word = offset >> history->shift; word < history_end_word(history, offset, access->size); word++)
-            probe_word(&probe, word);
+            lookup_word(&lookup, word);
     }
 }
 
-static void on_access(const Access *access) {
+static void on_access(void *state, const Access *access) {
+    ConflictFinder *finder = state;
     Buffer *buffer = access->buffer;
     if (buffer->kind == BUFFER_LOCAL || buffer->kind == BUFFER_INTERNAL) return;
-    History *history = buffer->notes[NOTE_RACE] ? buffer->notes[NOTE_RACE] : history_of(buffer);
-    const BlockOrder *block = access->warp->block->notes[NOTE_ORDER];
-    Party party = party_of(access, block);
+    BufferHistory *history = history_of(finder, buffer);
+    const BlockOrder *block = order_of_block(finder->hb, access->warp->block);
+    StampedAccess made = stamp_access(access, block);
     if (access->size < 1U << history->shift) history_fit(history, access->size, 0);
-    if (buffer->kind != BUFFER_SHARED || !use_log(history, access, block, &party)) probe_lanes(history, access, party);
+    if (buffer->kind != BUFFER_SHARED || !use_log(finder->hb, history, access, block, &made))
+        look_up_lanes(finder, history, access, made);
 }
 
-static void on_block_dropped(Block *block) {
-    for (size_t i = 0; i < block->grid->program->shared.count; i++) history_free(&block->shared[i]);
+static void on_buffer_freed(void *state, Buffer *buffer) {
+    const ConflictFinder *finder = state;
+    history_free(note_take(&buffer->notes, finder->key));
 }
 
-const Observer race_check = {.access = on_access, .buffer_freed = history_free, .block_dropped = on_block_dropped};
+static void on_block_dropped(void *state, Block *block) {
+    for (size_t i = 0; i < block->grid->program->shared.count; i++) on_buffer_freed(state, &block->shared[i]);
+}
+
+static void free_finder(void *state) {
+    ConflictFinder *finder = state;
+    VEC_FREE(&finder->lists.all);
+    VEC_FREE(&finder->lists.spare);
+    VEC_FREE(&finder->conflicts);
+    VEC_FREE(&finder->early_reads);
+    free(finder);
+}
+
+ConflictFinder *conflicts_start(HappensBefore *hb) {
+    static const Observer OBSERVER = {.access = on_access,
+                                      .transfer = look_up_transfer,
+                                      .buffer_freed = on_buffer_freed,
+                                      .block_dropped = on_block_dropped,
+                                      .free = free_finder};
+    ConflictFinder *finder = xmalloc(sizeof *finder);
+    *finder = (ConflictFinder){.hb = hb, .key = machine_new_note_key(hb->machine)};
+    machine_observe(hb->machine, &OBSERVER, finder);
+    return finder;
+}

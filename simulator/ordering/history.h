@@ -24,7 +24,7 @@ typedef struct {
     Stamp *first, *second; // for each word; NULL until needed
     uint32_t newest_serial, newest_time;
     unsigned flags_seen;
-} Sets;
+} StampSets;
 
 // Reads of shared memory that are not in the sets yet. If nothing writes before the next barrier they never need be.
 typedef struct {
@@ -35,19 +35,31 @@ typedef struct {
 } LoggedRead;
 
 typedef struct {
+    VEC(Stamp) stamps;
+    uint32_t overwritten;
+} StampList;
+
+// The sets of more than two stamps, of all buffers. A `second` with STAMP_IS_LIST has an index in place of a serial.
+typedef struct {
+    VEC(StampList) all;
+    VEC(uint32_t) spare;
+    size_t stamp_count;
+} StampLists;
+
+typedef struct {
+    StampLists *lists;
     size_t size;
     unsigned shift; // a word is 4 bytes until something touches less
-    Sets sets[SET_COUNT];
+    StampSets sets[SET_COUNT];
     VEC(LoggedRead) log;
-} History;
+} BufferHistory;
 
-// Made on first use.
-History *history_of(Buffer *buffer);
-void history_free(Buffer *buffer);
+BufferHistory *history_new(StampLists *lists, size_t size);
+void history_free(BufferHistory *history);
 // Makes words small enough for these bytes to be whole ones.
-void history_fit(History *history, size_t offset, size_t bytes);
+void history_fit(BufferHistory *history, size_t offset, size_t bytes);
 
-static inline size_t history_end_word(const History *history, size_t offset, size_t bytes) {
+static inline size_t history_end_word(const BufferHistory *history, size_t offset, size_t bytes) {
     return ((offset + bytes - 1) >> history->shift) + 1;
 }
 
@@ -58,8 +70,8 @@ typedef struct {
     bool has_overflowed; // so some stamps are lost
 } StampSet;
 
-StampSet history_many(const History *history, SetKind kind, size_t word);
-static inline StampSet history_set(const History *history, SetKind kind, size_t word) {
+StampSet history_many(const BufferHistory *history, SetKind kind, size_t word);
+static inline StampSet history_set(const BufferHistory *history, SetKind kind, size_t word) {
     Stamp *first = &history->sets[kind].first[word];
     return first->flags & STAMP_HAS_SECOND ? history_many(history, kind, word)
                                            : (StampSet){first, NULL, first->serial != 0, false};
@@ -69,16 +81,17 @@ static inline Stamp *stamp_at(StampSet set, uint32_t index) {
 }
 
 // What can order one thread's access and not another's.
-typedef enum { ORDERED_BY_BARRIERS, ORDERED_BY_WARPS, ORDERED_FREELY } Ordering;
+typedef enum { ORDERED_BY_BARRIERS, ORDERED_BY_WARPS, ORDERED_FREELY } SyncStyle;
 
 // Call before adding stamps of this kind.
-void history_open(History *history, SetKind kind, Stamp stamp);
-// Without `is_current`, the viewer has moved on since the stamp, and only its earlier stamps are known to come first.
-void history_add(History *history, SetKind kind, size_t word, const Viewer *viewer, bool is_current, Ordering ordering,
-                 Stamp stamp);
-void history_append(History *history, SetKind kind, size_t word, Stamp stamp);
-void history_clear_many(History *history, SetKind kind, size_t word);
-static inline void history_replace(History *history, SetKind kind, size_t word, Stamp stamp) {
+void history_open(BufferHistory *history, SetKind kind, Stamp stamp);
+// Without `is_current`, the viewpoint has moved on since the stamp, and only its earlier stamps are known to come
+// first.
+void history_add(BufferHistory *history, SetKind kind, size_t word, const Viewpoint *viewpoint, bool is_current,
+                 SyncStyle style, Stamp stamp);
+void history_append(BufferHistory *history, SetKind kind, size_t word, Stamp stamp);
+void history_clear_many(BufferHistory *history, SetKind kind, size_t word);
+static inline void history_replace(BufferHistory *history, SetKind kind, size_t word, Stamp stamp) {
     if (history->sets[kind].first[word].flags & STAMP_HAS_SECOND) history_clear_many(history, kind, word);
     history->sets[kind].first[word] = stamp;
 }

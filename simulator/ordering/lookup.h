@@ -4,22 +4,32 @@
 // warp-synchronous reduction, needs ordering like any other.
 #pragma once
 
-#include "simulator/checks/race/report.h"
+#include "simulator/ordering/conflicts.h"
 
 typedef struct {
-    History *history;
-    Viewer viewer;
-    Ordering ordering;
+    ConflictFinder *finder;
+    BufferHistory *history;
+    Viewpoint viewpoint;
+    SyncStyle style;
     unsigned rivals;      // a bit for each set that may hold a conflict
     const Access *access; // NULL for a copy or the host
     unsigned lane;
     Conflict conflict;
-} Probe;
+} Lookup;
 
-// Whether the set may hold a stamp that is not ordered before the viewer.
-bool probe_is_live(const Probe *probe, SetKind kind);
-unsigned probe_find_rivals(const Probe *probe);
+// Whether the set may hold a stamp that is not ordered before the viewpoint.
+bool lookup_set_is_live(const Lookup *lookup, SetKind kind);
+unsigned lookup_find_rivals(const Lookup *lookup);
 // Reports conflicts with these sets, apart from stamps with any of the flags; returns whether there was one.
-bool probe_rivals(Probe *probe, size_t word, unsigned rivals, unsigned excused_flags);
-// The same with the probe's own rivals, and then leaves its stamp.
-void probe_word(Probe *probe, size_t word);
+bool lookup_report_rivals(Lookup *lookup, size_t word, unsigned rivals, unsigned excused_flags);
+// The same with the lookup's own rivals, and then leaves its stamp.
+void lookup_word(Lookup *lookup, size_t word);
+
+// Made on first use.
+static inline BufferHistory *history_of(ConflictFinder *finder, Buffer *buffer) {
+    BufferHistory *history = note_get(&buffer->notes, finder->key);
+    return history ? history : note_set(&buffer->notes, finder->key, history_new(&finder->lists, buffer->size));
+}
+
+// In copies.c.
+void look_up_transfer(void *finder, const Transfer *transfer);

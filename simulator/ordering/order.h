@@ -8,8 +8,8 @@
 // a volatile or atomic read acquires it. The reader needs no fence of its own, as in NVIDIA's examples.
 #pragma once
 
+#include "simulator/machine/machine.h"
 #include "simulator/ordering/vector_clock.h"
-#include "simulator/simulation/simulation.h"
 
 // Who made an access, and when. It is zero for none.
 typedef struct {
@@ -23,18 +23,18 @@ typedef struct {
     uint32_t first_serial, serial_count;
     uint32_t settled; // all that has a lower serial is complete before this task starts
     size_t settled_tasks;
-    Clock *start, *end;
+    VectorClock *start, *end;
 } TaskOrder;
 
 typedef struct {
-    Clock *seen;
-    Clock *for_block, *for_device; // what a flag would pass on, to a reader in the block and to any
+    VectorClock *seen;
+    VectorClock *for_block, *for_device; // what a flag would pass on, to a reader in the block and to any
 } Knowledge;
 
 typedef struct {
     Knowledge knowledge;
     // A spinning thread reads one flag many times, so its latest clock is kept aside and joined only when needed.
-    Clock *polled;
+    VectorClock *polled;
     uint64_t polled_flag, released_flag;
 } ThreadOrder;
 
@@ -49,48 +49,68 @@ typedef struct {
     Knowledge arrivals[BARRIERS_PER_BLOCK];
 } BlockOrder;
 
+typedef struct {
+    Machine *machine;
+    NoteKey key; // a task's note is a TaskOrder, and a block's a BlockOrder
+    ClockPool *clocks;
+    VEC(TaskOrder *) started; // in order of serial
+    const TaskOrder *last_found;
+    uint32_t next_serial;
+    size_t running_grids;
+    TaskOrder host;
+    Map flags; // from a flag to the VectorClock that has been released there
+    Arena arena;
+} HappensBefore;
+
 // From where earlier accesses are judged: a thread, a copy, or with no task the host.
 typedef struct {
+    HappensBefore *hb;
     const TaskOrder *task;
     const BlockOrder *block; // NULL unless a thread
     uint32_t settled, serial;
     unsigned thread;
-} Viewer;
+} Viewpoint;
 
-extern const Observer task_order_observer, thread_order_observer;
+// Start it before any observer that asks it. The machine owns the result.
+HappensBefore *order_start(Machine *machine);
 
 // Whether neither of two finished tasks had to wait for the other.
-bool order_tasks_are_concurrent(const Task *one, const Task *other);
+bool order_tasks_are_concurrent(HappensBefore *hb, const Task *one, const Task *other);
 
-static inline Viewer order_view_block(const Block *block) {
-    const BlockOrder *order = block->notes[NOTE_ORDER];
-    return (Viewer){order->task, order, order->task->settled, order->serial, 0};
+static inline BlockOrder *order_of_block(const HappensBefore *hb, const Block *block) {
+    return note_get(&block->notes, hb->key);
 }
-Viewer order_view_task(const Task *task);
-Viewer order_view_host(void);
 
-bool order_is_known(const Viewer *viewer, Stamp stamp);
+static inline Viewpoint order_view_block(HappensBefore *hb, const Block *block) {
+    const BlockOrder *order = order_of_block(hb, block);
+    return (Viewpoint){hb, order->task, order, order->task->settled, order->serial, 0};
+}
+Viewpoint order_view_task(HappensBefore *hb, const Task *task);
+Viewpoint order_view_host(HappensBefore *hb);
 
-static inline bool order_is_before(const Viewer *viewer, Stamp stamp) {
-    if (stamp.serial < viewer->settled) return true;
-    if (stamp.serial == viewer->serial && (stamp.thread == viewer->thread || stamp.time < viewer->block->barrier_time))
+bool order_is_known(const Viewpoint *viewpoint, Stamp stamp);
+
+static inline bool order_is_before(const Viewpoint *viewpoint, Stamp stamp) {
+    if (stamp.serial < viewpoint->settled) return true;
+    if (stamp.serial == viewpoint->serial &&
+        (stamp.thread == viewpoint->thread || stamp.time < viewpoint->block->barrier_time))
         return true;
-    return order_is_known(viewer, stamp);
+    return order_is_known(viewpoint, stamp);
 }
 
-const TaskOrder *order_task_of(uint32_t serial);
+const TaskOrder *order_task_of(HappensBefore *hb, uint32_t serial);
 // The host has read this address, and so learns what a thread released there.
-void order_host_reads(uint64_t address);
+void order_host_reads(HappensBefore *hb, uint64_t address);
 
 // For the two halves of this module.
 enum { KEY_BLOCK = MAX_BLOCK_THREADS, KEY_TASK, KEY_FIRST_WARP };
 static inline uint64_t order_key(uint32_t serial, unsigned part) {
     return (uint64_t)serial << 11 | part;
 }
-bool order_clock_has(const Clock *clock, Stamp stamp);
-const Clock *order_host_clock(void);
+bool order_clock_has(HappensBefore *hb, const VectorClock *clock, Stamp stamp);
+extern const Observer thread_order_observer;
 // The caller holds the result.
-Clock *order_snapshot(const Step *step);
-Clock *order_flag_clock(uint64_t flag);
-size_t order_flag_count(void);
-void order_forget_flags(void);
+VectorClock *order_snapshot(HappensBefore *hb, const Step *step);
+VectorClock *order_flag_clock(HappensBefore *hb, uint64_t flag);
+
+void order_forget_flags(HappensBefore *hb);

@@ -5,14 +5,12 @@
 #include "simulator/ordering/order.h"
 #include "simulator/program/address.h"
 
-static Map flags; // from a flag to the Clock that has been released there
-
-static BlockOrder *order_of(const Warp *warp) {
-    return warp->block->notes[NOTE_ORDER];
+static BlockOrder *order_of(const HappensBefore *hb, const Warp *warp) {
+    return order_of_block(hb, warp->block);
 }
 
-static ThreadOrder *thread_of(const Warp *warp, unsigned lane) {
-    BlockOrder *order = order_of(warp);
+static ThreadOrder *thread_of(const HappensBefore *hb, const Warp *warp, unsigned lane) {
+    BlockOrder *order = order_of(hb, warp);
     if (!order->threads) order->threads = xcalloc(warp->block->thread_count, sizeof *order->threads);
     return &order->threads[warp_thread(warp, lane)];
 }
@@ -44,76 +42,75 @@ static uint32_t sync_time(const BlockOrder *order, unsigned to, unsigned from) {
     return whole > partial ? whole : partial;
 }
 
-bool order_is_known(const Viewer *viewer, Stamp stamp) {
-    if (!viewer->task) return order_clock_has(order_host_clock(), stamp);
-    const BlockOrder *block = viewer->block;
-    if (stamp.serial == viewer->serial && stamp.thread / WARP_SIZE == viewer->thread / WARP_SIZE &&
-        stamp.time < sync_time(block, viewer->thread, stamp.thread))
+bool order_is_known(const Viewpoint *viewpoint, Stamp stamp) {
+    HappensBefore *hb = viewpoint->hb;
+    if (!viewpoint->task) return order_clock_has(hb, hb->host.start, stamp);
+    const BlockOrder *block = viewpoint->block;
+    if (stamp.serial == viewpoint->serial && stamp.thread / WARP_SIZE == viewpoint->thread / WARP_SIZE &&
+        stamp.time < sync_time(block, viewpoint->thread, stamp.thread))
         return true;
-    if (stamp.serial < viewer->task->first_serial && order_clock_has(viewer->task->start, stamp)) return true;
+    if (stamp.serial < viewpoint->task->first_serial && order_clock_has(hb, viewpoint->task->start, stamp)) return true;
     if (!block) return false;
-    const ThreadOrder *thread = block->threads ? &block->threads[viewer->thread] : NULL;
-    return order_clock_has(block->knowledge.seen, stamp) ||
-           (thread && (order_clock_has(thread->polled, stamp) || order_clock_has(thread->knowledge.seen, stamp)));
+    const ThreadOrder *thread = block->threads ? &block->threads[viewpoint->thread] : NULL;
+    return order_clock_has(hb, block->knowledge.seen, stamp) ||
+           (thread &&
+            (order_clock_has(hb, thread->polled, stamp) || order_clock_has(hb, thread->knowledge.seen, stamp)));
 }
 
 // Lanes that make one call together count as one: each vouches for what the others did before it.
-Clock *order_snapshot(const Step *step) {
+VectorClock *order_snapshot(HappensBefore *hb, const Step *step) {
     const Warp *warp = step->warp;
-    BlockOrder *order = order_of(warp);
-    Clock *clock = NULL;
+    BlockOrder *order = order_of(hb, warp);
+    VectorClock *clock = NULL;
     clock_set(&clock, order->knowledge.seen);
     clock_join(&clock, order->task->start);
     if (order->threads)
-        EACH_LANE(lane, step->lanes) clock_join(&clock, knowledge_of(thread_of(warp, lane))->seen);
+        EACH_LANE(lane, step->lanes) clock_join(&clock, knowledge_of(thread_of(hb, warp, lane))->seen);
     order->now++;
     bool is_whole_warp = step->lanes == warp->live && warp->live == FULL_MASK;
     uint32_t warp_time = is_whole_warp ? order->now : order->warp_sync_times[warp->index];
-    clock_raise(&clock, order_key(order->serial, KEY_BLOCK), order->barrier_time);
-    clock_raise(&clock, order_key(order->serial, KEY_FIRST_WARP + warp->index), warp_time);
+    clock_raise(hb->clocks, &clock, order_key(order->serial, KEY_BLOCK), order->barrier_time);
+    clock_raise(hb->clocks, &clock, order_key(order->serial, KEY_FIRST_WARP + warp->index), warp_time);
     EACH_LANE(lane, is_whole_warp ? 0 : step->lanes) {
-        clock_raise(&clock, order_key(order->serial, warp_thread(warp, lane)), order->now);
+        clock_raise(hb->clocks, &clock, order_key(order->serial, warp_thread(warp, lane)), order->now);
         for (unsigned from = 0; order->lane_sync_times[warp->index] && from < WARP_SIZE; from++)
-            clock_raise(&clock, order_key(order->serial, warp_thread(warp, from)),
+            clock_raise(hb->clocks, &clock, order_key(order->serial, warp_thread(warp, from)),
                         order->lane_sync_times[warp->index][lane][from]);
     }
     return clock;
 }
 
-static void on_fence(const Step *step) {
-    Clock *snapshot = order_snapshot(step);
+static void on_fence(void *state, const Step *step) {
+    HappensBefore *hb = state;
+    VectorClock *snapshot = order_snapshot(hb, step);
     bool is_for_block = step->instruction->fence == SCOPE_BLOCK;
-    order_of(step->warp)->has_block_fences |= is_for_block;
+    order_of(hb, step->warp)->has_block_fences |= is_for_block;
     EACH_LANE(lane, step->lanes) {
-        Knowledge *knowledge = knowledge_of(thread_of(step->warp, lane));
+        Knowledge *knowledge = knowledge_of(thread_of(hb, step->warp, lane));
         clock_join(is_for_block ? &knowledge->for_block : &knowledge->for_device, snapshot);
     }
     clock_set(&snapshot, NULL);
 }
 
-Clock *order_flag_clock(uint64_t flag) {
-    const MapValue *value = map_find(&flags, flag);
+VectorClock *order_flag_clock(HappensBefore *hb, uint64_t flag) {
+    const MapValue *value = map_find(&hb->flags, flag);
     return value ? value->pointer : NULL;
 }
 
-static void release_at(uint64_t flag, Clock *one, Clock *other) {
+static void release_at(HappensBefore *hb, uint64_t flag, VectorClock *one, VectorClock *other) {
     if (!one && !other) return;
-    Clock *clock = order_flag_clock(flag);
+    VectorClock *clock = order_flag_clock(hb, flag);
     clock_join(&clock, one);
     clock_join(&clock, other);
-    map_at(&flags, flag)->pointer = clock;
+    map_at(&hb->flags, flag)->pointer = clock;
 }
 
-size_t order_flag_count(void) {
-    return flags.count;
-}
-
-void order_forget_flags(void) {
-    for (size_t i = 0; i < flags.capacity; i++) {
-        Clock *clock = flags.entries[i].value.pointer;
+void order_forget_flags(HappensBefore *hb) {
+    for (size_t i = 0; i < hb->flags.capacity; i++) {
+        VectorClock *clock = hb->flags.entries[i].value.pointer;
         clock_set(&clock, NULL);
     }
-    map_free(&flags);
+    map_free(&hb->flags);
 }
 
 // An address has one clock for all readers, and one for each block whose threads fenced only for their block.
@@ -121,45 +118,47 @@ static uint64_t block_flag(const BlockOrder *order, uint64_t flag) {
     return hash_mix(flag, order->serial);
 }
 
-static void acquire(const Warp *warp, unsigned lane, uint64_t flag) {
-    const BlockOrder *order = order_of(warp);
-    Clock *released = order_flag_clock(flag),
-          *for_block = order->has_block_fences ? order_flag_clock(block_flag(order, flag)) : NULL;
+static void acquire(HappensBefore *hb, const Warp *warp, unsigned lane, uint64_t flag) {
+    const BlockOrder *order = order_of(hb, warp);
+    VectorClock *released = order_flag_clock(hb, flag),
+                *for_block = order->has_block_fences ? order_flag_clock(hb, block_flag(order, flag)) : NULL;
     if (!released && !for_block) return;
-    ThreadOrder *thread = thread_of(warp, lane);
+    ThreadOrder *thread = thread_of(hb, warp, lane);
     if (thread->polled_flag != flag || for_block) learn(knowledge_of(thread), &(Knowledge){for_block, for_block, NULL});
     thread->polled_flag = flag;
     clock_set(&thread->polled, released);
 }
 
-static void release(const Warp *warp, unsigned lane, uint64_t flag) {
-    const BlockOrder *order = order_of(warp);
+static void release(HappensBefore *hb, const Warp *warp, unsigned lane, uint64_t flag) {
+    const BlockOrder *order = order_of(hb, warp);
     if (!order->threads) return;
-    ThreadOrder *thread = thread_of(warp, lane);
+    ThreadOrder *thread = thread_of(hb, warp, lane);
     if (thread->released_flag == flag) return;
     const Knowledge *own = thread->polled_flag == flag ? &thread->knowledge : knowledge_of(thread);
-    release_at(flag, order->knowledge.for_device, own->for_device);
-    release_at(block_flag(order, flag), order->knowledge.for_block, own->for_block);
+    release_at(hb, flag, order->knowledge.for_device, own->for_device);
+    release_at(hb, block_flag(order, flag), order->knowledge.for_block, own->for_block);
     thread->released_flag = flag;
 }
 
-static void on_access(const Access *access) {
+static void on_access(void *state, const Access *access) {
+    HappensBefore *hb = state;
     if (access->instruction->memory.strength == STRENGTH_PLAIN || access->buffer->kind == BUFFER_LOCAL) return;
-    const BlockOrder *order = order_of(access->warp);
-    if (!flags.count && !order->threads) return;
+    const BlockOrder *order = order_of(hb, access->warp);
+    if (!hb->flags.count && !order->threads) return;
     bool is_in_block = !address_is_global(access->buffer->address);
     EACH_LANE(lane, access->lanes) {
         uint64_t flag = access->buffer->address + access->offsets[lane];
         if (is_in_block) flag = hash_mix(~flag, order->serial);
-        if (access->instruction->result_count) acquire(access->warp, lane, flag);
-        if (access->kind != ACCESS_READ) release(access->warp, lane, flag);
+        if (access->instruction->result_count) acquire(hb, access->warp, lane, flag);
+        if (access->kind != ACCESS_READ) release(hb, access->warp, lane, flag);
     }
 }
 
-static void on_exchange(const Exchange *exchange) {
+static void on_exchange(void *state, const Exchange *exchange) {
+    HappensBefore *hb = state;
     const Warp *warp = exchange->warp;
     if (exchange->instructions[lanes_first(exchange->lanes)]->exchange.kind != EXCHANGE_SYNC) return;
-    BlockOrder *order = order_of(warp);
+    BlockOrder *order = order_of(hb, warp);
     order->now++;
     if (exchange->lanes == warp->live) {
         order->warp_sync_times[warp->index] = order->now;
@@ -174,18 +173,19 @@ static void on_exchange(const Exchange *exchange) {
     }
     if (!order->threads) return;
     Knowledge pooled = {0};
-    EACH_LANE(lane, exchange->lanes) learn(&pooled, knowledge_of(thread_of(warp, lane)));
-    EACH_LANE(lane, exchange->lanes) learn(&thread_of(warp, lane)->knowledge, &pooled);
+    EACH_LANE(lane, exchange->lanes) learn(&pooled, knowledge_of(thread_of(hb, warp, lane)));
+    EACH_LANE(lane, exchange->lanes) learn(&thread_of(hb, warp, lane)->knowledge, &pooled);
     forget(&pooled);
 }
 
-static void on_barrier_arrival(const Step *step) {
+static void on_barrier_arrival(void *state, const Step *step) {
+    HappensBefore *hb = state;
     uint64_t id = warp_read(step->warp, step->instruction, 0, lanes_first(step->lanes)) % BARRIERS_PER_BLOCK;
-    Knowledge *arrivals = &order_of(step->warp)->arrivals[id];
-    Clock *snapshot = order_snapshot(step);
+    Knowledge *arrivals = &order_of(hb, step->warp)->arrivals[id];
+    VectorClock *snapshot = order_snapshot(hb, step);
     clock_join(&arrivals->seen, snapshot);
     clock_set(&snapshot, NULL);
-    EACH_LANE(lane, step->lanes) learn(arrivals, knowledge_of(thread_of(step->warp, lane)));
+    EACH_LANE(lane, step->lanes) learn(arrivals, knowledge_of(thread_of(hb, step->warp, lane)));
 }
 
 static void pool_threads(const Block *block, BlockOrder *order) {
@@ -195,8 +195,9 @@ static void pool_threads(const Block *block, BlockOrder *order) {
     }
 }
 
-static void on_barrier(const BarrierPass *pass) {
-    BlockOrder *order = pass->block->notes[NOTE_ORDER];
+static void on_barrier(void *state, const BarrierPass *pass) {
+    HappensBefore *hb = state;
+    BlockOrder *order = order_of_block(hb, pass->block);
     if (pass->whole_block) {
         order->barrier_time = ++order->now;
         pool_threads(pass->block, order);
@@ -204,19 +205,21 @@ static void on_barrier(const BarrierPass *pass) {
     }
     for (uint32_t i = 0; i < pass->block->warp_count; i++)
         EACH_LANE(lane, pass->lanes[i])
-            learn(knowledge_of(thread_of(&pass->block->warps[i], lane)), &order->arrivals[pass->id]);
+            learn(knowledge_of(thread_of(hb, &pass->block->warps[i], lane)), &order->arrivals[pass->id]);
     forget(&order->arrivals[pass->id]);
 }
 
-static void on_block_started(Block *block) {
-    const TaskOrder *task = block->grid->task->notes[NOTE_ORDER];
-    BlockOrder *order = block->notes[NOTE_ORDER] = xcalloc(1, sizeof *order);
+static void on_block_started(void *state, Block *block) {
+    HappensBefore *hb = state;
+    const TaskOrder *task = note_get(&block->grid->task->notes, hb->key);
+    BlockOrder *order = note_set(&block->notes, hb->key, xcalloc(1, sizeof *order));
     order->task = task;
     order->serial = task->first_serial + (uint32_t)(block->number % task->serial_count);
 }
 
-static void on_block_finished(Block *block) {
-    BlockOrder *order = block->notes[NOTE_ORDER];
+static void on_block_finished(void *state, Block *block) {
+    HappensBefore *hb = state;
+    BlockOrder *order = note_take(&block->notes, hb->key);
     for (uint32_t i = 0; order->threads && i < block->thread_count; i++) {
         clock_set(&order->threads[i].polled, NULL);
         forget(&order->threads[i].knowledge);

@@ -11,12 +11,12 @@ CudaError call_begin(Runtime *runtime, const char *name, void *return_address, C
     if (this_thread.in_host_function) return call_refuse_in_host_function(runtime);
     // A fault has its own finding, so the calls that fail after it get none. The fault ended all work, so returning it
     // counts as a wait for the device.
-    return machine_fault() ? queue_wait_stream(runtime, NULL) : CUDA_OK;
+    return runtime->machine->fault ? queue_wait_stream(runtime, NULL) : CUDA_OK;
 }
 
 CudaError call_end(Runtime *runtime, CudaError error) {
     if (error && error != CUDA_NOT_READY && this_thread.call.kind != CALL_READS_ERROR) this_thread.last_error = error;
-    if (machine_interrupted) session_time_out(runtime);
+    if (runtime->machine->interrupted) session_time_out(runtime);
     this_thread.call.name = NULL;
     runtime_unlock(runtime);
     return error;
@@ -34,7 +34,7 @@ void call_report(Runtime *runtime, CudaError error, const char *help, const char
     va_start(arguments, format);
     char *why = xvasprintf(format, arguments);
     va_end(arguments);
-    api_error_report((HostCall){this_thread.call.name, call_place(runtime)}, error, why, help);
+    api_error_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, error, why, help);
     free(why);
 }
 

@@ -22,9 +22,13 @@
 #include "simulator/runtime/host/signals.h"
 #include "simulator/runtime/host/threads.h"
 #include "simulator/runtime/session.h"
+#include "simulator/simulation/simulation.h"
 
 struct Runtime {
     Session session;
+    Simulation simulation;
+    Machine *machine; // this and the next are the simulation's
+    Findings *findings;
 
     Registry registry;
     Streams streams;
@@ -41,7 +45,6 @@ struct Runtime {
     Trampolines trampolines;
     HostLines lines;
     LibcFunctions libc;
-    size_t promised_host_bytes; // see shortage_watch
 };
 
 typedef struct HostThread {

@@ -8,16 +8,17 @@
 #include "simulator/runtime/call.h"
 
 typedef struct {
+    SimSettings settings;
+    bool has_bad_setting; // it is reported when the program first uses CUDA
+    Error bad_setting;
     pid_t owner;    // the process that started the machine, or 0
     int ptx_target; // the architecture that the PTX was written for, such as 80
 } Session;
 
 enum { SESSION_STOPPED_STATUS = 70 };
 
-// Loads the PTX and starts the machine, on the first call only: a program pays for nothing until it uses CUDA.
+// Loads the PTX, on the first call only: a program pays for nothing until it uses CUDA.
 void session_start(Runtime *runtime);
-// Gives the card its default limits again.
-void session_select_gpu(Runtime *runtime);
 
 // For a run that cannot go on. The finding that says why must have been published.
 void session_write_last_records(Runtime *runtime);

@@ -1,57 +1,79 @@
 #include "simulator/simulation/simulation.h"
 
-#include "simulator/checks/observers.h"
-#include "simulator/findings/finding.h"
-#include "simulator/measure/trace/trace.h"
-#include "simulator/ordering/order.h"
+#include "simulator/checks/checks.h"
+#include "simulator/checks/race/race.h"
 
-enum { CHECK = 1 << MODE_CHECK, PROFILE = 1 << MODE_PROFILE, ALWAYS = CHECK | PROFILE | 1 << MODE_PLAIN };
+static const Observer *const STATELESS_CHECKS[] = {
+    &misaligned_check, &use_after_free_check, &bad_pointer_check,     &heap_exhausted_check, &barrier_divergence_check,
+    &warp_mask_check,  &printf_format_check,  &printf_overflow_check, &assertion_check,      &api_error_check};
 
-// The order matters where one builds on another: order before race, race before unwritten, counts before profile.
-static const struct {
-    const Observer *observer;
-    unsigned modes;
-} OBSERVERS[] = {
-    {&task_order_observer, CHECK},
-    {&thread_order_observer, CHECK},
-    {&race_check, CHECK},
-    {&missing_sync_check, CHECK},
-    {&unwritten_check, CHECK},
-    {&out_of_bounds_check, CHECK},
-    {&misaligned_check, CHECK},
-    {&use_after_free_check, CHECK},
-    {&bad_pointer_check, CHECK},
-    {&heap_exhausted_check, CHECK},
-    {&barrier_divergence_check, CHECK},
-    {&warp_mask_check, CHECK},
-    {&deadlock_check, CHECK},
-    {&printf_format_check, CHECK},
-    {&printf_overflow_check, CHECK},
-    {&assertion_check, CHECK},
-    {&api_error_check, CHECK},
-    {&launch_config_check, CHECK},
-    {&pending_launch_limit_check, CHECK},
-    {&refusal_check, CHECK},
-    {&writers_observer, CHECK | PROFILE},
-    {&counts_check, CHECK | PROFILE},
-    {&profile_check, PROFILE},
-    {&halt_check, ALWAYS},
-};
-
-static CheckMode current_mode = MODE_PLAIN;
-
-void checks_start(CheckMode mode) {
-    current_mode = mode;
-    for (size_t i = 0; i < COUNT_OF(OBSERVERS); i++)
-        if (OBSERVERS[i].modes >> mode & 1) events_observe(OBSERVERS[i].observer);
+// The checks may start in any order, once the services that they ask have started.
+static RaceCheck *start_checks(Simulation *simulation, HappensBefore *hb) {
+    Findings *findings = simulation->findings;
+    simulation->conflicts = conflicts_start(hb);
+    simulation->unwritten = unwritten_check_start(findings, simulation->conflicts);
+    simulation->launches = launch_check_start(findings);
+    out_of_bounds_check_start(findings);
+    for (size_t i = 0; i < COUNT_OF(STATELESS_CHECKS); i++)
+        machine_observe(simulation->machine, STATELESS_CHECKS[i], findings);
+    return race_check_start(findings, simulation->conflicts);
 }
 
-CheckMode checks_mode(void) {
-    return current_mode;
+Simulation simulation_new(const SimSettings *settings, RecordSink sink) {
+    SimMode mode = settings->mode;
+    Machine *machine = machine_new(settings);
+    Simulation simulation = {machine, .findings = findings_start(machine, sink, mode == SIM_MODE_CHECK)};
+    machine_observe(machine, &halt_check, simulation.findings);
+    HappensBefore *hb = mode == SIM_MODE_CHECK ? order_start(machine) : NULL;
+    RaceCheck *races = hb ? start_checks(&simulation, hb) : NULL;
+    if (mode != SIM_MODE_PLAIN) {
+        simulation.writers = writers_start(machine);
+        simulation.counter = counts_start(machine, hb);
+    }
+    if (mode == SIM_MODE_PROFILE) simulation.profile = profile_start(machine);
+    simulation.tracers =
+        tracers_start(settings->pictures, (Tracer){simulation.findings, hb, .is_optimised = mode == SIM_MODE_PROFILE});
+    Tracer *race_tracer = simulation.tracers.of[PICTURE_RACE];
+    if (races && race_tracer) LISTEN(&races->reported, trace_race, race_tracer);
+    return simulation;
 }
 
-void checks_finish(void) {
-    if (current_mode == MODE_PROFILE) profile_finish();
-    findings_flush();
-    trace_finish();
+void simulation_flush(const Simulation *simulation) {
+    if (simulation->profile) profile_flush(simulation->profile, simulation->findings->sink);
+    findings_flush(simulation->findings);
+    tracers_flush(&simulation->tracers);
+}
+
+void simulation_begin_case(const Simulation *simulation, const char *name, uint32_t earlier_streams) {
+    tracers_flush(&simulation->tracers);
+    findings_begin_case(simulation->findings, name, earlier_streams);
+    if (simulation->writers) simulation->writers->is_wanted = true;
+    if (simulation->counter) counts_begin_case(simulation->counter);
+}
+
+void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, size_t offset, size_t bytes) {
+    if (simulation->writers) writers_forget(simulation->writers, buffer, offset, bytes);
+    if (simulation->unwritten) unwritten_mark(simulation->unwritten, buffer, offset, bytes);
+}
+
+WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffer, size_t offset, size_t count,
+                                     size_t element_size) {
+    if (!simulation->writers) return (WarpbookSimWriters){.by_host = count};
+    WriterTally tally = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t at = offset + i * element_size;
+        if (!simulation->unwritten || !unwritten_inspect(simulation->unwritten, buffer, at, element_size))
+            writers_count(simulation->writers, &tally, buffer, at, element_size);
+        else if (!tally.writers.unwritten++)
+            tally.writers.first_unwritten = i;
+    }
+    Tracer *tracer = simulation->tracers.of[PICTURE_ELEMENTS];
+    if (tracer && tally.writers.unwritten) trace_unfinished_output(tracer, buffer);
+    return writers_total(&tally);
+}
+
+bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch) {
+    const Task *task = simulation->counter ? counts_launch(simulation->counter, index, launch) : NULL;
+    if (task && simulation->profile) profile_traffic(simulation->profile, task, launch);
+    return task != NULL;
 }

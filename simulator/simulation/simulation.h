@@ -1,39 +1,34 @@
-// Turns the checks on, and answers the runtime's questions about what they know.
+// One machine with the observers that the settings ask for. This is the only file that knows them all, so it answers
+// the questions that take more than one of them.
 #pragma once
 
-#include "simulator/include/warpbook_sim.h"
-#include "simulator/machine/events.h"
+#include "simulator/checks/api/launch/launch.h"
+#include "simulator/checks/unwritten/unwritten.h"
+#include "simulator/measure/counts.h"
+#include "simulator/measure/profile.h"
+#include "simulator/measure/trace/trace.h"
+#include "simulator/measure/writers.h"
 
-// Which of the `notes` each check uses.
-enum { NOTE_ORDER, NOTE_RACE, NOTE_UNWRITTEN, NOTE_COUNTS, NOTE_TRACE, NOTE_WRITERS };
+// The machine owns the rest, so machine_free ends it all.
+typedef struct {
+    Machine *machine;
+    Findings *findings;
+    Tracers tracers;
+    LaunchCheck *launches; // this and the next two are NULL unless the mode is `check`
+    ConflictFinder *conflicts;
+    UnwrittenCheck *unwritten;
+    LastWriters *writers; // this and the next are NULL if the mode is `plain`
+    LaunchCounter *counter;
+    Profile *profile; // NULL unless the mode is `profile`
+} Simulation;
 
-typedef enum {
-    MODE_CHECK,   // every check, and counts for each launch
-    MODE_PROFILE, // counts for each launch and each line
-    MODE_PLAIN,
-} CheckMode;
-
-// Every mode reports why a run halts.
-void checks_start(CheckMode mode);
-CheckMode checks_mode(void);
+Simulation simulation_new(const SimSettings *settings, RecordSink sink);
 // Writes what only the end of the run can tell, and every finding's last state.
-void checks_finish(void);
+void simulation_flush(const Simulation *simulation);
 
-// The host is about to touch these bytes of a buffer that it can reach, after the machine has run what it could.
-// Reports `missing-sync`, and returns true, if work that the host has not awaited conflicts with that.
-// With NO_PLACE it only asks, since finding the host's line is slow.
-bool checks_host_access(Buffer *buffer, size_t offset, size_t bytes, bool writes, Place place);
-
-typedef enum { HOST_MAY_DO_ANYTHING, HOST_MAY_READ, HOST_MUST_ASK } HostFreedom;
-// What the host can do in these bytes without checks_host_access, as long as no more work runs.
-HostFreedom checks_host_freedom(Buffer *buffer, size_t offset, size_t bytes);
-
-void checks_mark_unwritten(Buffer *buffer, size_t offset, size_t bytes);
-// For warpbook_sim_output.
-void checks_output(Buffer *buffer, size_t offset, size_t count, size_t element_size, WarpbookSimWriters *writers);
-
-// For warpbook_sim_launch: the learner's grids since the case began.
-void checks_forget_launches(void);
-bool checks_launch(size_t index, WarpbookSimLaunch *launch);
-// The `concurrent_stores` of a finished launch or copy.
-uint64_t checks_concurrent_stores(const Task *task);
+// These serve the functions of the same names in warpbook_sim.h.
+void simulation_begin_case(const Simulation *simulation, const char *name, uint32_t earlier_streams);
+void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, size_t offset, size_t bytes);
+WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffer, size_t offset, size_t count,
+                                     size_t element_size);
+bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch);

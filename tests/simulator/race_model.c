@@ -1,6 +1,5 @@
 // The race check against a slow one that is plainly right, on small random programs: a full vector clock for every
 // thread, and every access compared with every earlier one.
-#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -10,10 +9,9 @@
 #include <cmocka.h>
 
 #include "base/map.h"
-#include "simulator/checks/record.h"
+#include "simulator/checks/race/race.h"
 #include "simulator/findings/finding.h"
 #include "simulator/machine/machine.h"
-#include "simulator/simulation/simulation.h"
 
 enum { BLOCKS = 3, BLOCK_THREADS = 40, THREADS = BLOCKS * BLOCK_THREADS, FLAGS = 2, DATA_BYTES = 16 };
 enum { MAX_STATEMENTS = 12 };
@@ -39,6 +37,8 @@ static struct {
     bool has_race;
 } model;
 
+static Machine *machine;
+static Findings *findings;
 static Buffer *data, *flags;
 static uint64_t random_state;
 
@@ -69,7 +69,8 @@ static void touch(const Access *access, unsigned lane) {
     VEC_PUSH(&model.touches, now);
 }
 
-static void on_access(const Access *access) {
+static void on_access(void *state, const Access *access) {
+    (void)state;
     EACH_LANE(lane, access->lanes) {
         unsigned thread = thread_of(access->warp, lane);
         Times *flag = &model.flags[access->offsets[lane] / 4 % FLAGS];
@@ -82,7 +83,8 @@ static void on_access(const Access *access) {
     }
 }
 
-static void on_fence(const Step *step) {
+static void on_fence(void *state, const Step *step) {
+    (void)state;
     EACH_LANE(lane, step->lanes)
         join(&model.released[thread_of(step->warp, lane)], &model.seen[thread_of(step->warp, lane)]);
 }
@@ -100,11 +102,13 @@ static void meet(const Block *block, const LaneMask *lanes) {
     }
 }
 
-static void on_barrier(const BarrierPass *pass) {
+static void on_barrier(void *state, const BarrierPass *pass) {
+    (void)state;
     meet(pass->block, pass->lanes);
 }
 
-static void on_exchange(const Exchange *exchange) {
+static void on_exchange(void *state, const Exchange *exchange) {
+    (void)state;
     LaneMask lanes[MAX_BLOCK_WARPS] = {0};
     lanes[exchange->warp->index] = exchange->lanes;
     meet(exchange->warp->block, lanes);
@@ -183,20 +187,22 @@ static Text make_program(const char *name) {
 
 static bool simulator_finds_race(const char *name, const Text *ptx) {
     Error error;
-    if (!executable_add_module(&executable, ptx->data, ptx->length, &error)) fail_msg("%s", error.message);
+    if (!executable_add_module(&machine->executable, ptx->data, ptx->length, &error)) fail_msg("%s", error.message);
     VEC_FREE(&model.touches);
     memset(&model, 0, sizeof model);
-    findings_begin_case(name);
+    findings_begin_case(findings, name, 0);
     uint64_t parameters[] = {data->address, flags->address};
     Task *task = task_new_grid(
-        &(Launch){executable_kernel(&executable, name), {BLOCKS, 1, 1}, {BLOCK_THREADS, 1, 1}, 0, false}, parameters);
+        machine,
+        &(Launch){executable_kernel(&machine->executable, name), {BLOCKS, 1, 1}, {BLOCK_THREADS, 1, 1}, 0, false},
+        parameters);
     task_submit(task);
-    assert_int_equal(machine_run(task, 0), RUN_DONE);
-    assert_int_equal(machine_fault(), CUDA_OK);
+    assert_int_equal(machine_run(machine, task, 0), RUN_DONE);
+    assert_int_equal(machine->fault, CUDA_OK);
     task_await(task);
     bool found = false;
     for (unsigned line = 1; line <= MAX_STATEMENTS; line++)
-        found |= findings_include(FINDING_RACE, place_at(&executable.places, "random.cu", line));
+        found |= findings_include(findings, FINDING_RACE, place_at(&machine->executable.places, "random.cu", line));
     return found;
 }
 
@@ -218,14 +224,22 @@ static void agrees_with_the_model(void **state) {
     assert_true(racy >= PROGRAMS / 5 && racy <= PROGRAMS * 4 / 5);
 }
 
+static void discard(void *context, const RunRecord *record) {
+    (void)context;
+    (void)record;
+}
+
 int main(void) {
-    gpu_select("small");
-    records_open(open("/dev/null", O_WRONLY | O_CLOEXEC));
-    checks_start(MODE_CHECK);
-    events_observe(&(Observer){.access = on_access, .fence = on_fence, .barrier = on_barrier, .exchange = on_exchange});
-    machine_start((MachineSettings){.seed = 1});
-    data = buffer_new(BUFFER_DEVICE, DATA_BYTES, NO_PLACE);
-    flags = buffer_new(BUFFER_DEVICE, FLAGS * sizeof(int), NO_PLACE);
+    machine = machine_new(&(SimSettings){.seed = 1, .memory = 1 << 20});
+    findings = findings_start(machine, (RecordSink){discard, NULL}, true);
+    race_check_start(findings, conflicts_start(order_start(machine)));
+    machine_observe(machine,
+                    &(Observer){.access = on_access, .fence = on_fence, .barrier = on_barrier, .exchange = on_exchange},
+                    NULL);
+    data = buffer_new(machine, BUFFER_DEVICE, DATA_BYTES, NO_PLACE);
+    flags = buffer_new(machine, BUFFER_DEVICE, FLAGS * sizeof(int), NO_PLACE);
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_model)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    machine_free(machine);
+    return failures;
 }

@@ -1,28 +1,22 @@
 // api-error: a call of the runtime failed, on the host or in a kernel. A correct program may handle that.
+#include "simulator/checks/checks.h"
 #include "simulator/checks/host.h"
-#include "simulator/checks/observers.h"
 
-static HostCall failed_transfer;
-
-HostCall api_error_failed_transfer(void) {
-    return failed_transfer;
-}
-
-void api_error_report(HostCall call, CudaError error, const char *why, const char *help) {
-    Finding *finding = host_finding(FINDING_API_ERROR, call.place, error);
+void api_error_report(Findings *findings, HostCall call, CudaError error, const char *why, const char *help) {
+    Finding *finding = finding_on_host(findings, FINDING_API_ERROR, call.place, error);
     if (!finding_is_new(finding)) return;
     if (string_starts_with(call.name, "cudaMemcpy") || string_starts_with(call.name, "cudaMemset"))
-        failed_transfer = call;
+        findings->failed_transfer = call;
     finding_say(finding, "%s failed with %s: %s", call.name, cuda_error_name(error), why);
     finding_help(finding, "%s", help);
     finding_publish(finding);
 }
 
-static void on_device_error(const DeviceError *failure) {
+static void on_device_error(void *findings, const DeviceError *failure) {
     if (failure->launch) return;
     const Step *step = &failure->step;
     Finding *finding =
-        finding_in_warp(FINDING_API_ERROR, step->warp, step->lanes, step->instruction->place, failure->error);
+        finding_in_warp(findings, FINDING_API_ERROR, step->warp, step->lanes, step->instruction->place, failure->error);
     if (!finding_is_new(finding)) return;
     finding_say_threads(finding, " called %s, which failed with %s", failure->function,
                         cuda_error_name(failure->error));

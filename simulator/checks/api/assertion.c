@@ -1,10 +1,9 @@
 // assert: a kernel's assertion failed, or it trapped.
-#include "simulator/checks/observers.h"
-#include "simulator/findings/finding.h"
+#include "simulator/checks/checks.h"
 
-static void on_assertion(const Assertion *assertion) {
+static void on_assertion(void *findings, const Assertion *assertion) {
     const Step *step = &assertion->step;
-    Finding *finding = finding_in_warp(FINDING_ASSERT, step->warp, step->lanes, step->instruction->place, 0);
+    Finding *finding = finding_in_warp(findings, FINDING_ASSERT, step->warp, step->lanes, step->instruction->place, 0);
     if (!finding_is_new(finding)) return;
     if (assertion->condition)
         finding_say_threads(finding, " failed the assertion `%s`", assertion->condition);

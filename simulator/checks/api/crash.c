@@ -25,8 +25,8 @@ static void describe_access(Finding *finding, const HostFault *fault) {
         finding_help(finding, "Was the pointer allocated, and is the index inside it?");
 }
 
-void crash_report(const HostFault *fault) {
-    Finding *finding = finding_at(FINDING_CRASH, fault->call.place, 0, 1);
+void crash_report(Findings *findings, const HostFault *fault) {
+    Finding *finding = finding_at(findings, FINDING_CRASH, fault->call.place, 0, 1);
     switch (fault->signal) {
     case SIGABRT:
         finding_say(finding, "host code aborted");

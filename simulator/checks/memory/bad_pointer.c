@@ -1,6 +1,6 @@
 // Pointers that lead to no memory of the device's: host-pointer, and out-of-bounds for null and wild ones.
-#include "simulator/checks/memory/bad_access.h"
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
+#include "simulator/findings/bad_access.h"
 #include "simulator/findings/describe.h"
 
 // A null pointer with an index added still lies this low.
@@ -36,13 +36,13 @@ static void describe(Finding *finding, const BadAccess *bad) {
     }
 }
 
-static void on_bad_access(const BadAccess *bad) {
+static void on_bad_access(void *findings, const BadAccess *bad) {
     BadAccessKind problem = bad->problem;
     bool is_hosts = problem == BAD_HOST_POINTER || (problem == BAD_CALL && bad->address);
     if (!is_hosts && problem != BAD_CALL && problem != BAD_WILD_POINTER && problem != BAD_READ_ONLY &&
         problem != BAD_LOCAL_ATOMIC)
         return;
-    Finding *finding = bad_access_finding(is_hosts ? FINDING_HOST_POINTER : FINDING_OUT_OF_BOUNDS, bad);
+    Finding *finding = bad_access_finding(findings, is_hosts ? FINDING_HOST_POINTER : FINDING_OUT_OF_BOUNDS, bad);
     if (!finding_is_new(finding)) return;
     describe(finding, bad);
     finding_publish(finding);

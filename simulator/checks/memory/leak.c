@@ -15,16 +15,17 @@ static const struct {
 
 // With no line of the learner's, it is a library's or the checker's.
 static bool has_leaked(const Buffer *buffer) {
-    return buffer->data && !buffer->is_variable && !buffer->is_own && buffer->place && buffer->kind < COUNT_OF(kinds) &&
-           kinds[buffer->kind].memory;
+    return buffer->data && !buffer->is_variable && !buffer->from_checker && buffer->place &&
+           buffer->kind < COUNT_OF(kinds) && kinds[buffer->kind].memory;
 }
 
-void leak_report(void) {
+void leak_report(Findings *findings) {
     Map bytes_by_finding = {0};
-    findings_set_own_work(false);
+    findings->in_checker_work = false;
     const Buffer *buffer;
-    for (size_t i = 0; (buffer = buffer_at(i)); i++) {
-        Finding *finding = has_leaked(buffer) ? host_finding(FINDING_LEAK, buffer->place, buffer->kind) : NULL;
+    for (size_t i = 0; (buffer = buffer_at(findings->machine, i)); i++) {
+        Finding *finding =
+            has_leaked(buffer) ? finding_on_host(findings, FINDING_LEAK, buffer->place, buffer->kind) : NULL;
         if (!finding) continue;
         uint64_t bytes = map_at(&bytes_by_finding, (uintptr_t)finding)->number += buffer->size;
         uint64_t count = finding_count(finding);

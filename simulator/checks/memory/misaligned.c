@@ -1,12 +1,12 @@
 // misaligned: an access whose address is not a multiple of its size.
 #include <inttypes.h>
 
-#include "simulator/checks/memory/bad_access.h"
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
+#include "simulator/findings/bad_access.h"
 #include "simulator/findings/describe.h"
 
-static void on_bad_access(const BadAccess *bad) {
-    Finding *finding = bad->problem == BAD_MISALIGNED ? bad_access_finding(FINDING_MISALIGNED, bad) : NULL;
+static void on_bad_access(void *findings, const BadAccess *bad) {
+    Finding *finding = bad->problem == BAD_MISALIGNED ? bad_access_finding(findings, FINDING_MISALIGNED, bad) : NULL;
     if (!finding_is_new(finding)) return;
     finding_say_threads(finding, " %s %u bytes at byte %" PRId64 " of %s, which is not a multiple of %u",
                         bad_access_verb(bad), bad->size, bad_access_offset(bad),

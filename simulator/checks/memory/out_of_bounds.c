@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "simulator/checks/memory/bad_access.h"
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
+#include "simulator/findings/bad_access.h"
 #include "simulator/findings/describe.h"
 #include "simulator/program/address.h"
 #include "simulator/program/executable.h"
@@ -21,6 +21,12 @@ typedef struct {
     int64_t offset;
     bool has_others;
 } NearestMiss;
+
+typedef struct {
+    Findings *findings;
+    Map misses; // from a Finding to its NearestMiss
+    Arena arena;
+} OutOfBoundsCheck;
 
 static void describe_in_buffer(Finding *finding, const BadAccess *bad, const NearestMiss *miss) {
     const Buffer *buffer = bad->buffer;
@@ -46,12 +52,11 @@ static void describe_in_buffer(Finding *finding, const BadAccess *bad, const Nea
 }
 
 // NULL when this miss changes nothing that the finding says.
-static const NearestMiss *note_miss(const Finding *finding, int64_t offset) {
-    static Map misses;
-    MapValue *known = map_at(&misses, (uintptr_t)finding);
+static const NearestMiss *note_miss(OutOfBoundsCheck *check, const Finding *finding, int64_t offset) {
+    MapValue *known = map_at(&check->misses, (uintptr_t)finding);
     NearestMiss *miss = known->pointer;
     if (!miss) {
-        miss = known->pointer = xmalloc(sizeof *miss);
+        miss = known->pointer = arena_alloc(&check->arena, sizeof *miss);
         *miss = (NearestMiss){offset, false};
         return miss;
     }
@@ -61,11 +66,12 @@ static const NearestMiss *note_miss(const Finding *finding, int64_t offset) {
     return miss;
 }
 
-static void on_bad_access(const BadAccess *bad) {
+static void on_bad_access(void *state, const BadAccess *bad) {
+    OutOfBoundsCheck *check = state;
     if (bad->problem != BAD_OUT_OF_BOUNDS && bad->problem != BAD_STACK_OVERFLOW) return;
-    Finding *finding = bad_access_finding(FINDING_OUT_OF_BOUNDS, bad);
+    Finding *finding = bad_access_finding(check->findings, FINDING_OUT_OF_BOUNDS, bad);
     if (finding && bad->buffer && bad->buffer->kind != BUFFER_LOCAL) {
-        const NearestMiss *miss = note_miss(finding, bad_access_offset(bad));
+        const NearestMiss *miss = note_miss(check, finding, bad_access_offset(bad));
         if (!miss) return;
         finding_forget_related(finding);
         describe_in_buffer(finding, bad, miss);
@@ -87,4 +93,15 @@ static void on_bad_access(const BadAccess *bad) {
     if (finding_is_new(finding)) finding_publish(finding);
 }
 
-const Observer out_of_bounds_check = {.bad_access = on_bad_access};
+static void free_check(void *state) {
+    OutOfBoundsCheck *check = state;
+    map_free(&check->misses);
+    arena_free(&check->arena);
+    free(check);
+}
+
+void out_of_bounds_check_start(Findings *findings) {
+    OutOfBoundsCheck *check = xcalloc(1, sizeof *check);
+    check->findings = findings;
+    machine_observe(findings->machine, &(Observer){.bad_access = on_bad_access, .free = free_check}, check);
+}

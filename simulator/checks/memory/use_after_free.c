@@ -1,11 +1,11 @@
 // use-after-free: a kernel touches or frees memory that has been freed, or frees what malloc never gave it.
-#include "simulator/checks/memory/bad_access.h"
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
+#include "simulator/findings/bad_access.h"
 #include "simulator/findings/describe.h"
 
-static void on_bad_access(const BadAccess *bad) {
+static void on_bad_access(void *findings, const BadAccess *bad) {
     if (bad->problem != BAD_FREED && bad->problem != BAD_DOUBLE_FREE && bad->problem != BAD_FREE) return;
-    Finding *finding = bad_access_finding(FINDING_USE_AFTER_FREE, bad);
+    Finding *finding = bad_access_finding(findings, FINDING_USE_AFTER_FREE, bad);
     if (!finding_is_new(finding)) return;
     if (bad->problem == BAD_FREE) {
         finding_say_threads(finding, " freed a pointer that no malloc or new in a kernel returned");

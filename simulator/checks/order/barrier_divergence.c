@@ -1,7 +1,6 @@
 // barrier-divergence: a block's threads meet at barriers that are different places in the source.
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
 #include "simulator/findings/describe.h"
-#include "simulator/findings/finding.h"
 
 static const Site *site_of(const Warp *warp, unsigned lane) {
     return warp_waits_at(warp, lane)->barrier.site;
@@ -18,11 +17,13 @@ static unsigned lanes_at_site(const BarrierPass *pass, const Site *site, LaneMas
 
 // One barrier in a helper is two places when it is called from two: then the calls are what to show.
 static void find_difference(const Site **a, const Site **b) {
-    while ((*a)->place == (*b)->place && (*a)->column == (*b)->column && (*a)->caller && (*b)->caller)
-        *a = (*a)->caller, *b = (*b)->caller;
+    while ((*a)->place == (*b)->place && (*a)->column == (*b)->column && (*a)->caller && (*b)->caller) {
+        *a = (*a)->caller;
+        *b = (*b)->caller;
+    }
 }
 
-static void report(const BarrierPass *pass, const Site *a, const Site *b) {
+static void report(Findings *findings, const BarrierPass *pass, const Site *a, const Site *b) {
     LaneMask at[2][MAX_BLOCK_WARPS] = {0};
     unsigned counts[] = {lanes_at_site(pass, a, at[0]), lanes_at_site(pass, b, at[1])};
     find_difference(&a, &b);
@@ -31,8 +32,8 @@ static void report(const BarrierPass *pass, const Site *a, const Site *b) {
     Finding *finding = NULL;
     for (uint32_t i = 0; i < pass->block->warp_count; i++)
         if (at[first][i])
-            finding = finding_in_warp(FINDING_BARRIER_DIVERGENCE, &pass->block->warps[i], at[first][i], places[first],
-                                      place_number(places[!first]));
+            finding = finding_in_warp(findings, FINDING_BARRIER_DIVERGENCE, &pass->block->warps[i], at[first][i],
+                                      places[first], place_number(places[!first]));
     if (!finding_is_new(finding)) return;
     finding_say(finding, "%u thread%s of a block waited at this barrier while %u waited at another", counts[first],
                 plural(counts[first]), counts[!first]);
@@ -51,17 +52,20 @@ static LaneMask lanes_elsewhere(const Warp *warp, uint32_t pc) {
     return lanes;
 }
 
-static void on_barrier(const BarrierPass *pass) {
+static void on_barrier(void *findings, const BarrierPass *pass) {
     if (!pass->whole_block) return;
     const Site *site = NULL;
     uint32_t pc = UINT32_MAX;
     for (const Warp *warp = pass->block->warps; warp < pass->block->warps + pass->block->warp_count; warp++) {
         LaneMask lanes = pass->lanes[warp->index];
-        if (lanes && pc == UINT32_MAX) pc = warp->lane_pc[lanes_first(lanes)], site = site_of(warp, lanes_first(lanes));
+        if (lanes && pc == UINT32_MAX) {
+            pc = warp->lane_pc[lanes_first(lanes)];
+            site = site_of(warp, lanes_first(lanes));
+        }
         EACH_LANE(lane, lanes & lanes_elsewhere(warp, pc)) {
             const Site *other = site_of(warp, lane);
             if (!site || !other || other == site) continue;
-            report(pass, site, other);
+            report(findings, pass, site, other);
             return;
         }
     }

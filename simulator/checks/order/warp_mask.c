@@ -1,11 +1,11 @@
 // warp-mask: a mask that leaves out a lane that uses it, or names lanes that can never join in.
 // A value taken from an inactive lane matters only if it is used, so the check for unwritten values follows that.
-#include "simulator/checks/observers.h"
+#include "simulator/checks/checks.h"
 #include "simulator/findings/describe.h"
-#include "simulator/findings/finding.h"
 
-static void on_bad_mask(const BadMask *bad) {
-    Finding *finding = finding_in_warp(FINDING_WARP_MASK, bad->warp, bad->lanes, bad->instruction->place, !bad->absent);
+static void on_bad_mask(void *findings, const BadMask *bad) {
+    Finding *finding =
+        finding_in_warp(findings, FINDING_WARP_MASK, bad->warp, bad->lanes, bad->instruction->place, !bad->absent);
     if (!finding_is_new(finding)) return;
     LaneMask lanes = bad->absent ? bad->absent : bad->lanes;
     const char *many = plural(lanes_count(lanes));

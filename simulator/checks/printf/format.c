@@ -1,6 +1,5 @@
 // printf-format: a device printf whose format does not fit the arguments that the call passes.
-#include "simulator/checks/observers.h"
-#include "simulator/findings/finding.h"
+#include "simulator/checks/checks.h"
 #include "simulator/machine/device_runtime/device_printf.h"
 
 typedef enum { FITS, UNKNOWN_CONVERSION, TOO_FEW, TOO_MANY, WRONG_TYPE } Problem;
@@ -73,12 +72,13 @@ static void explain(Finding *finding, const Comparison *comparison) {
     }
 }
 
-static void on_print(const Print *print) {
+static void on_print(void *findings, const Print *print) {
     const Step *step = &print->step;
     Comparison comparison = {.call = &step->instruction->builtin};
     if (print->format) device_printf_scan(print->format, compare, &comparison);
     if (comparison.problem == FITS) return;
-    Finding *finding = finding_in_warp(FINDING_PRINTF_FORMAT, step->warp, step->lanes, step->instruction->place, 0);
+    Finding *finding =
+        finding_in_warp(findings, FINDING_PRINTF_FORMAT, step->warp, step->lanes, step->instruction->place, 0);
     if (!finding_is_new(finding)) return;
     explain(finding, &comparison);
     finding_publish(finding);

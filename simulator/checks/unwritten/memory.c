@@ -9,7 +9,7 @@ static bool starts_defined(const Buffer *buffer) {
 }
 
 // A warp's stacks grow as they are used.
-static void grow(Definedness *state, size_t size) {
+static void grow(ShadowMemory *state, size_t size) {
     if (state->defined) {
         state->defined = xrealloc(state->defined, size, 1);
         memset(state->defined + state->size, ALL_DEFINED, size - state->size);
@@ -18,34 +18,34 @@ static void grow(Definedness *state, size_t size) {
     state->size = size;
 }
 
-Definedness *definedness_of(Buffer *buffer, bool create) {
-    Definedness *state = buffer->notes[NOTE_UNWRITTEN];
+ShadowMemory *shadow_of(const UnwrittenCheck *check, Buffer *buffer, bool create) {
+    ShadowMemory *state = note_get(&buffer->notes, check->key);
     if (!state) {
         if (buffer->kind == BUFFER_INTERNAL || buffer->kind == BUFFER_ADOPTED || (starts_defined(buffer) && !create))
             return NULL;
-        state = buffer->notes[NOTE_UNWRITTEN] = xcalloc(1, sizeof *state);
-        *state = (Definedness){.size = buffer->size, .incomplete = starts_defined(buffer) ? 0 : buffer->size};
+        state = note_set(&buffer->notes, check->key, xmalloc(sizeof *state));
+        *state = (ShadowMemory){.size = buffer->size, .incomplete = starts_defined(buffer) ? 0 : buffer->size};
     }
     if (state->size < buffer->size) grow(state, buffer->size);
     return state->incomplete || create ? state : NULL;
 }
 
-void definedness_free(Buffer *buffer) {
-    Definedness *state = buffer->notes[NOTE_UNWRITTEN];
+void shadow_free(void *observer, Buffer *buffer) {
+    UnwrittenCheck *check = observer;
+    ShadowMemory *state = note_take(&buffer->notes, check->key);
     if (!state) return;
     free(state->defined);
     free(state->taints);
     free(state->baseline);
     free(state);
-    buffer->notes[NOTE_UNWRITTEN] = NULL;
 }
 
-void definedness_reset(Buffer *buffer) {
-    Definedness *state = buffer->notes[NOTE_UNWRITTEN];
-    if (state) definedness_fill(state, 0, state->size, false);
+void shadow_reset(const UnwrittenCheck *check, Buffer *buffer) {
+    ShadowMemory *state = note_get(&buffer->notes, check->key);
+    if (state) shadow_fill(state, 0, state->size, false);
 }
 
-static uint8_t *bits_of(Definedness *state) {
+static uint8_t *bits_of(ShadowMemory *state) {
     if (!state->defined) {
         state->defined = large_zeroed(state->size);
         if (!state->incomplete) memset(state->defined, ALL_DEFINED, state->size);
@@ -57,7 +57,7 @@ static uint64_t low_bits(unsigned size) {
     return UINT64_MAX >> (64 - 8 * size);
 }
 
-Undefined definedness_get(const Definedness *state, size_t offset, unsigned size) {
+Undefined shadow_get(const ShadowMemory *state, size_t offset, unsigned size) {
     uint64_t defined = state->incomplete ? 0 : UINT64_MAX;
     if (state->defined) memcpy(&defined, state->defined + offset, size);
     uint64_t bits = ~defined & low_bits(size);
@@ -65,7 +65,7 @@ Undefined definedness_get(const Definedness *state, size_t offset, unsigned size
     return (Undefined){bits, state->taints[(offset + (unsigned)__builtin_ctzll(bits) / 8) / WORD]};
 }
 
-void definedness_set(Definedness *state, size_t offset, unsigned size, Undefined value) {
+void shadow_set(ShadowMemory *state, size_t offset, unsigned size, Undefined value) {
     uint8_t *defined = bits_of(state) + offset;
     if (value.bits && value.taint && !state->taints) state->taints = xcalloc(state->size / WORD + 1, sizeof(Taint));
     for (unsigned i = 0; i < size; i++) {
@@ -82,7 +82,7 @@ VECTORISED static size_t count_incomplete(const uint8_t *defined, size_t bytes) 
     return count;
 }
 
-void definedness_fill(Definedness *state, size_t offset, size_t bytes, bool is_defined) {
+void shadow_fill(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined) {
     if (!is_defined && state->taints)
         memset(state->taints + offset / WORD, 0, (bytes + WORD - 1) / WORD * sizeof(Taint));
     if (bytes == state->size) {
@@ -97,19 +97,18 @@ void definedness_fill(Definedness *state, size_t offset, size_t bytes, bool is_d
 }
 
 // The host's writes raise no event, but they show: the word no longer holds what it did.
-void definedness_refresh(Buffer *buffer, size_t offset, size_t bytes) {
-    Definedness *state = buffer_host_can_reach(buffer) ? definedness_of(buffer, false) : NULL;
+void shadow_refresh(const UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes) {
+    ShadowMemory *state = buffer_host_can_reach(buffer) ? shadow_of(check, buffer, false) : NULL;
     const uint32_t poison = POISON_WORD;
     for (size_t at = offset - offset % WORD; state && state->incomplete && at < offset + bytes; at += WORD) {
         unsigned size = state->size - at < WORD ? (unsigned)(state->size - at) : WORD;
         const void *unwritten = state->baseline ? (const void *)(state->baseline + at) : &poison;
         // Too few bytes could match by chance.
-        if (size < WORD || memcmp(buffer->data + at, unwritten, WORD) != 0)
-            definedness_set(state, at, size, (Undefined){0});
+        if (size < WORD || memcmp(buffer->data + at, unwritten, WORD) != 0) shadow_set(state, at, size, (Undefined){0});
     }
 }
 
-LaneMask definedness_lanes(const Definedness *state, const Access *access) {
+LaneMask shadow_lanes(const ShadowMemory *state, const Access *access) {
     if (!state->defined) return state->incomplete ? access->lanes : 0;
     LaneMask lanes = 0;
     if (access->size == WORD) {
@@ -124,16 +123,18 @@ LaneMask definedness_lanes(const Definedness *state, const Access *access) {
     return lanes;
 }
 
-void definedness_define_lanes(Definedness *state, const Access *access) {
+void shadow_define_lanes(ShadowMemory *state, const Access *access) {
     uint8_t *defined = bits_of(state);
     unsigned size = access->size < WORD ? access->size : WORD;
     EACH_LANE(lane, access->lanes) {
         for (size_t at = access->offsets[lane]; at < access->offsets[lane] + access->size; at += size) {
             uint32_t *word = (uint32_t *)(defined + at);
-            if (size == WORD && *word == 0)
-                *word = UINT32_MAX, state->incomplete -= WORD;
-            else if (size < WORD || *word != UINT32_MAX)
-                definedness_set(state, at, size, (Undefined){0});
+            if (size == WORD && *word == 0) {
+                *word = UINT32_MAX;
+                state->incomplete -= WORD;
+            } else if (size < WORD || *word != UINT32_MAX) {
+                shadow_set(state, at, size, (Undefined){0});
+            }
         }
     }
 }

@@ -10,21 +10,21 @@ typedef struct {
     Taint *taints;     // for each word; NULL while all are 0
     uint8_t *baseline; // for memory that the host can write unseen: what it held unwritten, or NULL for poison
     PartialFill fill;
-} Definedness;
+} ShadowMemory;
 
 // NULL for a buffer that is all defined; with `create`, only for one that is never checked.
-Definedness *definedness_of(Buffer *buffer, bool create);
-void definedness_free(Buffer *buffer);
+ShadowMemory *shadow_of(const UnwrittenCheck *check, Buffer *buffer, bool create);
+void shadow_free(void *observer, Buffer *buffer);
 // Makes all of it unwritten again.
-void definedness_reset(Buffer *buffer);
+void shadow_reset(const UnwrittenCheck *check, Buffer *buffer);
 // Takes note of what the host has written in these bytes.
-void definedness_refresh(Buffer *buffer, size_t offset, size_t bytes);
+void shadow_refresh(const UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes);
 
 // These two take up to eight bytes.
-Undefined definedness_get(const Definedness *state, size_t offset, unsigned size);
-void definedness_set(Definedness *state, size_t offset, unsigned size, Undefined value);
-void definedness_fill(Definedness *state, size_t offset, size_t bytes, bool is_defined);
+Undefined shadow_get(const ShadowMemory *state, size_t offset, unsigned size);
+void shadow_set(ShadowMemory *state, size_t offset, unsigned size, Undefined value);
+void shadow_fill(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined);
 
 // The lanes with any undefined bit in their bytes.
-LaneMask definedness_lanes(const Definedness *state, const Access *access);
-void definedness_define_lanes(Definedness *state, const Access *access);
+LaneMask shadow_lanes(const ShadowMemory *state, const Access *access);
+void shadow_define_lanes(ShadowMemory *state, const Access *access);

@@ -1,12 +1,12 @@
 #include "simulator/checks/unwritten/origin.h"
 
 #include "base/map.h"
-#include "simulator/checks/host.h"
+
 #include "simulator/findings/describe.h"
 
 enum { MAX_ORIGINS = UINT16_MAX / 2, SCALAR_BYTES = 8 };
 
-typedef struct {
+struct Origin {
     Place place;
     bool is_shuffle;
     unsigned from_lane;
@@ -17,20 +17,17 @@ typedef struct {
     Place late_write;
     unsigned late_writer;
     Finding *finding; // the latest
-} Origin;
+};
 
-static VEC(Origin) origins; // of number 1 onward
-static Map numbers;
-
-static Origin *origin_at(Taint taint) {
-    return &origins.items[taint / 2 - 1];
+static Origin *origin_at(const UnwrittenCheck *check, Taint taint) {
+    return &check->origins.items[taint / 2 - 1];
 }
 
-static Taint intern(uint64_t key, bool *is_new) {
-    MapValue *number = map_at(&numbers, key);
-    *is_new = !number->number && origins.count < MAX_ORIGINS;
-    if (*is_new) VEC_PUSH(&origins, (Origin){0});
-    if (!number->number) number->number = origins.count;
+static Taint intern(UnwrittenCheck *check, uint64_t key, bool *is_new) {
+    MapValue *number = map_at(&check->origin_numbers, key);
+    *is_new = !number->number && check->origins.count < MAX_ORIGINS;
+    if (*is_new) VEC_PUSH(&check->origins, (Origin){0});
+    if (!number->number) number->number = check->origins.count;
     return (Taint)(number->number * 2);
 }
 
@@ -38,12 +35,12 @@ static uint64_t buffer_key(const Buffer *buffer) {
     return buffer->name ? hash_string(buffer->name) : place_number(buffer->place);
 }
 
-Taint origin_of_load(const Access *access, unsigned lane, PartialFill fill) {
+Taint origin_of_load(UnwrittenCheck *check, const Access *access, unsigned lane, PartialFill fill) {
     const Buffer *buffer = access->buffer;
     Place place = access->instruction->place;
     bool is_new;
-    Taint taint = intern(hash_mix(hash_mix(buffer_key(buffer), place_number(place)), buffer->size), &is_new);
-    Origin *origin = origin_at(taint);
+    Taint taint = intern(check, hash_mix(hash_mix(buffer_key(buffer), place_number(place)), buffer->size), &is_new);
+    Origin *origin = origin_at(check, taint);
     if (is_new)
         *origin = (Origin){
             .place = place, .buffer = *buffer, .offset = access->offsets[lane], .size = access->size, .fill = fill};
@@ -54,15 +51,16 @@ Taint origin_of_load(const Access *access, unsigned lane, PartialFill fill) {
     return taint;
 }
 
-Taint origin_of_shuffle(const Instruction *instruction, unsigned from_lane) {
+Taint origin_of_shuffle(UnwrittenCheck *check, const Instruction *instruction, unsigned from_lane) {
     bool is_new;
-    Taint taint = intern(place_number(instruction->place), &is_new);
-    if (is_new) *origin_at(taint) = (Origin){.place = instruction->place, .is_shuffle = true, .from_lane = from_lane};
+    Taint taint = intern(check, place_number(instruction->place), &is_new);
+    if (is_new)
+        *origin_at(check, taint) = (Origin){.place = instruction->place, .is_shuffle = true, .from_lane = from_lane};
     return taint;
 }
 
-bool origin_is_shuffle(Taint taint) {
-    return origin_at(taint)->is_shuffle;
+bool origin_is_shuffle(const UnwrittenCheck *check, Taint taint) {
+    return origin_at(check, taint)->is_shuffle;
 }
 
 static void relate_late_write(const Origin *origin) {
@@ -78,26 +76,27 @@ static void relate_late_write(const Origin *origin) {
                  place_line(origin->late_write), place_line(origin->place));
 }
 
-void origin_note_writer(Taint taint, Place write, unsigned writer) {
-    Origin *origin = origin_at(taint);
-    if (origin->late_write || !write) return;
-    origin->late_write = write;
-    origin->late_writer = writer;
+void origin_note_writer(UnwrittenCheck *check, Taint taint, Stamp write) {
+    Origin *origin = origin_at(check, taint);
+    if (origin->late_write || !write.place) return;
+    origin->late_write = place_numbered(&check->findings->machine->executable.places, write.place);
+    origin->late_writer = write.thread;
     relate_late_write(origin);
 }
 
-void unwritten_note_late_write(Place read, Place write, unsigned writer) {
-    for (size_t i = 0; i < origins.count; i++)
-        if (origins.items[i].place == read && origins.items[i].buffer.kind == BUFFER_SHARED)
-            origin_note_writer((Taint)((i + 1) * 2), write, writer);
+void origins_note_late_write(UnwrittenCheck *check, Stamp read, Stamp write) {
+    for (size_t i = 0; i < check->origins.count; i++)
+        if (place_number(check->origins.items[i].place) == read.place &&
+            check->origins.items[i].buffer.kind == BUFFER_SHARED)
+            origin_note_writer(check, (Taint)((i + 1) * 2), write);
 }
 
-static void explain_memory(const Origin *origin) {
+static void explain_memory(const UnwrittenCheck *check, const Origin *origin) {
     Finding *finding = origin->finding;
     const PartialFill *fill = &origin->fill;
     bool fill_is_short =
-        fill->task && !fill->task->is_own && origin->offset + origin->size > fill->offset + fill->bytes;
-    HostCall failed = api_error_failed_transfer();
+        fill->task && !fill->task->from_checker && origin->offset + origin->size > fill->offset + fill->bytes;
+    HostCall failed = check->findings->failed_transfer;
     if (origin->late_write) {
         relate_late_write(origin);
     } else if (origin->buffer.kind == BUFFER_SHARED) {
@@ -119,13 +118,13 @@ static void explain_memory(const Origin *origin) {
     if (origin->buffer.kind == BUFFER_SHARED && origin->buffer.size <= SCALAR_BYTES) finding_rank(finding, RANK_CAUSE);
 }
 
-static void explain(Origin *origin, Finding *finding) {
+static void explain(const UnwrittenCheck *check, Origin *origin, Finding *finding) {
     origin->finding = finding;
     if (origin->is_shuffle)
         finding_help(finding, "A lane that is not in the mask, or has exited, gives no value. Keep every lane in the "
                               "call and give the spare ones a neutral value, or ignore what comes from them.");
     else
-        explain_memory(origin);
+        explain_memory(check, origin);
     finding_publish(finding);
 }
 
@@ -134,12 +133,13 @@ static FindingCode code_of(const Origin *origin) {
 }
 
 // Every line that reads one unwritten variable has the same cause, so the first to be reported stands for them all.
-static Taint first_of_its_buffer(Taint taint) {
-    static Map firsts;
-    const Origin *origin = origin_at(taint);
+static Taint first_of_its_buffer(UnwrittenCheck *check, Taint taint) {
+
+    const Origin *origin = origin_at(check, taint);
     if (origin->is_shuffle) return taint;
-    MapValue *first = map_at(&firsts, buffer_key(&origin->buffer));
-    if (!first->number || !findings_include(FINDING_UNINITIALIZED, origin_at((Taint)first->number)->place))
+    MapValue *first = map_at(&check->first_of_buffer, buffer_key(&origin->buffer));
+    if (!first->number ||
+        !findings_include(check->findings, FINDING_UNINITIALIZED, origin_at(check, (Taint)first->number)->place))
         first->number = taint;
     return (Taint)first->number;
 }
@@ -148,14 +148,15 @@ static Phrase what_was_read(const Origin *origin) {
     return describe_element(&origin->buffer, origin->offset, origin->size);
 }
 
-void origin_report(Taint taint, Use use, const Step *step) {
+void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step) {
     static const char *const USES[] = {[USE_BRANCH] = "decides a branch",
                                        [USE_ADDRESS] = "is used in an address",
                                        [USE_ATOMIC] = "goes into an atomic",
                                        [USE_STORE] = "reaches global memory"};
-    taint = first_of_its_buffer(taint);
-    Origin *origin = origin_at(taint);
-    Finding *finding = finding_in_warp(code_of(origin), step->warp, step->lanes, origin->place, taint / 2 + 2U);
+    taint = first_of_its_buffer(check, taint);
+    Origin *origin = origin_at(check, taint);
+    Finding *finding =
+        finding_in_warp(check->findings, code_of(origin), step->warp, step->lanes, origin->place, taint / 2 + 2U);
     if (!finding_is_new(finding) && !origin->has_changed) return;
     origin->has_changed = false;
     if (origin->is_shuffle)
@@ -166,13 +167,14 @@ void origin_report(Taint taint, Use use, const Step *step) {
     if (!finding_is_new(finding)) return;
     if (step->instruction->place && step->instruction->place != origin->place)
         finding_relate(finding, step->instruction->place, "the value %s here", USES[use]);
-    explain(origin, finding);
+    explain(check, origin, finding);
 }
 
-void origin_report_output(Taint taint, const Buffer *output, size_t offset, uint32_t element_size) {
-    taint = first_of_its_buffer(taint);
-    Origin *origin = origin_at(taint);
-    Finding *finding = finding_at(code_of(origin), origin->place, taint / 2 + 2U, 1);
+void origin_report_output(UnwrittenCheck *check, Taint taint, const Buffer *output, size_t offset,
+                          uint32_t element_size) {
+    taint = first_of_its_buffer(check, taint);
+    Origin *origin = origin_at(check, taint);
+    Finding *finding = finding_at(check->findings, code_of(origin), origin->place, taint / 2 + 2U, 1);
     if (!finding_is_new(finding)) return;
     Phrase element = describe_element(output, (int64_t)offset, element_size);
     if (origin->is_shuffle)
@@ -181,5 +183,5 @@ void origin_report_output(Taint taint, const Buffer *output, size_t offset, uint
     else
         finding_say(finding, "%s comes from reading %s before anything wrote it", element.text,
                     what_was_read(origin).text);
-    explain(origin, finding);
+    explain(check, origin, finding);
 }

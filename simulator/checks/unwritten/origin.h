@@ -15,10 +15,26 @@ typedef struct {
     size_t offset, bytes;
 } PartialFill;
 
-Taint origin_of_load(const Access *access, unsigned lane, PartialFill fill);
-Taint origin_of_shuffle(const Instruction *instruction, unsigned from_lane);
-void origin_note_writer(Taint taint, Place write, unsigned writer);
-bool origin_is_shuffle(Taint taint);
+typedef struct Origin Origin;
 
-void origin_report(Taint taint, Use use, const Step *step);
-void origin_report_output(Taint taint, const Buffer *output, size_t offset, uint32_t element_size);
+struct UnwrittenCheck {
+    Findings *findings;
+    NoteKey key;         // a buffer's note is its ShadowMemory, and a warp's its ShadowRegisters
+    VEC(Origin) origins; // of number 1 onward
+    Map origin_numbers, first_of_buffer;
+    // The lanes of the coming load that are not ordered after their word's first write, and one such write.
+    LaneMask early_lanes;
+    Stamp early_write;
+};
+
+Taint origin_of_load(UnwrittenCheck *check, const Access *access, unsigned lane, PartialFill fill);
+Taint origin_of_shuffle(UnwrittenCheck *check, const Instruction *instruction, unsigned from_lane);
+// This write was the first to the word that was read, and nothing ordered it before the read.
+void origin_note_writer(UnwrittenCheck *check, Taint taint, Stamp write);
+// The same for every origin in shared memory at the line of this read.
+void origins_note_late_write(UnwrittenCheck *check, Stamp read, Stamp write);
+bool origin_is_shuffle(const UnwrittenCheck *check, Taint taint);
+
+void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step);
+void origin_report_output(UnwrittenCheck *check, Taint taint, const Buffer *output, size_t offset,
+                          uint32_t element_size);

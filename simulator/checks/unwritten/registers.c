@@ -11,87 +11,79 @@ typedef struct {
     uint8_t *bits; // laid out like the registers, and meaningful only in marked lanes
     Marks *marks;  // for each four bytes of them
     size_t marked;
-} Shadow;
+} ShadowRegisters;
 
-static Shadow *shadow_of(const Warp *warp) {
-    return warp->notes[NOTE_UNWRITTEN];
+static ShadowRegisters *registers_of(const UnwrittenCheck *check, const Warp *warp) {
+    return note_get(&warp->notes, check->key);
 }
 
-static Marks *marks_of(const Warp *warp, Slot slot) {
-    return &shadow_of(warp)->marks[slot / (Slot)sizeof(LaneMask)];
+static Marks *marks_of(const UnwrittenCheck *check, const Warp *warp, Slot slot) {
+    return &registers_of(check, warp)->marks[slot / (Slot)sizeof(LaneMask)];
 }
 
-LaneMask registers_undefined_lanes(const Warp *warp, Slot slot) {
-    return warp->traced && slot >= 0 ? marks_of(warp, slot)->lanes : 0;
+LaneMask registers_undefined_lanes(const UnwrittenCheck *check, const Warp *warp, Slot slot) {
+    return slot >= 0 && registers_of(check, warp) ? marks_of(check, warp, slot)->lanes : 0;
 }
 
-Undefined registers_get(const Warp *warp, Slot slot, Width width, unsigned lane) {
-    if (!(registers_undefined_lanes(warp, slot) & LANE_BIT(lane))) return (Undefined){0};
-    const Marks *marks = marks_of(warp, slot);
-    return (Undefined){lane_get(shadow_of(warp)->bits + slot, width, lane),
+Undefined registers_get(const UnwrittenCheck *check, const Warp *warp, Slot slot, Width width, unsigned lane) {
+    if (!(registers_undefined_lanes(check, warp, slot) & LANE_BIT(lane))) return (Undefined){0};
+    const Marks *marks = marks_of(check, warp, slot);
+    return (Undefined){lane_get(registers_of(check, warp)->bits + slot, width, lane),
                        (Taint)(marks->taint | (marks->computed >> lane & 1))};
 }
 
-static void define(Warp *warp, Slot slot, LaneMask lanes) {
-    if (!(registers_undefined_lanes(warp, slot) & lanes)) return;
-    Marks *marks = marks_of(warp, slot);
+static void define(UnwrittenCheck *check, Warp *warp, Slot slot, LaneMask lanes) {
+    if (!(registers_undefined_lanes(check, warp, slot) & lanes)) return;
+    Marks *marks = marks_of(check, warp, slot);
     marks->lanes &= ~lanes;
-    if (!marks->lanes) warp->traced = --shadow_of(warp)->marked > 0;
+    if (!marks->lanes) warp->step_watchers -= --registers_of(check, warp)->marked == 0;
 }
 
-void registers_set(Warp *warp, Slot slot, Width width, unsigned lane, Undefined value) {
+void registers_set(UnwrittenCheck *check, Warp *warp, Slot slot, Width width, unsigned lane, Undefined value) {
     if (width != WIDTH_64) value.bits &= width == WIDTH_32 ? UINT32_MAX : 1;
     if (!value.bits) {
-        define(warp, slot, LANE_BIT(lane));
+        define(check, warp, slot, LANE_BIT(lane));
         return;
     }
-    if (!shadow_of(warp)) {
+    if (!registers_of(check, warp)) {
         uint32_t bytes = warp_program(warp)->register_bytes;
-        Shadow *shadow = warp->notes[NOTE_UNWRITTEN] = xmalloc(sizeof *shadow);
-        *shadow = (Shadow){xaligned(bytes), xcalloc(bytes / sizeof(LaneMask), sizeof(Marks)), 0};
+        ShadowRegisters *shadow = note_set(&warp->notes, check->key, xmalloc(sizeof *shadow));
+        *shadow = (ShadowRegisters){xaligned(bytes), xcalloc(bytes / sizeof(LaneMask), sizeof(Marks)), 0};
     }
-    Marks *marks = marks_of(warp, slot);
-    shadow_of(warp)->marked += !marks->lanes;
-    warp->traced = true;
+    Marks *marks = marks_of(check, warp, slot);
+    if (!marks->lanes && !registers_of(check, warp)->marked++) warp->step_watchers++;
     marks->lanes |= LANE_BIT(lane);
     marks->computed = (marks->computed & ~LANE_BIT(lane)) | (LaneMask)(value.taint & TAINT_COMPUTED) << lane;
     marks->taint = value.taint & (Taint)~TAINT_COMPUTED;
-    lane_set(shadow_of(warp)->bits + slot, width, lane, value.bits);
+    lane_set(registers_of(check, warp)->bits + slot, width, lane, value.bits);
 }
 
-void registers_forget(Warp *warp) {
-    Shadow *shadow = shadow_of(warp);
+void registers_forget(const UnwrittenCheck *check, Warp *warp) {
+    ShadowRegisters *shadow = note_take(&warp->notes, check->key);
     if (!shadow) return;
+    warp->step_watchers -= shadow->marked > 0;
     free(shadow->bits);
     free(shadow->marks);
     free(shadow);
-    warp->notes[NOTE_UNWRITTEN] = NULL;
-    warp->traced = false;
 }
 
 // Reports the lanes in which this source is undefined, and then takes it as defined so that one cause is one finding.
-static void require_defined(const Step *step, Slot slot, Width width, Use use) {
-    LaneMask lanes = registers_undefined_lanes(step->warp, slot) & step->lanes;
+static void require_defined(UnwrittenCheck *check, const Step *step, Slot slot, Width width, Use use) {
+    LaneMask lanes = registers_undefined_lanes(check, step->warp, slot) & step->lanes;
     if (!lanes) return;
-    origin_report(registers_get(step->warp, slot, width, lanes_first(lanes)).taint, use,
+    origin_report(check, registers_get(check, step->warp, slot, width, lanes_first(lanes)).taint, use,
                   &(Step){step->warp, step->instruction, lanes});
-    define(step->warp, slot, lanes);
-}
-
-// The last access that had undefined addresses.
-static Step astray;
-
-bool unwritten_explains(const BadAccess *bad) {
-    return astray.warp == bad->warp && astray.instruction == bad->instruction && astray.lanes & LANE_BIT(bad->lane);
+    define(check, step->warp, slot, lanes);
 }
 
 static uint64_t bits_of(PtxType type) {
     return type == PTX_PRED ? 1 : UINT64_MAX >> (64 - 8 * ptx_type_size(type));
 }
 
-static Undefined source_state(const Step *step, unsigned source, unsigned lane) {
+static Undefined source_state(const UnwrittenCheck *check, const Step *step, unsigned source, unsigned lane) {
     const Instruction *instruction = step->instruction;
-    Undefined state = registers_get(step->warp, instruction->sources[source], instruction->source_widths[source], lane);
+    Undefined state =
+        registers_get(check, step->warp, instruction->sources[source], instruction->source_widths[source], lane);
     state.bits &= bits_of(instruction->alu.source_types[source]);
     return state;
 }
@@ -102,13 +94,13 @@ static uint64_t through_and(const uint64_t *values, const Undefined *states) {
 }
 
 // One lane's undefined result bits. Sets `is_moved` where running the operation on the sources' bits gives them.
-static Undefined flow(const Step *step, unsigned lane, bool *is_moved) {
+static Undefined flow(const UnwrittenCheck *check, const Step *step, unsigned lane, bool *is_moved) {
     const AluOp *op = &step->instruction->alu;
     Undefined states[ALU_MAX_SOURCES] = {0}, result = {0};
     uint64_t values[ALU_MAX_SOURCES] = {0};
     bool is_steered_blindly = false, has_zero = false;
     for (unsigned i = 0; i < op->source_count; i++) {
-        states[i] = source_state(step, i, lane);
+        states[i] = source_state(check, step, i, lane);
         values[i] = warp_read(step->warp, step->instruction, i, lane) & bits_of(op->source_types[i]);
         if (states[i].bits) result.taint = states[i].taint | (result.taint & TAINT_COMPUTED);
         result.bits |= states[i].bits;
@@ -116,7 +108,10 @@ static Undefined flow(const Step *step, unsigned lane, bool *is_moved) {
         has_zero |= !states[i].bits && !values[i];
     }
     *is_moved = op->flow == FLOW_MOVE && !is_steered_blindly;
-    if (op->flow == FLOW_OR) values[0] = ~values[0], values[1] = ~values[1];
+    if (op->flow == FLOW_OR) {
+        values[0] = ~values[0];
+        values[1] = ~values[1];
+    }
     if (op->flow == FLOW_AND || op->flow == FLOW_OR) return (Undefined){through_and(values, states), result.taint};
     if (*is_moved || !result.bits) return result;
     if (op->flow != FLOW_BITWISE) result.bits = op->flow == FLOW_MULTIPLY && has_zero ? 0 : UINT64_MAX;
@@ -124,7 +119,7 @@ static Undefined flow(const Step *step, unsigned lane, bool *is_moved) {
     return result;
 }
 
-static void propagate(const Step *step, LaneMask lanes) {
+static void propagate(UnwrittenCheck *check, const Step *step, LaneMask lanes) {
     const Instruction *instruction = step->instruction;
     const AluOp *op = &instruction->alu;
     alignas(64) uint64_t sources[ALU_MAX_SOURCES][WARP_SIZE] = {0}, moved[ALU_MAX_RESULTS][WARP_SIZE];
@@ -132,11 +127,11 @@ static void propagate(const Step *step, LaneMask lanes) {
     AluOperands operands = {.results = {moved[0], moved[1]}};
     EACH_LANE(lane, lanes) {
         bool is_moved;
-        results[lane] = flow(step, lane, &is_moved);
+        results[lane] = flow(check, step, lane, &is_moved);
         operands.lanes |= (LaneMask)is_moved << lane;
         for (unsigned i = 0; is_moved && i < op->source_count; i++)
             lane_set(sources[i], instruction->source_widths[i], lane,
-                     op->moved_sources >> i & 1 ? source_state(step, i, lane).bits
+                     op->moved_sources >> i & 1 ? source_state(check, step, i, lane).bits
                                                 : warp_read(step->warp, instruction, i, lane));
     }
     for (unsigned i = 0; i < ALU_MAX_SOURCES; i++) operands.sources[i] = sources[i];
@@ -145,51 +140,53 @@ static void propagate(const Step *step, LaneMask lanes) {
         EACH_LANE(lane, lanes) {
             Undefined result = results[lane];
             if (operands.lanes & LANE_BIT(lane)) result.bits = lane_get(moved[i], instruction->result_widths[i], lane);
-            registers_set(step->warp, instruction->results[i], instruction->result_widths[i], lane, result);
+            registers_set(check, step->warp, instruction->results[i], instruction->result_widths[i], lane, result);
         }
     }
 }
 
-void registers_step(const Step *step) {
+void registers_step(void *observer, const Step *step) {
+    UnwrittenCheck *check = observer;
     const Instruction *instruction = step->instruction;
     Opcode opcode = instruction->opcode;
     LaneMask undefined = 0;
     if (opcode == OP_EXCHANGE) return;
     if (opcode == OP_ALU) {
         for (unsigned i = 0; i < instruction->source_count; i++)
-            undefined |= registers_undefined_lanes(step->warp, instruction->sources[i]);
+            undefined |= registers_undefined_lanes(check, step->warp, instruction->sources[i]);
         undefined &= step->lanes;
-        if (undefined) propagate(step, undefined);
+        if (undefined) propagate(check, step, undefined);
     } else if (opcode == OP_BRANCH && instruction->guard != NO_SLOT) {
-        require_defined(step, instruction->guard, WIDTH_PREDICATE, USE_BRANCH);
+        require_defined(check, step, instruction->guard, WIDTH_PREDICATE, USE_BRANCH);
     } else if (opcode == OP_BARRIER && instruction->source_count > 2) {
-        require_defined(step, instruction->sources[2], WIDTH_PREDICATE, USE_BRANCH);
+        require_defined(check, step, instruction->sources[2], WIDTH_PREDICATE, USE_BRANCH);
     } else if (opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_ATOMIC || opcode == OP_CALL) {
-        astray = (Step){step->warp, instruction,
-                        registers_undefined_lanes(step->warp, instruction->sources[0]) & step->lanes};
-        require_defined(step, instruction->sources[0], WIDTH_64, USE_ADDRESS);
+        check->findings->undefined_addresses =
+            (Step){step->warp, instruction,
+                   registers_undefined_lanes(check, step->warp, instruction->sources[0]) & step->lanes};
+        require_defined(check, step, instruction->sources[0], WIDTH_64, USE_ADDRESS);
         for (unsigned i = 1; opcode == OP_ATOMIC && i < instruction->source_count; i++)
-            require_defined(step, instruction->sources[i], instruction->source_widths[i], USE_ATOMIC);
+            require_defined(check, step, instruction->sources[i], instruction->source_widths[i], USE_ATOMIC);
     }
     for (unsigned i = 0; i < instruction->result_count; i++)
-        define(step->warp, instruction->results[i], step->lanes & ~undefined);
+        define(check, step->warp, instruction->results[i], step->lanes & ~undefined);
 }
 
-static Undefined offered(const Exchange *exchange, unsigned lane) {
+static Undefined offered(const UnwrittenCheck *check, const Exchange *exchange, unsigned lane) {
     const Instruction *instruction = exchange->instructions[lane];
-    return registers_get(exchange->warp, instruction->sources[1], instruction->source_widths[1], lane);
+    return registers_get(check, exchange->warp, instruction->sources[1], instruction->source_widths[1], lane);
 }
 
-static Undefined received(const Exchange *exchange, unsigned lane) {
+static Undefined received(UnwrittenCheck *check, const Exchange *exchange, unsigned lane) {
     const Instruction *instruction = exchange->instructions[lane];
     if (exchange_is_shuffle(instruction->exchange.kind)) {
         unsigned from = exchange->source_lanes[lane];
-        return exchange->lanes & LANE_BIT(from) ? offered(exchange, from)
-                                                : (Undefined){UINT64_MAX, origin_of_shuffle(instruction, from)};
+        return exchange->lanes & LANE_BIT(from) ? offered(check, exchange, from)
+                                                : (Undefined){UINT64_MAX, origin_of_shuffle(check, instruction, from)};
     }
     Undefined result = {0};
-    EACH_LANE(from, exchange->warp->traced ? exchange->lanes : 0) {
-        Undefined value = offered(exchange, from);
+    EACH_LANE(from, exchange->warp->step_watchers ? exchange->lanes : 0) {
+        Undefined value = offered(check, exchange, from);
         if (!value.bits) continue;
         result.bits |= instruction->exchange.kind == EXCHANGE_BALLOT ? LANE_BIT(from) : UINT64_MAX;
         result.taint = value.taint | TAINT_COMPUTED;
@@ -197,16 +194,17 @@ static Undefined received(const Exchange *exchange, unsigned lane) {
     return result;
 }
 
-void registers_exchange(const Exchange *exchange) {
+void registers_exchange(void *observer, const Exchange *exchange) {
+    UnwrittenCheck *check = observer;
     Warp *warp = exchange->warp;
     ExchangeKind kind = exchange->instructions[lanes_first(exchange->lanes)]->exchange.kind;
-    if (kind == EXCHANGE_SYNC || (!warp->traced && (exchange->lanes == FULL_MASK || !exchange_is_shuffle(kind))))
+    if (kind == EXCHANGE_SYNC || (!warp->step_watchers && (exchange->lanes == FULL_MASK || !exchange_is_shuffle(kind))))
         return;
     Undefined values[WARP_SIZE];
-    EACH_LANE(lane, exchange->lanes) values[lane] = received(exchange, lane);
+    EACH_LANE(lane, exchange->lanes) values[lane] = received(check, exchange, lane);
     EACH_LANE(lane, exchange->lanes) {
         const Instruction *instruction = exchange->instructions[lane];
-        registers_set(warp, instruction->results[0], instruction->result_widths[0], lane, values[lane]);
-        if (instruction->result_count > 1) define(warp, instruction->results[1], LANE_BIT(lane));
+        registers_set(check, warp, instruction->results[0], instruction->result_widths[0], lane, values[lane]);
+        if (instruction->result_count > 1) define(check, warp, instruction->results[1], LANE_BIT(lane));
     }
 }

@@ -1,4 +1,4 @@
-// Which bits of a warp's registers are undefined. A warp is `traced` only while there are some.
+// Which bits of a warp's registers are undefined. The check watches a warp's steps only while there are some.
 #pragma once
 
 #include "simulator/checks/unwritten/origin.h"
@@ -9,10 +9,10 @@ typedef struct {
 } Undefined;
 
 // The lanes in which this source has undefined bits.
-LaneMask registers_undefined_lanes(const Warp *warp, Slot slot);
-Undefined registers_get(const Warp *warp, Slot slot, Width width, unsigned lane);
-void registers_set(Warp *warp, Slot slot, Width width, unsigned lane, Undefined value);
+LaneMask registers_undefined_lanes(const UnwrittenCheck *check, const Warp *warp, Slot slot);
+Undefined registers_get(const UnwrittenCheck *check, const Warp *warp, Slot slot, Width width, unsigned lane);
+void registers_set(UnwrittenCheck *check, Warp *warp, Slot slot, Width width, unsigned lane, Undefined value);
 
-void registers_step(const Step *step);
-void registers_exchange(const Exchange *exchange);
-void registers_forget(Warp *warp);
+void registers_step(void *observer, const Step *step);
+void registers_exchange(void *observer, const Exchange *exchange);
+void registers_forget(const UnwrittenCheck *check, Warp *warp);

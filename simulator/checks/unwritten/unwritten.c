@@ -1,166 +1,174 @@
 // Moves undefined bits between memory and registers.
 #include <string.h>
 
-#include "simulator/checks/observers.h"
 #include "simulator/checks/unwritten/memory.h"
-#include "simulator/measure/writers.h"
 
-static struct {
-    LaneMask lanes;
-    Place write;
-    unsigned writer;
-} suspects;
-
-void unwritten_suspect(unsigned lane, Place write, unsigned writer) {
-    suspects.lanes |= LANE_BIT(lane);
-    suspects.write = write;
-    suspects.writer = writer;
+static void on_early_read(void *state, const EarlyRead *read) {
+    UnwrittenCheck *check = state;
+    check->early_lanes |= LANE_BIT(read->lane);
+    check->early_write = read->write;
 }
 
-LaneMask unwritten_lanes(const Access *access) {
-    const Definedness *state = definedness_of(access->buffer, false);
+// The lanes whose bytes have never been written.
+static LaneMask unwritten_lanes(const UnwrittenCheck *check, const Access *access) {
+    const ShadowMemory *state = shadow_of(check, access->buffer, false);
     if (!state) return 0;
     if (buffer_host_can_reach(access->buffer))
-        EACH_LANE(lane, definedness_lanes(state, access))
-            definedness_refresh(access->buffer, access->offsets[lane], access->size);
-    return definedness_lanes(state, access);
+        EACH_LANE(lane, shadow_lanes(state, access))
+            shadow_refresh(check, access->buffer, access->offsets[lane], access->size);
+    return shadow_lanes(state, access);
 }
 
-static Undefined read_element(const Access *access, unsigned lane, unsigned element) {
-    const Definedness *state = definedness_of(access->buffer, true);
+static Undefined read_element(UnwrittenCheck *check, const Access *access, unsigned lane, unsigned element) {
+    const ShadowMemory *state = shadow_of(check, access->buffer, true);
     unsigned size = access->instruction->memory.element_size;
-    bool is_suspect = suspects.lanes & LANE_BIT(lane);
-    Undefined value = is_suspect ? (Undefined){UINT64_MAX >> (64 - 8 * size), 0}
-                                 : definedness_get(state, access->offsets[lane] + element * size, size);
-    if (value.bits && !value.taint) value.taint = origin_of_load(access, lane, state->fill);
-    if (is_suspect) origin_note_writer(value.taint, suspects.write, suspects.writer);
+    bool is_early = check->early_lanes & LANE_BIT(lane);
+    Undefined value = is_early ? (Undefined){UINT64_MAX >> (64 - 8 * size), 0}
+                               : shadow_get(state, access->offsets[lane] + element * size, size);
+    if (value.bits && !value.taint) value.taint = origin_of_load(check, access, lane, state->fill);
+    if (is_early) origin_note_writer(check, value.taint, check->early_write);
     value.bits = extend_loaded(value.bits, access->instruction->memory.type);
     return value;
 }
 
-static void load(const Access *access) {
+static void load(UnwrittenCheck *check, const Access *access) {
     const Instruction *instruction = access->instruction;
-    EACH_LANE(lane, unwritten_lanes(access) | suspects.lanes) {
+    EACH_LANE(lane, unwritten_lanes(check, access) | check->early_lanes) {
         for (unsigned i = 0; i < instruction->result_count; i++)
-            registers_set(access->warp, instruction->results[i], instruction->result_widths[i], lane,
-                          read_element(access, lane, i));
+            registers_set(check, access->warp, instruction->results[i], instruction->result_widths[i], lane,
+                          read_element(check, access, lane, i));
     }
-    suspects.lanes = 0;
+    check->early_lanes = 0;
 }
 
-static void store_undefined(const Access *access, unsigned source) {
+static void store_undefined(UnwrittenCheck *check, const Access *access, unsigned source) {
     const Instruction *instruction = access->instruction;
     unsigned size = instruction->memory.element_size;
     BufferKind kind = access->buffer->kind;
-    EACH_LANE(lane, registers_undefined_lanes(access->warp, instruction->sources[source]) & access->lanes) {
+    EACH_LANE(lane, registers_undefined_lanes(check, access->warp, instruction->sources[source]) & access->lanes) {
         Undefined value =
-            registers_get(access->warp, instruction->sources[source], instruction->source_widths[source], lane);
-        Definedness *state = definedness_of(access->buffer, true);
-        access->warp->stacks_traced |= kind == BUFFER_LOCAL;
+            registers_get(check, access->warp, instruction->sources[source], instruction->source_widths[source], lane);
+        ShadowMemory *state = shadow_of(check, access->buffer, true);
+        access->warp->stacks_watched |= kind == BUFFER_LOCAL;
         if (!(value.bits << (64 - 8 * size)) || kind == BUFFER_INTERNAL) continue;
         if (kind != BUFFER_SHARED && kind != BUFFER_LOCAL &&
-            (value.taint & TAINT_COMPUTED || origin_is_shuffle(value.taint)))
-            origin_report(value.taint, USE_STORE, &(Step){access->warp, instruction, LANE_BIT(lane)});
+            (value.taint & TAINT_COMPUTED || origin_is_shuffle(check, value.taint)))
+            origin_report(check, value.taint, USE_STORE, &(Step){access->warp, instruction, LANE_BIT(lane)});
         else if (state)
-            definedness_set(state, access->offsets[lane] + (source - 1) * size, size, value);
+            shadow_set(state, access->offsets[lane] + (source - 1) * size, size, value);
     }
 }
 
-static void on_access(const Access *access) {
+static void on_access(void *check, const Access *access) {
     if (access->kind == ACCESS_READ || (access->kind == ACCESS_UPDATE && access->instruction->memory.replaces))
-        load(access);
+        load(check, access);
     if (access->kind == ACCESS_READ) return;
     if (access->kind == ACCESS_UPDATE && !access->instruction->memory.replaces) {
-        EACH_LANE(lane, unwritten_lanes(access))
-            origin_report(read_element(access, lane, 0).taint, USE_ATOMIC,
+        EACH_LANE(lane, unwritten_lanes(check, access))
+            origin_report(check, read_element(check, access, lane, 0).taint, USE_ATOMIC,
                           &(Step){access->warp, access->instruction, LANE_BIT(lane)});
     }
-    Definedness *state = definedness_of(access->buffer, false);
-    if (state) definedness_define_lanes(state, access);
-    for (unsigned i = 1; access->warp->traced && access->kind == ACCESS_WRITE && i < access->instruction->source_count;
-         i++)
-        store_undefined(access, i);
+    ShadowMemory *state = shadow_of(check, access->buffer, false);
+    if (state) shadow_define_lanes(state, access);
+    for (unsigned i = 1;
+         access->warp->step_watchers && access->kind == ACCESS_WRITE && i < access->instruction->source_count; i++)
+        store_undefined(check, access, i);
 }
 
-static void copy_definedness(const Transfer *transfer, const Definedness *from, Definedness *to) {
+static void copy_shadow(const Transfer *transfer, const ShadowMemory *from, ShadowMemory *to) {
     for (size_t done = 0; done < transfer->bytes;) {
         bool is_aligned = ((transfer->to_offset + done) | (transfer->from_offset + done)) % 4 == 0;
         unsigned size = is_aligned && transfer->bytes - done >= 4 ? 4 : 1;
-        definedness_set(to, transfer->to_offset + done, size,
-                        definedness_get(from, transfer->from_offset + done, size));
+        shadow_set(to, transfer->to_offset + done, size, shadow_get(from, transfer->from_offset + done, size));
         done += size;
     }
     if (!to->fill.task && transfer->to_offset == transfer->from_offset) to->fill = from->fill;
 }
 
-static void on_transfer(const Transfer *transfer) {
+static void on_transfer(void *check, const Transfer *transfer) {
     if (!transfer->to) return;
-    if (transfer->from) definedness_refresh(transfer->from, transfer->from_offset, transfer->bytes);
-    const Definedness *from = transfer->from ? definedness_of(transfer->from, false) : NULL;
-    Definedness *to = definedness_of(transfer->to, from != NULL);
+    if (transfer->from) shadow_refresh(check, transfer->from, transfer->from_offset, transfer->bytes);
+    const ShadowMemory *from = transfer->from ? shadow_of(check, transfer->from, false) : NULL;
+    ShadowMemory *to = shadow_of(check, transfer->to, from != NULL);
     if (!to) return;
     if (from)
-        copy_definedness(transfer, from, to);
+        copy_shadow(transfer, from, to);
     else
-        definedness_fill(to, transfer->to_offset, transfer->bytes, true);
+        shadow_fill(to, transfer->to_offset, transfer->bytes, true);
     if (transfer->bytes < to->size) to->fill = (PartialFill){transfer->task, transfer->to_offset, transfer->bytes};
 }
 
-void checks_mark_unwritten(Buffer *buffer, size_t offset, size_t bytes) {
-    Definedness *state = checks_mode() == MODE_CHECK && bytes ? definedness_of(buffer, true) : NULL;
-    writers_forget(buffer, offset, bytes);
+void unwritten_mark(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes) {
+    ShadowMemory *state = bytes ? shadow_of(check, buffer, true) : NULL;
+
     if (!state) return;
-    definedness_fill(state, offset, bytes, false);
+    shadow_fill(state, offset, bytes, false);
     if (!buffer_host_can_reach(buffer)) return;
     state->baseline = xrealloc(state->baseline, buffer->size, 1);
     memcpy(state->baseline, buffer->data, buffer->size);
 }
 
 // Undefined bytes among defined ones may be a struct's padding, so they count only if they were computed with.
-static bool is_element_undefined(const Definedness *state, size_t offset, size_t size, Taint *taint) {
+static bool is_element_undefined(const ShadowMemory *state, size_t offset, size_t size, Taint *taint) {
     size_t undefined = 0;
     for (size_t at = offset; at < offset + size; at++) {
-        Undefined byte = definedness_get(state, at, 1);
+        Undefined byte = shadow_get(state, at, 1);
         undefined += byte.bits != 0;
         if (byte.bits && byte.taint) *taint = byte.taint;
     }
     return undefined == size || *taint & TAINT_COMPUTED;
 }
 
-void checks_output(Buffer *buffer, size_t offset, size_t count, size_t element_size, WarpbookSimWriters *writers) {
-    bool is_checking = checks_mode() == MODE_CHECK;
-    if (is_checking) definedness_refresh(buffer, offset, count * element_size);
-    const Definedness *state = is_checking ? definedness_of(buffer, false) : NULL;
-    WriterTally tally = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t at = offset + i * element_size;
-        Taint taint = 0;
-        bool is_undefined = state && is_element_undefined(state, at, element_size, &taint);
-        if (is_undefined && taint) origin_report_output(taint, buffer, at, (uint32_t)element_size);
-        if (!is_undefined || taint)
-            writers_count(&tally, buffer, at, element_size);
-        else if (!tally.writers.unwritten++)
-            tally.writers.first_unwritten = i;
-    }
-    *writers = writers_total(&tally);
+bool unwritten_inspect(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t size) {
+    shadow_refresh(check, buffer, offset, size);
+    const ShadowMemory *state = shadow_of(check, buffer, false);
+    Taint taint = 0;
+    if (!state || !is_element_undefined(state, offset, size, &taint)) return false;
+    if (taint) origin_report_output(check, taint, buffer, offset, (uint32_t)size);
+    return !taint;
 }
 
-static void on_block_finished(Block *block) {
-    for (size_t i = 0; i < block->grid->program->shared.count; i++) definedness_reset(&block->shared[i]);
+// The reverse of an early read: the first write came after a read that it was not ordered with.
+static void on_conflict(void *check, const Conflict *conflict) {
+    if (conflict->earlier.kind == SET_READS && conflict->later.stamp.flags & STAMP_FIRST_WRITE)
+        origins_note_late_write(check, conflict->earlier.stamp, conflict->later.stamp);
+}
+
+static void on_block_finished(void *check, Block *block) {
+    for (size_t i = 0; i < block->grid->program->shared.count; i++) shadow_reset(check, &block->shared[i]);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        registers_forget(warp);
-        definedness_free(&warp->local);
+        registers_forget(check, warp);
+        shadow_free(check, &warp->local);
     }
 }
 
-static void on_block_dropped(Block *block) {
-    for (size_t i = 0; i < block->grid->program->shared.count; i++) definedness_free(&block->shared[i]);
+static void on_block_dropped(void *check, Block *block) {
+    for (size_t i = 0; i < block->grid->program->shared.count; i++) shadow_free(check, &block->shared[i]);
 }
 
-const Observer unwritten_check = {.access = on_access,
-                                  .transfer = on_transfer,
-                                  .step = registers_step,
-                                  .exchange = registers_exchange,
-                                  .buffer_freed = definedness_free,
-                                  .block_finished = on_block_finished,
-                                  .block_dropped = on_block_dropped};
+static void free_check(void *state) {
+    UnwrittenCheck *check = state;
+    VEC_FREE(&check->origins);
+    map_free(&check->origin_numbers);
+    map_free(&check->first_of_buffer);
+    free(check);
+}
+
+UnwrittenCheck *unwritten_check_start(Findings *findings, ConflictFinder *finder) {
+    static const Observer OBSERVER = {.access = on_access,
+                                      .transfer = on_transfer,
+                                      .step = registers_step,
+                                      .exchange = registers_exchange,
+                                      .buffer_freed = shadow_free,
+                                      .block_finished = on_block_finished,
+                                      .block_dropped = on_block_dropped,
+                                      .free = free_check};
+    UnwrittenCheck *check = xmalloc(sizeof *check);
+    *check = (UnwrittenCheck){.findings = findings, .key = machine_new_note_key(findings->machine)};
+    machine_observe(findings->machine, &OBSERVER, check);
+    if (finder) {
+        LISTEN(&finder->early_reads, on_early_read, check);
+        LISTEN(&finder->conflicts, on_conflict, check);
+    }
+    return check;
+}

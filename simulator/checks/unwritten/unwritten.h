@@ -3,16 +3,17 @@
 // A value that a shuffle took from an inactive lane is followed in the same way, and reported as warp-mask.
 #pragma once
 
-#include "simulator/simulation/simulation.h"
+#include "simulator/findings/finding.h"
+#include "simulator/ordering/conflicts.h"
 
-// Whether this lane of the access in hand has an address made from an undefined value, which has been reported.
-bool unwritten_explains(const BadAccess *bad);
+typedef struct UnwrittenCheck UnwrittenCheck;
 
-// These are for the race check, which sees each access just before this check does.
+// With a `finder`, a read that finds its word written only by the luck of the schedule counts as unwritten too.
+// The machine owns the result.
+UnwrittenCheck *unwritten_check_start(Findings *findings, ConflictFinder *finder);
 
-// The lanes whose bytes have never been written.
-LaneMask unwritten_lanes(const Access *access);
-// The load in hand finds its word written only by luck: nothing orders that first write before it.
-void unwritten_suspect(unsigned lane, Place write, unsigned writer);
-// The reverse: the first write came after a read that it was not ordered with.
-void unwritten_note_late_write(Place read, Place write, unsigned writer);
+// Whatever these bytes hold, they now count as never written.
+void unwritten_mark(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes);
+// Judges one element of a checker's output. Returns whether it was never written, and reports it if it was written
+// with an undefined value.
+bool unwritten_inspect(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t size);

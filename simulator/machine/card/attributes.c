@@ -46,22 +46,22 @@ static const int common[ATTRIBUTE_COUNT] = {
     [115] = 1,                         // MemoryPoolsSupported
 };
 
-static uint32_t attribute_value(int attribute) {
+static uint32_t attribute_value(const Gpu *gpu, int attribute) {
     switch (attribute) {
-    case 16: return gpu.sm_count;                   // MultiProcessorCount
-    case 39: return gpu.per_sm[RESOURCE_THREADS];   // MaxThreadsPerMultiProcessor
-    case 75: return gpu.major;                      // ComputeCapabilityMajor
-    case 76: return gpu.minor;                      // ComputeCapabilityMinor
-    case 81: return gpu.per_sm[RESOURCE_SHARED];    // MaxSharedMemoryPerMultiprocessor
-    case 82: return gpu.per_sm[RESOURCE_REGISTERS]; // MaxRegistersPerMultiprocessor
-    case 97: return gpu_shared_ceiling();           // MaxSharedMemoryPerBlockOptin
-    case 106: return gpu.per_sm[RESOURCE_BLOCKS];   // MaxBlocksPerMultiprocessor
+    case 16: return gpu->sm_count;                   // MultiProcessorCount
+    case 39: return gpu->per_sm[RESOURCE_THREADS];   // MaxThreadsPerMultiProcessor
+    case 75: return gpu->major;                      // ComputeCapabilityMajor
+    case 76: return gpu->minor;                      // ComputeCapabilityMinor
+    case 81: return gpu->per_sm[RESOURCE_SHARED];    // MaxSharedMemoryPerMultiprocessor
+    case 82: return gpu->per_sm[RESOURCE_REGISTERS]; // MaxRegistersPerMultiprocessor
+    case 97: return gpu_shared_ceiling(gpu);         // MaxSharedMemoryPerBlockOptin
+    case 106: return gpu->per_sm[RESOURCE_BLOCKS];   // MaxBlocksPerMultiprocessor
     default: return (uint32_t)common[attribute];
     }
 }
 
-bool gpu_attribute(int attribute, int *value) {
+bool gpu_attribute(const Gpu *gpu, int attribute, int *value) {
     if (attribute < 1 || attribute >= ATTRIBUTE_COUNT) return false;
-    *value = (int)attribute_value(attribute);
+    *value = (int)attribute_value(gpu, attribute);
     return true;
 }

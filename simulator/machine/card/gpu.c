@@ -15,58 +15,50 @@ enum {
 
 #define DEFAULT_LIMITS \
     .stack_bytes = 1024, .printf_bytes = 8650752, .heap_bytes = 8 << 20, .pending_launches = 2048, .l2_fetch_bytes = 64
-#define SMALL_GPU \
-    { \
-        .name = "Simulated small GPU", .is_small = true, .major = 8, .sm_count = 4, \
-        .per_sm = {1024, 16, 65536, 64 * 1024}, DEFAULT_LIMITS \
-    }
 
-static const struct {
-    const char *model;
-    Gpu gpu;
-} models[] = {
-    {"small", SMALL_GPU},
-    {"h100",
-     {.name = "Simulated H100", .major = 9, .sm_count = 132, .per_sm = {2048, 32, 65536, 228 * 1024}, DEFAULT_LIMITS}},
-};
-
-Gpu gpu = SMALL_GPU;
-
-bool gpu_select(const char *model) {
-    for (size_t i = 0; i < COUNT_OF(models); i++) {
-        if (strcmp(models[i].model, model)) continue;
-        gpu = models[i].gpu;
-        return true;
-    }
-    return false;
+Gpu gpu_model(SimGpu model) {
+    static const Gpu MODELS[SIM_GPU_COUNT] = {
+        [SIM_GPU_SMALL] = {.name = "Simulated small GPU",
+                           .is_small = true,
+                           .major = 8,
+                           .sm_count = 4,
+                           .per_sm = {1024, 16, 65536, 64 * 1024},
+                           DEFAULT_LIMITS},
+        [SIM_GPU_H100] = {.name = "Simulated H100",
+                          .major = 9,
+                          .sm_count = 132,
+                          .per_sm = {2048, 32, 65536, 228 * 1024},
+                          DEFAULT_LIMITS},
+    };
+    return MODELS[model];
 }
 
-bool gpu_limit(int limit, size_t *value) {
+bool gpu_limit(const Gpu *gpu, int limit, size_t *value) {
     switch (limit) {
-    case LIMIT_STACK: *value = gpu.stack_bytes; return true;
-    case LIMIT_PRINTF: *value = gpu.printf_bytes; return true;
-    case LIMIT_HEAP: *value = gpu.heap_bytes; return true;
-    case LIMIT_PENDING_LAUNCHES: *value = gpu.pending_launches; return true;
-    case LIMIT_L2_FETCH: *value = gpu.l2_fetch_bytes; return true;
-    case LIMIT_PERSISTING_L2: *value = gpu.persisting_l2_bytes; return true;
+    case LIMIT_STACK: *value = gpu->stack_bytes; return true;
+    case LIMIT_PRINTF: *value = gpu->printf_bytes; return true;
+    case LIMIT_HEAP: *value = gpu->heap_bytes; return true;
+    case LIMIT_PENDING_LAUNCHES: *value = gpu->pending_launches; return true;
+    case LIMIT_L2_FETCH: *value = gpu->l2_fetch_bytes; return true;
+    case LIMIT_PERSISTING_L2: *value = gpu->persisting_l2_bytes; return true;
     default: return false;
     }
 }
 
 // How many warps of this kernel the registers of one SM hold.
-static uint32_t warps_by_registers(const Kernel *kernel) {
+static uint32_t warps_by_registers(const Gpu *gpu, const Kernel *kernel) {
     uint32_t per_warp = round_up((kernel->registers ? kernel->registers : 1) * WARP_SIZE, REGISTER_UNIT);
-    return gpu.per_sm[RESOURCE_REGISTERS] / SM_PARTITIONS / per_warp * SM_PARTITIONS;
+    return gpu->per_sm[RESOURCE_REGISTERS] / SM_PARTITIONS / per_warp * SM_PARTITIONS;
 }
 
-static uint32_t block_registers(const Kernel *kernel, uint32_t warps) {
+static uint32_t block_registers(const Gpu *gpu, const Kernel *kernel, uint32_t warps) {
     uint32_t taken = round_up(kernel->registers * WARP_SIZE, REGISTER_UNIT) * warps;
     // What is left over in each quarter is of no use to anyone, so the blocks are charged for it.
-    uint32_t least = gpu.per_sm[RESOURCE_REGISTERS] / (warps_by_registers(kernel) / warps + 1) + 1;
+    uint32_t least = gpu->per_sm[RESOURCE_REGISTERS] / (warps_by_registers(gpu, kernel) / warps + 1) + 1;
     return taken > least ? taken : least;
 }
 
-Occupancy gpu_occupancy(Kernel *kernel, uint32_t threads, size_t dynamic_shared) {
+Occupancy gpu_occupancy(const Gpu *gpu, Kernel *kernel, uint32_t threads, size_t dynamic_shared) {
     if (threads > MAX_BLOCK_THREADS) return (Occupancy){.limited_by = RESOURCE_THREADS};
     if (dynamic_shared > gpu_max_dynamic_shared(kernel)) return (Occupancy){.limited_by = RESOURCE_SHARED};
 
@@ -75,10 +67,10 @@ Occupancy gpu_occupancy(Kernel *kernel, uint32_t threads, size_t dynamic_shared)
     Occupancy occupancy = {.blocks_per_sm = UINT32_MAX};
     occupancy.per_block[RESOURCE_THREADS] = warps * WARP_SIZE;
     occupancy.per_block[RESOURCE_BLOCKS] = 1;
-    occupancy.per_block[RESOURCE_REGISTERS] = block_registers(kernel, warps);
+    occupancy.per_block[RESOURCE_REGISTERS] = block_registers(gpu, kernel, warps);
     occupancy.per_block[RESOURCE_SHARED] = round_up(shared, SHARED_UNIT);
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        uint32_t blocks = gpu.per_sm[resource] / occupancy.per_block[resource];
+        uint32_t blocks = gpu->per_sm[resource] / occupancy.per_block[resource];
         if (blocks >= occupancy.blocks_per_sm) continue;
         occupancy.blocks_per_sm = blocks;
         occupancy.limited_by = resource;
@@ -86,8 +78,8 @@ Occupancy gpu_occupancy(Kernel *kernel, uint32_t threads, size_t dynamic_shared)
     return occupancy;
 }
 
-uint32_t gpu_max_block_threads(const Kernel *kernel) {
-    uint32_t threads = warps_by_registers(kernel) * WARP_SIZE;
+uint32_t gpu_max_block_threads(const Gpu *gpu, const Kernel *kernel) {
+    uint32_t threads = warps_by_registers(gpu, kernel) * WARP_SIZE;
     if (threads > MAX_BLOCK_THREADS) threads = MAX_BLOCK_THREADS;
     return kernel->max_threads && kernel->max_threads < threads ? kernel->max_threads : threads;
 }
@@ -98,8 +90,8 @@ uint32_t gpu_max_dynamic_shared(Kernel *kernel) {
     return fixed < SHARED_PER_BLOCK ? SHARED_PER_BLOCK - fixed : 0;
 }
 
-uint32_t gpu_shared_ceiling(void) {
-    return gpu.per_sm[RESOURCE_SHARED] - SHARED_RESERVED_PER_BLOCK;
+uint32_t gpu_shared_ceiling(const Gpu *gpu) {
+    return gpu->per_sm[RESOURCE_SHARED] - SHARED_RESERVED_PER_BLOCK;
 }
 
 const char *gpu_resource_name(Resource resource) {
@@ -128,7 +120,7 @@ static bool shape_fits(const Launch *launch, Text *why) {
            axes_fit("grid", launch->grid, (Dim3){INT32_MAX, MAX_GRID_YZ, MAX_GRID_YZ}, why);
 }
 
-static CudaError check_resources(const Launch *launch, Text *why) {
+static CudaError check_resources(const Gpu *gpu, const Launch *launch, Text *why) {
     Kernel *kernel = launch->kernel;
     uint32_t threads = (uint32_t)dim3_volume(launch->block);
     if (kernel->max_threads && threads > kernel->max_threads) {
@@ -141,25 +133,26 @@ static CudaError check_resources(const Launch *launch, Text *why) {
                   launch->dynamic_shared, gpu_max_dynamic_shared(kernel));
         return CUDA_INVALID_VALUE;
     }
-    if (threads > gpu_max_block_threads(kernel)) {
+    if (threads > gpu_max_block_threads(gpu, kernel)) {
         text_addf(why, "at %" PRIu32 " registers a thread, a block can have %" PRIu32 " threads and not %" PRIu32,
-                  kernel->registers, gpu_max_block_threads(kernel), threads);
+                  kernel->registers, gpu_max_block_threads(gpu, kernel), threads);
         return CUDA_OUT_OF_RESOURCES;
     }
     return CUDA_OK;
 }
 
-static CudaError check_residency(const Launch *launch, Text *why) {
-    Occupancy occupancy = gpu_occupancy(launch->kernel, (uint32_t)dim3_volume(launch->block), launch->dynamic_shared);
-    uint32_t resident = occupancy.blocks_per_sm * gpu.sm_count;
+static CudaError check_residency(const Gpu *gpu, const Launch *launch, Text *why) {
+    Occupancy occupancy =
+        gpu_occupancy(gpu, launch->kernel, (uint32_t)dim3_volume(launch->block), launch->dynamic_shared);
+    uint32_t resident = occupancy.blocks_per_sm * gpu->sm_count;
     if (dim3_volume(launch->grid) <= resident) return CUDA_OK;
     text_addf(why, "its %" PRIu64 " blocks must all be resident, and the limit on %s allows %" PRIu32,
               dim3_volume(launch->grid), gpu_resource_name(occupancy.limited_by), resident);
     return CUDA_COOPERATIVE_TOO_LARGE;
 }
 
-CudaError gpu_check_launch(const Launch *launch, Text *why) {
+CudaError gpu_check_launch(const Gpu *gpu, const Launch *launch, Text *why) {
     if (!shape_fits(launch, why)) return CUDA_INVALID_CONFIGURATION;
-    CudaError error = check_resources(launch, why);
-    return error || !launch->cooperative ? error : check_residency(launch, why);
+    CudaError error = check_resources(gpu, launch, why);
+    return error || !launch->cooperative ? error : check_residency(gpu, launch, why);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "protocol/settings.h"
 #include "simulator/machine/card/cuda_error.h"
 #include "simulator/machine/memory/buffer.h"
 #include "simulator/program/address.h"
@@ -28,8 +29,6 @@ typedef struct {
     size_t stack_bytes, printf_bytes, heap_bytes, pending_launches, l2_fetch_bytes, persisting_l2_bytes;
 } Gpu;
 
-extern Gpu gpu;
-
 enum {
     SHARED_PER_BLOCK = 48 * 1024,     // unless the kernel asks for more with cudaFuncSetAttribute
     SHARED_RESERVED_PER_BLOCK = 1024, // what the system takes besides
@@ -47,12 +46,12 @@ enum {
     LIMIT_PERSISTING_L2,
 };
 
-// Makes `gpu` the model of this name, with its default limits; false for a name that is none.
-bool gpu_select(const char *model);
+// With its default limits.
+Gpu gpu_model(SimGpu model);
 // A cudaDeviceAttr's value; false for a number that is none.
-bool gpu_attribute(int attribute, int *value);
+bool gpu_attribute(const Gpu *gpu, int attribute, int *value);
 // A cudaLimit's value; false for a number that is none.
-bool gpu_limit(int limit, size_t *value);
+bool gpu_limit(const Gpu *gpu, int limit, size_t *value);
 
 typedef struct {
     uint32_t blocks_per_sm;
@@ -60,12 +59,12 @@ typedef struct {
     uint32_t per_block[RESOURCE_COUNT]; // rounded up as the hardware hands them out
 } Occupancy;
 
-Occupancy gpu_occupancy(Kernel *kernel, uint32_t threads, size_t dynamic_shared);
+Occupancy gpu_occupancy(const Gpu *gpu, Kernel *kernel, uint32_t threads, size_t dynamic_shared);
 // The most that one block of this kernel may have.
-uint32_t gpu_max_block_threads(const Kernel *kernel);
+uint32_t gpu_max_block_threads(const Gpu *gpu, const Kernel *kernel);
 uint32_t gpu_max_dynamic_shared(Kernel *kernel);
 // The most shared memory that any kernel can ask for.
-uint32_t gpu_shared_ceiling(void);
+uint32_t gpu_shared_ceiling(const Gpu *gpu);
 // "threads", "block slots", "registers" or "shared memory".
 const char *gpu_resource_name(Resource resource);
 
@@ -77,4 +76,4 @@ typedef struct {
 } Launch;
 
 // The hardware's answer to a launch from the host or the device. On failure `why` gains a clause with the numbers.
-CudaError gpu_check_launch(const Launch *launch, Text *why);
+CudaError gpu_check_launch(const Gpu *gpu, const Launch *launch, Text *why);

@@ -3,49 +3,50 @@
 
 #include "base/map.h"
 #include "simulator/machine/device_runtime/builtin.h"
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 #include "simulator/program/executable.h"
 
 enum { STREAM_TAIL = 3, STREAM_FIRE_AND_FORGET = 4, FIRST_HANDLE = 16 };
 
-// For each stream and event that kernels made, the last task in it.
-static VEC(Task *) handles;
-// From the address of a parameter buffer to its Launch.
-static Map prepared;
-
 static uint64_t fail(const ThreadCall *call, DeviceError failure) {
     failure.step = call->step;
     call->step.warp->last_error[call->lane] = failure.error;
-    EMIT(device_error, &failure);
+    EMIT(call->machine, device_error, &failure);
     return failure.error;
 }
 
-static Task **handle_at(uint64_t handle) {
-    return handle - FIRST_HANDLE < handles.count ? &handles.items[handle - FIRST_HANDLE] : NULL;
+static Task **handle_at(const ThreadCall *call, uint64_t handle) {
+    DeviceRuntime *runtime = &call->machine->device_runtime;
+    return handle - FIRST_HANDLE < runtime->handles.count ? &runtime->handles.items[handle - FIRST_HANDLE] : NULL;
 }
 
-static bool is_stream(uint64_t stream) {
-    return stream <= STREAM_FIRE_AND_FORGET || handle_at(stream);
+static bool is_stream(const ThreadCall *call, uint64_t stream) {
+    return stream <= STREAM_FIRE_AND_FORGET || handle_at(call, stream);
 }
 
 static void enqueue(const ThreadCall *call, Task *task, uint64_t stream) {
     task->is_tail = stream == STREAM_TAIL;
-    Task **last = stream < STREAM_TAIL ? &call->step.warp->block->last_child : handle_at(stream);
-    if (last) task_follow(task, *last), *last = task;
+    Task **last = stream < STREAM_TAIL ? &call->step.warp->block->last_child : handle_at(call, stream);
+    if (last) {
+        task_follow(task, *last);
+        *last = task;
+    }
     task_submit_child(task, &call->step);
 }
 
 // (kernel, grid, block, dynamic shared memory)
 static uint64_t get_parameter_buffer(const ThreadCall *call) {
     const uint64_t *arguments = call->arguments;
-    const Symbol *symbol = symbol_of_function(&executable, arguments[0]);
-    Buffer *buffer =
-        symbol && symbol->kernel ? buffer_new(BUFFER_INTERNAL, symbol->kernel->parameter_bytes, NO_PLACE) : NULL;
+    const Symbol *symbol = symbol_of_function(&call->machine->executable, arguments[0]);
+    Buffer *buffer = symbol && symbol->kernel
+                         ? buffer_new(call->machine, BUFFER_INTERNAL, symbol->kernel->parameter_bytes, NO_PLACE)
+                         : NULL;
     if (!buffer) {
         fail(call, (DeviceError){.error = CUDA_INVALID_DEVICE_FUNCTION, .function = "the launch"});
         return 0;
     }
-    Launch *launch = map_at(&prepared, buffer->address)->pointer = xmalloc(sizeof *launch);
+    Launch *launch = map_at(&call->machine->device_runtime.prepared_launches, buffer->address)->pointer =
+        xmalloc(sizeof *launch);
     *launch = (Launch){.kernel = symbol->kernel,
                        .grid = {(uint32_t)arguments[1], (uint32_t)arguments[2], (uint32_t)arguments[3]},
                        .block = {(uint32_t)arguments[4], (uint32_t)arguments[5], (uint32_t)arguments[6]},
@@ -55,22 +56,23 @@ static uint64_t get_parameter_buffer(const ThreadCall *call) {
 
 // (parameter buffer, stream)
 static uint64_t launch_child(const ThreadCall *call) {
-    MapValue *entry = map_find(&prepared, call->arguments[0]);
+    MapValue *entry = map_find(&call->machine->device_runtime.prepared_launches, call->arguments[0]);
     if (!entry || !entry->pointer)
         return fail(call, (DeviceError){.error = CUDA_INVALID_VALUE, .function = "the launch"});
     Launch *launch = entry->pointer;
     entry->pointer = NULL;
-    Buffer *parameters = buffer_near(call->arguments[0]);
+    Buffer *parameters = buffer_near(call->machine, call->arguments[0]);
     Text why = {0};
-    CudaError error = gpu_check_launch(launch, &why);
-    if (!error && !is_stream(call->arguments[1])) error = CUDA_INVALID_HANDLE;
-    if (!error && machine.pending_launches >= gpu.pending_launches) error = CUDA_PENDING_COUNT_EXCEEDED;
+    CudaError error = gpu_check_launch(&call->machine->gpu, launch, &why);
+    if (!error && !is_stream(call, call->arguments[1])) error = CUDA_INVALID_HANDLE;
+    if (!error && call->machine->pending_launches >= call->machine->gpu.pending_launches)
+        error = CUDA_PENDING_COUNT_EXCEEDED;
     if (error)
         fail(call, (DeviceError){.error = error, .function = "the launch", .launch = launch, .why = why.data});
     else
-        enqueue(call, task_new_grid(launch, parameters->data), call->arguments[1]);
+        enqueue(call, task_new_grid(call->machine, launch, parameters->data), call->arguments[1]);
     text_free(&why);
-    buffer_free(parameters, NO_PLACE);
+    buffer_free(call->machine, parameters, NO_PLACE);
     free(launch);
     return error;
 }
@@ -78,7 +80,8 @@ static uint64_t launch_child(const ThreadCall *call) {
 static uint64_t peek_at_last_error(const ThreadCall *call) {
     CudaError error = call->step.warp->last_error[call->lane];
     if (error)
-        EMIT(device_error_read, &(DeviceError){.step = call->step, .error = error, .function = "cudaGetLastError"});
+        EMIT(call->machine, device_error_read,
+             &(DeviceError){.step = call->step, .error = error, .function = "cudaGetLastError"});
     return error;
 }
 
@@ -89,27 +92,28 @@ static uint64_t get_last_error(const ThreadCall *call) {
 }
 
 // Answers through the pointer that is the first argument.
-static uint64_t give(const ThreadCall *call, uint64_t value, unsigned size) {
+static uint64_t answer(const ThreadCall *call, uint64_t value, unsigned size) {
     access_poke(&call->step, call->arguments[0], value, size);
     return CUDA_OK;
 }
 
 static uint64_t create_handle(const ThreadCall *call) {
-    VEC_PUSH(&handles, NULL);
-    return give(call, FIRST_HANDLE + handles.count - 1, sizeof(uint64_t));
+    DeviceRuntime *runtime = &call->machine->device_runtime;
+    VEC_PUSH(&runtime->handles, NULL);
+    return answer(call, FIRST_HANDLE + runtime->handles.count - 1, sizeof(uint64_t));
 }
 
 static uint64_t destroy_handle(const ThreadCall *call) {
-    if (handle_at(call->arguments[0])) return CUDA_OK;
+    if (handle_at(call, call->arguments[0])) return CUDA_OK;
     return fail(call, (DeviceError){.error = CUDA_INVALID_HANDLE, .function = "destroying a stream or event"});
 }
 
 static uint64_t enqueue_marker(const ThreadCall *call, const char *function, uint64_t stream, uint64_t event,
                                bool records) {
-    Task **recorded = handle_at(event);
-    if (!recorded || !is_stream(stream))
+    Task **recorded = handle_at(call, event);
+    if (!recorded || !is_stream(call, stream))
         return fail(call, (DeviceError){.error = CUDA_INVALID_HANDLE, .function = function});
-    Task *marker = task_new_action(NULL, NULL);
+    Task *marker = task_new_action(call->machine, NULL, NULL);
     marker->what = function;
     if (records)
         *recorded = marker;
@@ -134,8 +138,8 @@ static void run_transfer(Task *task, void *context, bool cancelled) {
     free(transfer);
 }
 
-static Buffer *locate(uint64_t address, size_t bytes, size_t *offset) {
-    Buffer *buffer = buffer_near(address);
+static Buffer *locate(const ThreadCall *call, uint64_t address, size_t bytes, size_t *offset) {
+    Buffer *buffer = buffer_near(call->machine, address);
     if (!buffer || !buffer_holds(buffer, address, bytes)) return NULL;
     *offset = address - buffer->address;
     return buffer;
@@ -145,11 +149,12 @@ static Buffer *locate(uint64_t address, size_t bytes, size_t *offset) {
 static uint64_t enqueue_transfer(const ThreadCall *call, const char *function, bool copies, uint64_t stream) {
     Transfer transfer = {.bytes = call->arguments[2], .fill = (uint8_t)call->arguments[1]};
     if (!transfer.bytes) return CUDA_OK;
-    transfer.to = locate(call->arguments[0], transfer.bytes, &transfer.to_offset);
-    if (copies) transfer.from = locate(call->arguments[1], transfer.bytes, &transfer.from_offset);
-    if (!transfer.to || (copies && !transfer.from) || !is_stream(stream))
+    transfer.to = locate(call, call->arguments[0], transfer.bytes, &transfer.to_offset);
+    if (copies) transfer.from = locate(call, call->arguments[1], transfer.bytes, &transfer.from_offset);
+    if (!transfer.to || (copies && !transfer.from) || !is_stream(call, stream))
         return fail(call, (DeviceError){.error = CUDA_INVALID_VALUE, .function = function});
-    Task *task = task_new_action(run_transfer, memcpy(xmalloc(sizeof transfer), &transfer, sizeof transfer));
+    Task *task =
+        task_new_action(call->machine, run_transfer, memcpy(xmalloc(sizeof transfer), &transfer, sizeof transfer));
     task->what = function;
     enqueue(call, task, stream);
     return CUDA_OK;
@@ -165,7 +170,7 @@ static uint64_t fill_async(const ThreadCall *call) {
 
 static uint64_t allocate(const ThreadCall *call) {
     uint64_t address = builtin_malloc(call, call->arguments[1]);
-    give(call, address, sizeof address);
+    answer(call, address, sizeof address);
     return address ? CUDA_OK : fail(call, (DeviceError){.error = CUDA_OUT_OF_MEMORY, .function = "cudaMalloc"});
 }
 
@@ -174,52 +179,63 @@ static uint64_t release(const ThreadCall *call) {
     return CUDA_OK;
 }
 
-static uint64_t string_on_device(const char *string) {
-    static Map copies;
-    MapValue *copy = map_at(&copies, (uintptr_t)string);
+static uint64_t string_on_device(const ThreadCall *call, const char *string) {
+    MapValue *copy = map_at(&call->machine->device_runtime.error_strings, (uintptr_t)string);
     Buffer *buffer = copy->pointer;
-    if (!buffer || !buffer->data) buffer = copy->pointer = buffer_new(BUFFER_INTERNAL, strlen(string) + 1, NO_PLACE);
+    if (!buffer || !buffer->data)
+        buffer = copy->pointer = buffer_new(call->machine, BUFFER_INTERNAL, strlen(string) + 1, NO_PLACE);
     if (!buffer) return 0;
     memcpy(buffer->data, string, buffer->size);
     return buffer->address;
 }
 
 static uint64_t get_error_name(const ThreadCall *call) {
-    return string_on_device(cuda_error_name((CudaError)call->arguments[0]));
+    return string_on_device(call, cuda_error_name((CudaError)call->arguments[0]));
 }
 
 static uint64_t get_error_string(const ThreadCall *call) {
-    return string_on_device(cuda_error_description((CudaError)call->arguments[0]));
+    return string_on_device(call, cuda_error_description((CudaError)call->arguments[0]));
 }
 
 static uint64_t get_attribute(const ThreadCall *call) {
     int value;
-    if (gpu_attribute((int)call->arguments[1], &value)) return give(call, (uint64_t)value, sizeof value);
+    if (gpu_attribute(&call->machine->gpu, (int)call->arguments[1], &value))
+        return answer(call, (uint64_t)value, sizeof value);
     return fail(call, (DeviceError){.error = CUDA_INVALID_VALUE, .function = "cudaDeviceGetAttribute"});
 }
 
 static uint64_t get_limit(const ThreadCall *call) {
     size_t value;
-    if (gpu_limit((int)call->arguments[1], &value)) return give(call, value, sizeof value);
+    if (gpu_limit(&call->machine->gpu, (int)call->arguments[1], &value)) return answer(call, value, sizeof value);
     return fail(call, (DeviceError){.error = CUDA_INVALID_VALUE, .function = "cudaDeviceGetLimit"});
 }
 
 // (answer, kernel, threads, dynamic shared memory)
 static uint64_t get_occupancy(const ThreadCall *call) {
-    const Symbol *symbol = symbol_of_function(&executable, call->arguments[1]);
+    const Symbol *symbol = symbol_of_function(&call->machine->executable, call->arguments[1]);
     if (!symbol || !symbol->kernel || (int32_t)call->arguments[2] <= 0)
         return fail(call, (DeviceError){.error = CUDA_INVALID_VALUE,
                                         .function = "cudaOccupancyMaxActiveBlocksPerMultiprocessor"});
-    return give(call, gpu_occupancy(symbol->kernel, (uint32_t)call->arguments[2], call->arguments[3]).blocks_per_sm,
-                sizeof(int));
+    return answer(call,
+                  gpu_occupancy(&call->machine->gpu, symbol->kernel, (uint32_t)call->arguments[2], call->arguments[3])
+                      .blocks_per_sm,
+                  sizeof(int));
 }
 
-static uint64_t give_zero(const ThreadCall *call) {
-    return give(call, 0, sizeof(int));
+static uint64_t answer_zero(const ThreadCall *call) {
+    return answer(call, 0, sizeof(int));
 }
 
-static uint64_t give_one(const ThreadCall *call) {
-    return give(call, 1, sizeof(int));
+static uint64_t answer_one(const ThreadCall *call) {
+    return answer(call, 1, sizeof(int));
+}
+
+void device_runtime_free(DeviceRuntime *runtime) {
+    VEC_FREE(&runtime->handles);
+    for (size_t i = 0; i < runtime->prepared_launches.capacity; i++)
+        free(runtime->prepared_launches.entries[i].value.pointer);
+    map_free(&runtime->prepared_launches);
+    map_free(&runtime->error_strings);
 }
 
 const Builtin DEVICE_RUNTIME[] = {
@@ -240,9 +256,9 @@ const Builtin DEVICE_RUNTIME[] = {
     {"MemsetAsync", fill_async, BUILTIN_LAUNCHES},
     {"Malloc", allocate, BUILTIN_ALLOCATES},
     {"Free", release, BUILTIN_ALLOCATES},
-    {"GetDevice", give_zero, BUILTIN_OTHER},
-    {"GetDeviceCount", give_one, BUILTIN_OTHER},
-    {"DeviceGetCacheConfig", give_zero, BUILTIN_OTHER},
+    {"GetDevice", answer_zero, BUILTIN_OTHER},
+    {"GetDeviceCount", answer_one, BUILTIN_OTHER},
+    {"DeviceGetCacheConfig", answer_zero, BUILTIN_OTHER},
     {"DeviceGetAttribute", get_attribute, BUILTIN_OTHER},
     {"DeviceGetLimit", get_limit, BUILTIN_OTHER},
     {"OccupancyMaxActiveBlocksPerMultiprocessor", get_occupancy, BUILTIN_OTHER},

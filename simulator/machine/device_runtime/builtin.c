@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "simulator/machine/device_runtime/device_printf.h"
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 enum { MAX_STRING = 1 << 16 };
 
@@ -24,16 +24,17 @@ static uint64_t read_argument(void *context, size_t offset, unsigned size) {
 
 static uint64_t run_printf(const ThreadCall *call) {
     if (!call->arguments[0]) return (uint64_t)-1;
+    DeviceOutput *output = &call->machine->output;
     Text format = {0}, dropped = {0};
     read_string((void *)call, call->arguments[0], &format);
-    bool lost = device_output.calls >= gpu.printf_bytes / BYTES_PER_PRINTF;
-    EMIT(print, &(Print){call->step, text_string(&format), lost});
-    if (!lost && !device_output.calls++) {
-        device_output.first_place = call->step.instruction->place;
-        device_output.first_task = warp_task(call->step.warp);
+    bool lost = output->calls >= call->machine->gpu.printf_bytes / BYTES_PER_PRINTF;
+    EMIT(call->machine, print, &(Print){call->step, text_string(&format), lost});
+    if (!lost && !output->calls++) {
+        output->first_place = call->step.instruction->place;
+        output->first_task = warp_task(call->step.warp);
     }
     int result = device_printf_render(text_string(&format), &(PrintfReader){read_argument, read_string, (void *)call},
-                                      lost ? &dropped : &device_output.text);
+                                      lost ? &dropped : &output->text);
     text_free(&format);
     text_free(&dropped);
     return (uint64_t)result;
@@ -43,34 +44,34 @@ static uint64_t run_printf(const ThreadCall *call) {
 static uint64_t run_assert(const ThreadCall *call) {
     Warp *warp = call->step.warp;
     Dim3 block = warp->block->index, thread = dim3_index(warp_task(warp)->launch.block, warp_thread(warp, call->lane));
-    Text condition = {0}, *out = &device_output.asserts;
+    Text condition = {0}, *out = &call->machine->output.asserts;
     read_string((void *)call, call->arguments[0], &condition);
     read_string((void *)call, call->arguments[1], out);
     text_addf(out, ":%u: ", (unsigned)call->arguments[2]);
     read_string((void *)call, call->arguments[3], out);
     text_addf(out, ": block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", block.x, block.y, block.z,
               thread.x, thread.y, thread.z, text_string(&condition));
-    EMIT(assertion, &(Assertion){call->step, text_string(&condition)});
+    EMIT(call->machine, assertion, &(Assertion){call->step, text_string(&condition)});
     text_free(&condition);
     machine_raise(warp, CUDA_ASSERT);
     return 0;
 }
 
 uint64_t builtin_malloc(const ThreadCall *call, size_t bytes) {
-    Buffer *buffer = buffer_new(BUFFER_HEAP, bytes, call->step.instruction->place);
+    Buffer *buffer = buffer_new(call->machine, BUFFER_HEAP, bytes, call->step.instruction->place);
     if (buffer)
-        buffer->is_own = warp_task(call->step.warp)->is_own;
+        buffer->from_checker = warp_task(call->step.warp)->from_checker;
     else
-        EMIT(heap_failure, &(HeapFailure){call->step, bytes, buffer_heap_in_use()});
+        EMIT(call->machine, heap_failure, &(HeapFailure){call->step, bytes, call->machine->memory.heap_bytes});
     return buffer ? buffer->address : 0;
 }
 
 void builtin_free(const ThreadCall *call, uint64_t address) {
     if (!address) return;
-    Buffer *buffer = buffer_near(address);
+    Buffer *buffer = buffer_near(call->machine, address);
     bool is_heap_start = buffer && buffer->kind == BUFFER_HEAP && buffer->address == address;
     if (is_heap_start && buffer->data) {
-        buffer_free(buffer, call->step.instruction->place);
+        buffer_free(call->machine, buffer, call->step.instruction->place);
         return;
     }
     BadAccess bad = {call->step.warp,    call->step.instruction, call->lane, is_heap_start ? BAD_DOUBLE_FREE : BAD_FREE,
@@ -104,11 +105,11 @@ const Builtin *builtin_named(const char *name) {
 void builtin_run(const Step *step) {
     const Instruction *instruction = step->instruction;
     EACH_LANE(lane, step->lanes) {
-        ThreadCall call = {{step->warp, instruction, LANE_BIT(lane)}, lane, {0}};
+        ThreadCall call = {step->warp->machine, {step->warp, instruction, LANE_BIT(lane)}, lane, {0}};
         for (unsigned i = 0; i < instruction->source_count; i++)
             call.arguments[i] = warp_read(step->warp, instruction, i, lane);
         uint64_t result = instruction->builtin.function->run(&call);
         if (instruction->result_count) warp_write(step->warp, instruction, 0, lane, result);
     }
-    machine.memory_version++;
+    step->warp->machine->memory.version++;
 }

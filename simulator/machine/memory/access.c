@@ -1,6 +1,6 @@
 // Loads, stores and atomics. The lanes that touch one buffer are checked, announced and served together.
+#include "simulator/machine/internal.h"
 #include "simulator/machine/memory/region.h"
-#include "simulator/machine/state.h"
 #include "simulator/program/address.h"
 
 static uint64_t read_bytes(const uint8_t *at, unsigned size) {
@@ -73,19 +73,20 @@ static bool update(const Access *access) {
 }
 
 static void serve(const Access *access) {
-    if (access->buffer != &access->warp->block->grid->parameters) EMIT(access, access);
+    Warp *warp = access->warp;
+    if (access->buffer != &warp->block->grid->parameters) EMIT(warp->machine, access, access);
     if (access->kind == ACCESS_READ)
         load(access);
     else if (access->kind == ACCESS_WRITE ? store(access) : update(access))
-        ++*(access->buffer->kind == BUFFER_LOCAL ? &access->warp->local_version : &machine.memory_version);
+        ++*(access->buffer->kind == BUFFER_LOCAL ? &warp->local_version : &warp->machine->memory.version);
 }
 
-// Finds which of the lanes fit the target, and their offsets into it.
-VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Target target, uint32_t size,
+// Finds which of the lanes fit the region, and their offsets into it.
+VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Region region, uint32_t size,
                                      LaneMask lanes, uint32_t *restrict offsets) {
-    if (target.size < size) return 0;
-    uint64_t to_offset = offset - target.address, last = target.size - size, wrong = 0;
-    uint64_t misaligned = size - 1, base_bits = target.address & misaligned;
+    if (region.size < size) return 0;
+    uint64_t to_offset = offset - region.address, last = region.size - size, wrong = 0;
+    uint64_t misaligned = size - 1, base_bits = region.address & misaligned;
     ALL_LANES(lane) {
         uint64_t at = bases[lane] + to_offset;
         offsets[lane] = (uint32_t)at;
@@ -113,17 +114,17 @@ static bool is_allowed(const Buffer *buffer, AccessKind kind) {
 }
 
 void access_fail(const BadAccess *access, CudaError fault) {
-    EMIT(bad_access, access);
+    EMIT(access->warp->machine, bad_access, access);
     if (fault) machine_raise(access->warp, fault);
 }
 
 // A load keeps the elements that do exist, since the optimiser widens loads past the end of shared arrays.
-static void refuse_lane(const Access *access, Target target, unsigned lane, uint64_t address) {
+static void refuse_lane(const Access *access, Region region, unsigned lane, uint64_t address) {
     const Instruction *instruction = access->instruction;
     BadAccess bad = {access->warp,         instruction,        lane,
                      .kind = access->kind, .address = address, .size = extent_of(access, address)};
     Buffer frame;
-    CudaError fault = target_explain(target, &bad, &frame);
+    CudaError fault = region_explain(region, &bad, &frame);
     access_fail(&bad, fault);
     unsigned size = instruction->memory.element_size;
     for (unsigned i = 0; i < instruction->result_count; i++) {
@@ -134,12 +135,12 @@ static void refuse_lane(const Access *access, Target target, unsigned lane, uint
     }
 }
 
-static Target find_target(Warp *warp, uint64_t address) {
-    Buffer **recent = &machine.recent_buffers[warp->pc % COUNT_OF(machine.recent_buffers)], *guess = *recent;
-    if (guess && buffer_holds(guess, address, 1)) return (Target){guess, guess->address, guess->size};
-    Target target = target_of(warp, address);
-    if (address_is_global(address)) *recent = target.buffer;
-    return target;
+static Region find_region(Warp *warp, uint64_t address) {
+    Buffer **recent = &warp->machine->memory.recent[warp->pc % RECENT_BUFFERS], *guess = *recent;
+    if (guess && buffer_holds(guess, address, 1)) return (Region){guess, guess->address, guess->size};
+    Region region = region_at(warp, address);
+    if (address_is_global(address)) *recent = region.buffer;
+    return region;
 }
 
 // Copies a value for each lane, and returns whether any differed.
@@ -170,13 +171,13 @@ static inline void move_variable(const Step *step, uint8_t *stacks, unsigned siz
 static bool serve_variable(const Step *step, uint64_t base) {
     const MemoryOp *memory = &step->instruction->memory;
     uint64_t address = base + (uint64_t)memory->offset, size = (uint64_t)memory->element_size * memory->element_count;
-    if (!address_is_local(address) || step->warp->traced || step->warp->stacks_traced ||
+    if (!address_is_local(address) || step->warp->step_watchers || step->warp->stacks_watched ||
         step->instruction->opcode == OP_ATOMIC || memory->element_size < 4 || address & (size - 1))
         return false;
-    Target target = target_of(step->warp, address);
-    uint64_t offset = address - target.address;
-    if (offset >= target.size || size > target.size - offset) return false;
-    uint8_t *stacks = target.buffer->data + local_offset(local_start_of(address) + (uint32_t)offset, 0);
+    Region region = region_at(step->warp, address);
+    uint64_t offset = address - region.address;
+    if (offset >= region.size || size > region.size - offset) return false;
+    uint8_t *stacks = region.buffer->data + local_offset(local_start_of(address) + (uint32_t)offset, 0);
     if (memory->element_size == 4)
         move_variable(step, stacks, 4);
     else
@@ -200,18 +201,18 @@ void access_run(const Step *step) {
         unsigned first = lanes_first(left);
         uint64_t address = bases[first] + (uint64_t)memory->offset;
         if (memory->strength != STRENGTH_PLAIN && instruction->result_count) step->warp->polled_address = address;
-        Target target = find_target(step->warp, address);
-        access.buffer = target.buffer;
+        Region region = find_region(step->warp, address);
+        access.buffer = region.buffer;
         access.lanes =
-            is_allowed(target.buffer, access.kind)
-                ? fit_lanes(bases, (uint64_t)memory->offset, target, extent_of(&access, address), left, access.offsets)
+            is_allowed(region.buffer, access.kind)
+                ? fit_lanes(bases, (uint64_t)memory->offset, region, extent_of(&access, address), left, access.offsets)
                 : 0;
         if (!(access.lanes & LANE_BIT(first))) {
             access.lanes = LANE_BIT(first);
-            refuse_lane(&access, target, first, address);
+            refuse_lane(&access, region, first, address);
             continue;
         }
-        if (target.buffer->kind == BUFFER_LOCAL) {
+        if (region.buffer->kind == BUFFER_LOCAL) {
             uint32_t start = local_start_of(address);
             ALL_LANES(lane)
                 access.offsets[lane] = local_offset(start + access.offsets[lane], lane) & -(access.lanes >> lane & 1);
@@ -221,13 +222,13 @@ void access_run(const Step *step) {
 }
 
 bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size) {
-    Target target = target_of(warp, address);
-    uint64_t offset = address - target.address;
-    if (!target.buffer || offset >= target.size || size > target.size - offset) return false;
+    Region region = region_at(warp, address);
+    uint64_t offset = address - region.address;
+    if (!region.buffer || offset >= region.size || size > region.size - offset) return false;
     for (size_t i = 0; i < size; i++, offset++) {
-        bool is_local = target.buffer->kind == BUFFER_LOCAL;
+        bool is_local = region.buffer->kind == BUFFER_LOCAL;
         ((uint8_t *)bytes)[i] =
-            target.buffer->data[is_local ? local_offset(local_start_of(address) + (uint32_t)offset, lane) : offset];
+            region.buffer->data[is_local ? local_offset(local_start_of(address) + (uint32_t)offset, lane) : offset];
     }
     return true;
 }
@@ -236,7 +237,10 @@ void access_poke(const Step *step, uint64_t address, uint64_t value, unsigned si
     // A made-up store whose operands are constants, so that observers see it like any other.
     uint64_t operands[2][WARP_SIZE];
     Width width = size == 8 ? WIDTH_64 : WIDTH_32;
-    ALL_LANES(lane) operands[0][lane] = address, lane_set(operands[1], width, lane, value);
+    ALL_LANES(lane) {
+        operands[0][lane] = address;
+        lane_set(operands[1], width, lane, value);
+    }
     Instruction store = {
         .opcode = OP_STORE,
         .source_count = 2,

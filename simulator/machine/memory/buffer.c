@@ -4,49 +4,28 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 enum { SMALLEST_GAP = 1 << 16, HEAP_GRANULE = 16, HUGE_PAGE = 1 << 21 };
 
-static struct { uint64_t start, next, end; } space;
-static VEC(Buffer *) placed;  // in order of address
-static VEC(Buffer *) adopted; // the newest last
-static size_t capacity = (size_t)2 << 30, device_bytes, heap_bytes;
-
-void buffer_set_capacity(size_t bytes) {
-    capacity = bytes;
-}
-
-size_t buffer_capacity(void) {
-    return capacity;
-}
-
-size_t buffer_bytes_in_use(void) {
-    return device_bytes;
-}
-
-size_t buffer_heap_in_use(void) {
-    return heap_bytes;
-}
-
-static void reserve_space(void) {
-    for (size_t size = (size_t)1 << 45; !space.start && size > SMALLEST_GAP; size /= 2) {
+static void reserve_space(Memory *memory) {
+    for (size_t size = (size_t)1 << 45; !memory->start && size > SMALLEST_GAP; size /= 2) {
         void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) continue;
-        space.start = space.next = (uintptr_t)start;
-        space.end = space.start + size;
+        memory->start = memory->next = (uintptr_t)start;
+        memory->end = memory->start + size;
     }
 }
 
-// The gaps start wide enough for any 32-bit index, and narrow so that they never take more than half of the space.
-static uint64_t take_address(BufferKind kind, size_t size) {
-    reserve_space();
-    uint64_t middle = space.start + (space.end - space.start) / 2;
+// The gaps start wide enough for any 32-bit index, and narrow so that they never take more than half of the memory->
+static uint64_t take_address(Memory *memory, BufferKind kind, size_t size) {
+    reserve_space(memory);
+    uint64_t middle = memory->start + (memory->end - memory->start) / 2;
     bool is_minor = kind == BUFFER_HEAP || kind == BUFFER_INTERNAL;
-    uint64_t gap = SMALLEST_GAP + (is_minor || space.next > middle ? 0 : (middle - space.next) / 512);
-    uint64_t address = round_up(space.next + gap / 2 + 1, SMALLEST_GAP);
-    if (address + size + gap > space.end) return 0;
-    space.next = address + size + gap / 2;
+    uint64_t gap = SMALLEST_GAP + (is_minor || memory->next > middle ? 0 : (middle - memory->next) / 512);
+    uint64_t address = round_up(memory->next + gap / 2 + 1, SMALLEST_GAP);
+    if (address + size + gap > memory->end) return 0;
+    memory->next = address + size + gap / 2;
     return address;
 }
 
@@ -98,36 +77,39 @@ static size_t charge_for(BufferKind kind, size_t size) {
     return kind == BUFFER_ADOPTED || kind == BUFFER_INTERNAL ? 0 : size;
 }
 
-static size_t *account_for(BufferKind kind) {
-    return kind == BUFFER_HEAP ? &heap_bytes : &device_bytes;
+static size_t *account_for(Memory *memory, BufferKind kind) {
+    return kind == BUFFER_HEAP ? &memory->heap_bytes : &memory->device_bytes;
 }
 
-Buffer *buffer_new(BufferKind kind, size_t size, Place place) {
+Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) {
+    Memory *memory = &machine->memory;
     // Offsets into a buffer have 32 bits.
     if (size > UINT32_MAX) return NULL;
-    if (*account_for(kind) + charge_for(kind, size) > (kind == BUFFER_HEAP ? gpu.heap_bytes : capacity)) return NULL;
-    Buffer buffer = {.address = take_address(kind, size), .size = size, .kind = kind, .place = place};
+    if (*account_for(memory, kind) + charge_for(kind, size) >
+        (kind == BUFFER_HEAP ? machine->gpu.heap_bytes : memory->capacity))
+        return NULL;
+    Buffer buffer = {.address = take_address(memory, kind, size), .size = size, .kind = kind, .place = place};
     if (!buffer.address) alloc_exhausted();
     buffer.data = is_mapped_twice(kind) ? map_twice(&buffer) : large_zeroed(size);
     if (!buffer.data) alloc_exhausted();
     poison_fill(buffer.data, size);
-    *account_for(kind) += charge_for(kind, size);
-    VEC_PUSH(&placed, memcpy(xmalloc(sizeof buffer), &buffer, sizeof buffer));
-    return VEC_LAST(&placed);
+    *account_for(memory, kind) += charge_for(kind, size);
+    VEC_PUSH(&memory->placed, arena_copy(&memory->arena, &buffer, sizeof buffer));
+    return VEC_LAST(&memory->placed);
 }
 
-Buffer *buffer_adopt(void *host_memory, size_t size, Place place) {
+Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place place) {
     if (size > UINT32_MAX) return NULL;
-    Buffer *buffer = xmalloc(sizeof *buffer);
+    Buffer *buffer = arena_alloc(&machine->memory.arena, sizeof *buffer);
     *buffer = (Buffer){
         .address = (uintptr_t)host_memory, .size = size, .data = host_memory, .kind = BUFFER_ADOPTED, .place = place};
-    VEC_PUSH(&adopted, buffer);
+    VEC_PUSH(&machine->memory.adopted, buffer);
     return buffer;
 }
 
-void buffer_free(Buffer *buffer, Place place) {
+void buffer_free(Machine *machine, Buffer *buffer, Place place) {
     if (!buffer->data) return;
-    EMIT(buffer_freed, buffer);
+    EMIT(machine, buffer_freed, buffer);
     if (is_mapped_twice(buffer->kind)) {
         size_t size = mapped_size(buffer);
         munmap(buffer->data, size);
@@ -135,31 +117,51 @@ void buffer_free(Buffer *buffer, Place place) {
     } else if (buffer->kind != BUFFER_ADOPTED) {
         free(buffer->data);
     }
-    *account_for(buffer->kind) -= charge_for(buffer->kind, buffer->size);
+    *account_for(&machine->memory, buffer->kind) -= charge_for(buffer->kind, buffer->size);
     buffer->data = NULL;
     buffer->freed_at = place;
 }
 
-Buffer *buffer_near(uint64_t address) {
-    if (address < space.start || address >= space.end || !placed.count) {
-        VEC_EACH(buffer, &adopted) {
+Buffer *buffer_near(const Machine *machine, uint64_t address) {
+    const Memory *memory = &machine->memory;
+    if (address < memory->start || address >= memory->end || !memory->placed.count) {
+        VEC_EACH(buffer, &machine->memory.adopted) {
             if (buffer_holds(*buffer, address, 1)) return *buffer;
         }
         return NULL;
     }
-    size_t low = 0, high = placed.count;
+    size_t low = 0, high = memory->placed.count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(placed.items[middle]->address <= address ? &low : &high) = middle;
+        if (memory->placed.items[middle]->address <= address)
+            low = middle;
+        else
+            high = middle;
     }
-    Buffer *below = placed.items[low], *above = low + 1 < placed.count ? placed.items[low + 1] : NULL;
+    Buffer *below = memory->placed.items[low],
+           *above = low + 1 < memory->placed.count ? memory->placed.items[low + 1] : NULL;
     uint64_t end = below->address + below->size;
     return above && address > end && above->address - address < address - end ? above : below;
 }
 
-Buffer *buffer_at(size_t index) {
-    if (index < placed.count) return placed.items[index];
-    return index - placed.count < adopted.count ? adopted.items[index - placed.count] : NULL;
+Buffer *buffer_at(const Machine *machine, size_t index) {
+    const Memory *memory = &machine->memory;
+    if (index < memory->placed.count) return memory->placed.items[index];
+    return index - memory->placed.count < memory->adopted.count ? memory->adopted.items[index - memory->placed.count]
+                                                                : NULL;
+}
+
+void buffer_set_name(Machine *machine, Buffer *buffer, const char *name) {
+    buffer->name = arena_string(&machine->memory.arena, name, strlen(name));
+}
+
+void memory_free(Memory *memory) {
+    VEC_EACH(buffer, &memory->placed) free((*buffer)->notes.items);
+    VEC_EACH(buffer, &memory->adopted) free((*buffer)->notes.items);
+    if (memory->start) munmap((void *)(uintptr_t)memory->start, memory->end - memory->start);
+    VEC_FREE(&memory->placed);
+    VEC_FREE(&memory->adopted);
+    arena_free(&memory->arena);
 }
 
 void poison_fill(uint8_t *data, size_t size) {
@@ -172,13 +174,14 @@ void poison_fill(uint8_t *data, size_t size) {
 void transfer_run(const Transfer *transfer) {
     enum { BYTES_PER_NS = 32 };
     if (!transfer->bytes) return;
-    EMIT(transfer, transfer);
+    Machine *machine = transfer->task->machine;
+    EMIT(machine, transfer, transfer);
     void *to = transfer->to ? transfer->to->data + transfer->to_offset : transfer->host_to;
     const void *from = transfer->from ? transfer->from->data + transfer->from_offset : transfer->host_from;
     if (from)
         memmove(to, from, transfer->bytes);
     else
         memset(to, transfer->fill, transfer->bytes);
-    machine.memory_version++;
-    machine.skipped_ns += transfer->bytes / BYTES_PER_NS;
+    machine->memory.version++;
+    machine->skipped_ns += transfer->bytes / BYTES_PER_NS;
 }

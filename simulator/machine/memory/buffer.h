@@ -1,16 +1,16 @@
 // Every piece of memory that a kernel can reach.
 //
 // Allocations lie far apart in a reserved range that the host cannot touch, and addresses are never used twice. So an
-// address alone tells which allocation was meant, even past its end or after it was freed. Buffer records last for the
-// whole run; their bytes go when they are freed.
+// address alone tells which allocation was meant, even past its end or after it was freed. Buffer records last as long
+// as their machine; their bytes go when they are freed.
 #pragma once
 
 #include <stddef.h>
 
+#include "simulator/machine/notes.h"
 #include "simulator/program/place.h"
 
-// Observers keep their own state for a buffer, task, block or warp in one of this many `notes`.
-enum { NOTE_SLOTS = 6 };
+typedef struct Machine Machine;
 
 // What unwritten memory holds: a NaN as a float or a double, and far below zero as an integer.
 #define POISON_WORD 0xfff5a3c7U
@@ -33,23 +33,37 @@ typedef struct Buffer {
     size_t size;
     uint8_t *data; // NULL once freed
     BufferKind kind;
-    bool is_variable; // declared in the source, so it starts out written and is never freed
-    bool is_own;      // the checker's, not the learner's
-    Place place;      // of the allocation
+    bool is_variable;  // declared in the source, so it starts out written and is never freed
+    bool from_checker; // the checker's, not the learner's
+    Place place;       // of the allocation
     Place freed_at;
     const char *name;      // or NULL
     uint32_t element_size; // or 0 when unknown
     size_t columns;        // elements in a row; likewise
-    void *notes[NOTE_SLOTS];
+    Notes notes;
 } Buffer;
 
+enum { RECENT_BUFFERS = 256 };
+
+typedef struct {
+    uint64_t start, next, end; // of the reserved range
+    VEC(Buffer *) placed;      // in order of address
+    VEC(Buffer *) adopted;     // the newest last
+    size_t capacity, device_bytes, heap_bytes;
+    uint64_t version;               // counts changes that other threads could see
+    Buffer *recent[RECENT_BUFFERS]; // by program counter: a guess at what that instruction will touch next
+    Arena arena;                    // holds the records and their names
+} Memory;
+
 // Filled with poison; aligned to 256 bytes or more. NULL when the card, or for BUFFER_HEAP its heap, is full.
-Buffer *buffer_new(BufferKind kind, size_t size, Place place);
-Buffer *buffer_adopt(void *host_memory, size_t size, Place place);
-void buffer_free(Buffer *buffer, Place place);
+Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place);
+Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place place);
+void buffer_free(Machine *machine, Buffer *buffer, Place place);
+// Copies the name.
+void buffer_set_name(Machine *machine, Buffer *buffer, const char *name);
 
 // The allocation, freed or not, that this address is in or nearest to; NULL for an address of the host's or a wild one.
-Buffer *buffer_near(uint64_t address);
+Buffer *buffer_near(const Machine *machine, uint64_t address);
 static inline bool buffer_holds(const Buffer *buffer, uint64_t address, size_t bytes) {
     return buffer->data && address - buffer->address <= buffer->size &&
            bytes <= buffer->size - (address - buffer->address);
@@ -59,12 +73,7 @@ static inline bool buffer_host_can_reach(const Buffer *buffer) {
 }
 
 // All allocations so far, the freed ones too; NULL past the last.
-Buffer *buffer_at(size_t index);
-
-void buffer_set_capacity(size_t device_bytes);
-size_t buffer_capacity(void);
-size_t buffer_bytes_in_use(void);
-size_t buffer_heap_in_use(void);
+Buffer *buffer_at(const Machine *machine, size_t index);
 
 void poison_fill(uint8_t *data, size_t size);
 // As xcalloc, but on huge pages where they help. Pages that are never touched cost nothing.

@@ -16,21 +16,21 @@ static void grow_stacks(Warp *warp, uint32_t stack_bytes) {
     poison_fill(warp->local.data + old, warp->local.size - old);
 }
 
-static Target whole(Buffer *buffer) {
-    return buffer ? (Target){buffer, buffer->address, buffer->data ? buffer->size : 0} : (Target){0};
+static Region whole(Buffer *buffer) {
+    return buffer ? (Region){buffer, buffer->address, buffer->data ? buffer->size : 0} : (Region){0};
 }
 
-Target target_of(Warp *warp, uint64_t address) {
+Region region_at(Warp *warp, uint64_t address) {
     const Program *program = warp_program(warp);
     if (address_in(WINDOW_SHARED, address))
         return whole(shared_array_of(address) < program->shared.count ? &warp->block->shared[shared_array_of(address)]
                                                                       : NULL);
     if (address_in(WINDOW_PARAMETERS, address)) return whole(&warp->block->grid->parameters);
-    if (!address_is_local(address)) return whole(buffer_near(address));
+    if (!address_is_local(address)) return whole(buffer_near(warp->machine, address));
     uint32_t frame = local_frame_of(address), start = local_start_of(address);
-    if (frame >= program->frames.count) return (Target){0};
+    if (frame >= program->frames.count) return (Region){0};
     grow_stacks(warp, start + program->frames.items[frame].size);
-    return (Target){&warp->local, local_address(start, frame), program->frames.items[frame].size};
+    return (Region){&warp->local, local_address(start, frame), program->frames.items[frame].size};
 }
 
 static bool is_host_memory(uint64_t address) {
@@ -39,11 +39,11 @@ static bool is_host_memory(uint64_t address) {
     return mincore((void *)(uintptr_t)(address / page * page), 1, &resident) == 0; // NOLINT(performance-no-int-to-ptr)
 }
 
-static bool would_hardware_notice(Target target, const BadAccess *access) {
-    const Buffer *buffer = target.buffer;
+static bool would_hardware_notice(Region region, const BadAccess *access) {
+    const Buffer *buffer = region.buffer;
     const Block *block = access->warp->block;
-    int64_t offset = (int64_t)(access->address - target.address);
-    if (buffer->kind == BUFFER_LOCAL) return offset < -LOCAL_SLACK || offset >= (int64_t)target.size + LOCAL_SLACK;
+    int64_t offset = (int64_t)(access->address - region.address);
+    if (buffer->kind == BUFFER_LOCAL) return offset < -LOCAL_SLACK || offset >= (int64_t)region.size + LOCAL_SLACK;
     if (buffer->kind == BUFFER_SHARED) {
         offset += buffer->data - block->shared_memory;
         return offset < -RESERVED_SHARED_BYTES || offset >= (int64_t)round_up(block->shared_bytes, SHARED_GRANULE);
@@ -51,8 +51,8 @@ static bool would_hardware_notice(Target target, const BadAccess *access) {
     return offset < -GLOBAL_GRANULE || offset >= (int64_t)round_up(buffer->size, GLOBAL_GRANULE);
 }
 
-CudaError target_explain(Target target, BadAccess *access, Buffer *frame) {
-    const Buffer *buffer = access->buffer = target.buffer;
+CudaError region_explain(Region region, BadAccess *access, Buffer *frame) {
+    const Buffer *buffer = access->buffer = region.buffer;
     if (!buffer) {
         bool is_window = address_in(WINDOW_SHARED, access->address) || address_is_local(access->address);
         access->problem = is_window                         ? BAD_OUT_OF_BOUNDS
@@ -63,13 +63,13 @@ CudaError target_explain(Target target, BadAccess *access, Buffer *frame) {
     if (buffer->kind == BUFFER_LOCAL) {
         const LocalFrame *which = &warp_program(access->warp)->frames.items[local_frame_of(access->address)];
         *frame =
-            (Buffer){.address = target.address, .size = target.size, .kind = BUFFER_LOCAL, .name = which->function};
+            (Buffer){.address = region.address, .size = region.size, .kind = BUFFER_LOCAL, .name = which->function};
         access->buffer = frame;
     }
-    uint64_t offset = access->address - target.address;
-    if (offset >= target.size || (offset + access->size > target.size && access->address % access->size == 0)) {
+    uint64_t offset = access->address - region.address;
+    if (offset >= region.size || (offset + access->size > region.size && access->address % access->size == 0)) {
         access->problem = buffer->data || buffer->kind == BUFFER_LOCAL ? BAD_OUT_OF_BOUNDS : BAD_FREED;
-        return would_hardware_notice(target, access) ? CUDA_ILLEGAL_ADDRESS : CUDA_OK;
+        return would_hardware_notice(region, access) ? CUDA_ILLEGAL_ADDRESS : CUDA_OK;
     }
     if (access->address % access->size) {
         access->problem = BAD_MISALIGNED;

@@ -7,15 +7,15 @@ typedef struct {
     Buffer *buffer;   // NULL when the address is in or near nothing
     uint64_t address; // the extent that may be touched: the buffer's, or one local frame's
     uint64_t size;
-} Target;
+} Region;
 
-Target target_of(Warp *warp, uint64_t address);
+Region region_at(Warp *warp, uint64_t address);
 
 // Where in a warp's `local` a thread keeps this byte of its stack. Lanes are interleaved, so the stacks can grow.
 static inline uint32_t local_offset(uint32_t stack_offset, unsigned lane) {
     return (stack_offset / 16 * WARP_SIZE + lane) * 16 + stack_offset % 16;
 }
 
-// Fills in why an access that does not fit its target is bad, and gives the error that hardware would raise, if any.
+// Fills in why an access that does not fit its region is bad, and gives the error that hardware would raise, if any.
 // `frame` is storage for the buffer that stands for a local frame.
-CudaError target_explain(Target target, BadAccess *access, Buffer *frame);
+CudaError region_explain(Region region, BadAccess *access, Buffer *frame);

@@ -1,41 +1,43 @@
 // Makes a grid's blocks resident as the SMs have room, and takes them off again.
 #include <string.h>
 
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 #include "simulator/program/address.h"
 
 enum { WORKSPACE_BYTES = 16, DYNAMIC_SHARED_ALIGNMENT = 16 };
 
 Grid *grid_new(Task *task, const void *parameters) {
-    static uint64_t last_id;
+    Machine *machine = task->machine;
     const Launch *launch = &task->launch;
     uint32_t bytes = launch->kernel->parameter_bytes;
     Grid *grid = xcalloc(1, sizeof *grid);
-    *grid =
-        (Grid){.task = task,
-               .program = kernel_program(launch->kernel),
-               .parameters = {.address = window_base(WINDOW_PARAMETERS),
-                              .size = bytes,
-                              .data = xmalloc(bytes),
-                              .kind = BUFFER_INTERNAL,
-                              .name = "the kernel's parameters"},
-               .occupancy = gpu_occupancy(launch->kernel, (uint32_t)dim3_volume(launch->block), launch->dynamic_shared),
-               .id = ++last_id,
-               .block_count = dim3_volume(launch->grid)};
+    *grid = (Grid){.task = task,
+                   .program = kernel_program(launch->kernel),
+                   .parameters = {.address = window_base(WINDOW_PARAMETERS),
+                                  .size = bytes,
+                                  .data = xmalloc(bytes),
+                                  .kind = BUFFER_INTERNAL,
+                                  .name = "the kernel's parameters"},
+                   .occupancy = gpu_occupancy(&machine->gpu, launch->kernel, (uint32_t)dim3_volume(launch->block),
+                                              launch->dynamic_shared),
+                   .id = ++machine->grids_made,
+                   .block_count = dim3_volume(launch->grid)};
     if (bytes) memcpy(grid->parameters.data, parameters, bytes);
     return grid;
 }
 
 void grid_start(Grid *grid) {
-    grid->blocks_on_sm = xcalloc(gpu.sm_count, sizeof *grid->blocks_on_sm);
-    if (grid->task->launch.cooperative) grid->workspace = buffer_new(BUFFER_INTERNAL, WORKSPACE_BYTES, NO_PLACE);
+    Machine *machine = grid->task->machine;
+    grid->blocks_on_sm = xcalloc(machine->gpu.sm_count, sizeof *grid->blocks_on_sm);
+    if (grid->task->launch.cooperative)
+        grid->workspace = buffer_new(machine, BUFFER_INTERNAL, WORKSPACE_BYTES, NO_PLACE);
     if (grid->workspace) memset(grid->workspace->data, 0, WORKSPACE_BYTES);
-    VEC_PUSH(&machine.grids, grid);
-    machine.may_dispatch = true;
+    VEC_PUSH(&machine->grids, grid);
+    machine->may_dispatch = true;
 }
 
 void grid_free(Grid *grid) {
-    if (grid->workspace) buffer_free(grid->workspace, NO_PLACE);
+    if (grid->workspace) buffer_free(grid->task->machine, grid->workspace, NO_PLACE);
     free(grid->parameters.data);
     free(grid->blocks_on_sm);
     VEC_FREE(&grid->held_children);
@@ -73,6 +75,7 @@ static Block *block_new(Grid *grid) {
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->warps[i] = (Warp){.registers = registers + (size_t)i * program->register_bytes,
                                  .constants = program->constants,
+                                 .machine = grid->task->machine,
                                  .block = block,
                                  .index = i,
                                  .local = {.kind = BUFFER_LOCAL},
@@ -82,12 +85,16 @@ static Block *block_new(Grid *grid) {
 }
 
 static void block_free(Block *block) {
-    EMIT(block_dropped, block);
+    EMIT(block->warps->machine, block_dropped, block);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) VEC_FREE(&warp->calls[lane]);
         free(warp->local.data);
         free(warp->watches);
+        free(warp->local.notes.items);
+        free(warp->notes.items);
     }
+    for (size_t i = 0; i < block->grid->program->shared.count; i++) free(block->shared[i].notes.items);
+    free(block->notes.items);
     free(block->warps->registers);
     free(block->warps);
     free(block->shared);
@@ -101,18 +108,19 @@ static void reset_warp(Warp *warp) {
     warp->pc = 0;
     warp->rejoin_pc = UINT32_MAX;
     warp->last_loop = NO_LOOP;
-    warp->traced = warp->stacks_traced = false;
+    warp->step_watchers = 0;
+    warp->stacks_watched = false;
     memset(warp->last_error, 0, sizeof warp->last_error);
     memset(warp->watches, 0, warp_program(warp)->watch_count * sizeof *warp->watches);
 }
 
-static void occupy(const Block *block, int change) {
+static void occupy(Machine *machine, const Block *block, int change) {
     for (int resource = 0; resource < RESOURCE_COUNT; resource++)
-        machine.sm_use[block->sm][resource] += (uint32_t)change * block->grid->occupancy.per_block[resource];
+        machine->sm_use[block->sm][resource] += (uint32_t)change * block->grid->occupancy.per_block[resource];
     block->grid->blocks_on_sm[block->sm] += (uint32_t)change;
 }
 
-static void start_block(Grid *grid, uint32_t sm) {
+static void start_block(Machine *machine, Grid *grid, uint32_t sm) {
     Block *block = grid->spare_blocks.count ? grid->spare_blocks.items[--grid->spare_blocks.count] : block_new(grid);
     block->number = grid->blocks_started++;
     block->index = dim3_index(grid->task->launch.grid, block->number);
@@ -125,64 +133,65 @@ static void start_block(Grid *grid, uint32_t sm) {
     for (uint32_t i = 0; i < block->warp_count; i++) reset_warp(&block->warps[i]);
     poison_fill(block->shared_memory, block->shared_bytes);
     memset(block->shared[SHARED_RESERVED].data, 0, RESERVED_SHARED_BYTES);
-    occupy(block, 1);
-    VEC_PUSH(&machine.resident, block);
-    machine.progressed = true;
-    EMIT(block_started, block);
+    occupy(machine, block, 1);
+    VEC_PUSH(&machine->resident, block);
+    machine->progressed = true;
+    EMIT(machine, block_started, block);
 }
 
-static bool has_room(const Grid *grid, uint32_t sm) {
+static bool has_room(const Machine *machine, const Grid *grid, uint32_t sm) {
     for (int resource = 0; resource < RESOURCE_COUNT; resource++)
-        if (machine.sm_use[sm][resource] + grid->occupancy.per_block[resource] > gpu.per_sm[resource]) return false;
+        if (machine->sm_use[sm][resource] + grid->occupancy.per_block[resource] > machine->gpu.per_sm[resource])
+            return false;
     return grid->blocks_on_sm[sm] < grid->occupancy.blocks_per_sm;
 }
 
 // Blocks become resident in index order, as on hardware, and libraries rely on that. The seed decides how they run.
-void grids_dispatch(void) {
-    if (!machine.may_dispatch) return;
-    machine.may_dispatch = false;
-    uint32_t sm = machine_random(gpu.sm_count);
-    VEC_EACH(item, &machine.grids) {
+void grids_dispatch(Machine *machine) {
+    if (!machine->may_dispatch) return;
+    machine->may_dispatch = false;
+    uint32_t sm = machine_random(machine, machine->gpu.sm_count);
+    VEC_EACH(item, &machine->grids) {
         Grid *grid = *item;
-        for (uint32_t full = 0; full < gpu.sm_count && grid->blocks_started < grid->block_count;
-             sm = (sm + 1) % gpu.sm_count) {
-            full = has_room(grid, sm) ? 0 : full + 1;
-            if (!full) start_block(grid, sm);
+        for (uint32_t full = 0; full < machine->gpu.sm_count && grid->blocks_started < grid->block_count;
+             sm = (sm + 1) % machine->gpu.sm_count) {
+            full = has_room(machine, grid, sm) ? 0 : full + 1;
+            if (!full) start_block(machine, grid, sm);
         }
         // A cooperative grid needs all of its blocks at once, so nothing may overtake it.
         if (grid->task->launch.cooperative && grid->blocks_started < grid->block_count) return;
     }
 }
 
-static void retire_blocks(void) {
+static void retire_blocks(Machine *machine) {
     size_t kept = 0;
-    VEC_EACH(item, &machine.resident) {
+    VEC_EACH(item, &machine->resident) {
         Block *block = *item;
-        if (block->live_threads && !machine.fault) {
-            machine.resident.items[kept++] = block;
+        if (block->live_threads && !machine->fault) {
+            machine->resident.items[kept++] = block;
             continue;
         }
-        EMIT(block_finished, block);
-        occupy(block, -1);
+        EMIT(machine, block_finished, block);
+        occupy(machine, block, -1);
         block->grid->blocks_finished++;
         VEC_PUSH(&block->grid->spare_blocks, block);
-        machine.may_dispatch = true;
+        machine->may_dispatch = true;
     }
-    machine.resident.count = kept;
+    machine->resident.count = kept;
 }
 
-void grids_retire(void) {
-    retire_blocks();
+void grids_retire(Machine *machine) {
+    retire_blocks(machine);
     size_t kept = 0;
-    VEC_EACH(item, &machine.grids) {
+    VEC_EACH(item, &machine->grids) {
         Grid *grid = *item;
-        if (grid->blocks_finished < grid->block_count && !machine.fault) {
-            machine.grids.items[kept++] = grid;
+        if (grid->blocks_finished < grid->block_count && !machine->fault) {
+            machine->grids.items[kept++] = grid;
             continue;
         }
         VEC_EACH(block, &grid->spare_blocks) block_free(*block);
         VEC_FREE(&grid->spare_blocks);
         task_end_blocks(grid->task);
     }
-    machine.grids.count = kept;
+    machine->grids.count = kept;
 }

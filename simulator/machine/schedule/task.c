@@ -1,22 +1,32 @@
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 // As on hardware; further grids wait their turn.
 enum { MAX_RUNNING_GRIDS = 128, START_NS = 1000 };
 
-Task *task_new_action(TaskAction action, void *context) {
+Task *task_new_action(Machine *machine, TaskAction action, void *context) {
     Task *task = xcalloc(1, sizeof *task);
+    VEC_PUSH(&machine->tasks, task);
+    task->machine = machine;
     task->action = action;
     task->context = context;
     task->unmet = 1; // until it is submitted, or its parent lets it go
     return task;
 }
 
-Task *task_new_grid(const Launch *launch, const void *parameters) {
-    Task *task = task_new_action(NULL, NULL);
+Task *task_new_grid(Machine *machine, const Launch *launch, const void *parameters) {
+    Task *task = task_new_action(machine, NULL, NULL);
     task->launch = *launch;
     task->what = launch->kernel->name;
     task->grid = grid_new(task, parameters);
     return task;
+}
+
+void task_free(Task *task) {
+    if (task->grid) grid_free(task->grid);
+    VEC_FREE(&task->earlier);
+    VEC_FREE(&task->later);
+    free(task->notes.items);
+    free(task);
 }
 
 void task_follow(Task *task, Task *earlier) {
@@ -28,15 +38,14 @@ void task_follow(Task *task, Task *earlier) {
 }
 
 static void meet_one(Task *task) {
-    if (--task->unmet == 0) VEC_PUSH(&machine.ready, task);
+    if (--task->unmet == 0) VEC_PUSH(&task->machine->ready, task);
 }
 
 static void enter(Task *task, const Step *launcher) {
-    static uint64_t submitted;
-    task->number = submitted++;
+    task->number = task->machine->tasks_submitted++;
     task->state = TASK_WAITING;
-    machine.unfinished_tasks++;
-    EMIT(task_submitted, &(Submission){task, launcher});
+    task->machine->unfinished_tasks++;
+    EMIT(task->machine, task_submitted, &(TaskSubmission){task, launcher});
 }
 
 void task_submit(Task *task) {
@@ -49,10 +58,10 @@ void task_submit(Task *task) {
 void task_submit_child(Task *child, const Step *launcher) {
     Grid *grid = launcher->warp->block->grid;
     child->parent = grid->task;
-    child->is_own = grid->task->is_own;
+    child->from_checker = grid->task->from_checker;
     child->stream = grid->task->stream;
     child->place = launcher->instruction->place;
-    machine.pending_launches += child->grid != NULL;
+    child->machine->pending_launches += child->grid != NULL;
     enter(child, launcher);
     if (child->is_tail) {
         VEC_PUSH(&grid->tail_launches, child);
@@ -63,7 +72,7 @@ void task_submit_child(Task *child, const Step *launcher) {
 }
 
 void task_await(Task *task) {
-    EMIT(task_awaited, task);
+    EMIT(task->machine, task_awaited, task);
 }
 
 bool task_release_children(Task *task) {
@@ -77,9 +86,9 @@ static void finish(Task *task) {
     if (task->grid) grid_free(task->grid);
     task->grid = NULL;
     task->state = TASK_DONE;
-    task->finished_ns = machine_now_ns();
-    machine.unfinished_tasks--;
-    EMIT(task_finished, task);
+    task->finished_ns = machine_now_ns(task->machine);
+    task->machine->unfinished_tasks--;
+    EMIT(task->machine, task_finished, task);
     VEC_EACH(later, &task->later) meet_one(*later);
     VEC_FREE(&task->later);
 }
@@ -99,7 +108,7 @@ static void settle(Task *task) {
 }
 
 void task_end_blocks(Task *task) {
-    EMIT(blocks_finished, task);
+    EMIT(task->machine, blocks_finished, task);
     task_release_children(task);
     task->open_children--;
     settle(task);
@@ -107,28 +116,28 @@ void task_end_blocks(Task *task) {
 
 static void start(Task *task) {
     task->state = TASK_RUNNING;
-    machine.skipped_ns += START_NS;
-    machine.progressed = true;
-    machine.pending_launches -= task->parent && task->grid;
-    EMIT(task_started, task);
+    task->machine->skipped_ns += START_NS;
+    task->machine->progressed = true;
+    task->machine->pending_launches -= task->parent && task->grid;
+    EMIT(task->machine, task_started, task);
     VEC_FREE(&task->earlier);
     if (task->grid) {
         task->open_children++; // its own blocks count as one
         grid_start(task->grid);
         return;
     }
-    if (task->action) task->action(task, task->context, machine.fault != CUDA_OK);
+    if (task->action) task->action(task, task->context, task->machine->fault != CUDA_OK);
     settle(task);
 }
 
 // Taking from near the end walks a tree of launches depth first, which keeps few of them pending.
-void tasks_start_ready(const Task *goal) {
+void tasks_start_ready(Machine *machine, const Task *goal) {
     enum { CHOICES = 8 };
-    while (machine.ready.count && machine.grids.count < MAX_RUNNING_GRIDS && !machine.halted &&
+    while (machine->ready.count && machine->grids.count < MAX_RUNNING_GRIDS && !machine->halted &&
            !(goal && goal->state == TASK_DONE)) {
-        size_t choices = machine.ready.count < CHOICES ? machine.ready.count : CHOICES;
-        Task **chosen = &VEC_LAST(&machine.ready) - machine_random((uint32_t)choices), *task = *chosen;
-        *chosen = machine.ready.items[--machine.ready.count];
+        size_t choices = machine->ready.count < CHOICES ? machine->ready.count : CHOICES;
+        Task **chosen = &VEC_LAST(&machine->ready) - machine_random(machine, (uint32_t)choices), *task = *chosen;
+        *chosen = machine->ready.items[--machine->ready.count];
         start(task);
     }
 }

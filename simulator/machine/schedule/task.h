@@ -1,5 +1,5 @@
 // The device's work, as a graph: streams and events, on the host and the device, come down to which task follows which.
-// Nothing runs until machine_run. Tasks last for the whole run.
+// Nothing runs until machine_run. A task lasts as long as its machine.
 #pragma once
 
 #include "base/vec.h"
@@ -13,10 +13,10 @@ typedef void (*TaskAction)(Task *task, void *context, bool cancelled);
 
 struct Task {
     // The creator fills these in before submitting.
-    Place place;      // of the call that issued it
-    const char *what; // "cudaMemcpyAsync", or the kernel's name
-    uint32_t stream;  // 0 for the default stream, and others from 1
-    bool is_own;      // the checker's, not the learner's
+    Place place;       // of the call that issued it
+    const char *what;  // "cudaMemcpyAsync", or the kernel's name
+    uint32_t stream;   // 0 for the default stream, and others from 1
+    bool from_checker; // the checker's, not the learner's
 
     TaskState state;
     uint64_t number;      // in order of submission
@@ -25,9 +25,10 @@ struct Task {
     bool is_tail;         // it follows all else that its parent does
     uint64_t finished_ns; // on the simulated clock
     VEC(Task *) earlier;  // emptied once it has started
-    void *notes[NOTE_SLOTS];
+    Notes notes;
 
     // The machine's own.
+    Machine *machine;
     VEC(Task *) later;
     uint32_t unmet, open_children;
     TaskAction action;
@@ -36,9 +37,9 @@ struct Task {
 };
 
 // A copy, a host function or, with a NULL action, a mere point in a stream.
-Task *task_new_action(TaskAction action, void *context);
+Task *task_new_action(Machine *machine, TaskAction action, void *context);
 // The launch must have passed gpu_check_launch. Copies kernel->parameter_bytes of parameters.
-Task *task_new_grid(const Launch *launch, const void *parameters);
+Task *task_new_grid(Machine *machine, const Launch *launch, const void *parameters);
 // Ignores a NULL `earlier`.
 void task_follow(Task *task, Task *earlier);
 // From the host: the task also follows whatever the host has awaited so far.

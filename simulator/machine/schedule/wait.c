@@ -1,8 +1,8 @@
 // Tells waiting from working, and moves the clock when every thread waits.
 #include "base/map.h"
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
-enum { LONGEST_SLEEP_NS = 1000000, PASSES_BETWEEN_YIELDS = 256, LULL_ROUNDS = 32, SHORTEST_JUMP_NS = 100 };
+enum { LONGEST_SLEEP_NS = 1000000, PASSES_BETWEEN_YIELDS = 256, IDLE_ROUNDS = 32, SHORTEST_JUMP_NS = 100 };
 static const uint64_t MOST_TRIES_SKIPPED = (uint64_t)1 << 60;
 static const uint64_t SECOND_NS = 1000000000;
 // A wait that outlasts this is taken to be for ever.
@@ -38,7 +38,7 @@ static void skip_tries(Warp *warp, const Counter *counter, LoopWatch *watch) {
     watch->uncounted = fingerprint(warp, counter->others.items, counter->others.count, warp->local_version);
     if (watch->uncounted != before || watch->repeating) return;
     EACH_LANE(lane, warp->active) {
-        uint64_t room = room_to_count(warp, counter, lane), wanted = machine.lull.tries_to_skip;
+        uint64_t room = room_to_count(warp, counter, lane), wanted = warp->machine->idle.tries_to_skip;
         if (room <= MARGIN) continue;
         uint64_t tries = room - MARGIN < wanted ? room - MARGIN : wanted;
         lane_set(warp->registers + counter->count.slot, counter->count.width, lane,
@@ -55,7 +55,7 @@ int32_t warp_waiting_loop(const Warp *warp) {
     int32_t found = NO_LOOP;
     for (int32_t loop = warp->last_loop; loop != NO_LOOP; loop = warp_program(warp)->loops.items[loop].outer) {
         const LoopWatch *watch = watch_of(warp, loop);
-        if (watch && watch->waiting && watch->memory_version == machine.memory_version) found = loop;
+        if (watch && watch->waiting && watch->memory_version == warp->machine->memory.version) found = loop;
     }
     return found;
 }
@@ -66,30 +66,33 @@ const Loop *warp_polling_loop(const Warp *warp) {
     return loop && loop->reads_memory ? loop : NULL;
 }
 
-// A loop that walks along flags, with a timed wait for each, gets on with its work although it reads the clock.
-static bool polls_new_ground(const Warp *warp, LoopWatch *watch, bool same_memory) {
+// A loop that moves from flag to flag, with a timed wait for each, makes progress although it reads the clock.
+static bool polls_new_address(const Warp *warp, LoopWatch *watch, bool same_memory) {
     uint64_t address = warp->polled_address;
     if (!same_memory || !watch->highest_polled) watch->lowest_polled = watch->highest_polled = address;
     if (!address || (address >= watch->lowest_polled && address <= watch->highest_polled)) return false;
-    *(address < watch->lowest_polled ? &watch->lowest_polled : &watch->highest_polled) = address;
+    if (address < watch->lowest_polled)
+        watch->lowest_polled = address;
+    else
+        watch->highest_polled = address;
     return true;
 }
 
 static void observe(Warp *warp, const Loop *loop, LoopWatch *watch) {
-    bool same_memory = watch->memory_version == machine.memory_version;
+    bool same_memory = watch->memory_version == warp->machine->memory.version;
     uint64_t now = fingerprint(warp, loop->state.items, loop->state.count, loop->reads_clock ? 0 : warp->local_version);
     watch->repeating = same_memory && watch->fingerprint == now;
-    // A loop that counts its tries, or bides its time, waits although its registers change.
+    // A loop that counts its tries, or watches the clock, waits although its registers change.
     bool polls_again = loop->reads_memory && warp->polled_address && warp->polled_address == watch->polled_address;
-    bool bides_time = loop->reads_clock && !polls_new_ground(warp, watch, same_memory);
-    watch->waiting = watch->repeating || (same_memory && (polls_again || bides_time));
+    bool watches_clock = loop->reads_clock && !polls_new_address(warp, watch, same_memory);
+    watch->waiting = watch->repeating || (same_memory && (polls_again || watches_clock));
     watch->fingerprint = now;
-    watch->memory_version = machine.memory_version;
+    watch->memory_version = warp->machine->memory.version;
     watch->polled_address = warp->polled_address;
     watch->passes++;
     warp->polled_address = 0;
     // A delay that keeps storing never lets the machine rest, so the clock speeds up for it instead.
-    if (loop->reads_clock && !loop->reads_memory && !same_memory) machine.skipped_ns += watch->passes / 16;
+    if (loop->reads_clock && !loop->reads_memory && !same_memory) warp->machine->skipped_ns += watch->passes / 16;
 }
 
 bool wait_note_pass(Warp *warp, int32_t index) {
@@ -98,16 +101,17 @@ bool wait_note_pass(Warp *warp, int32_t index) {
     warp->last_loop = index;
     LoopWatch *watch = loop->watch < 0 ? NULL : &warp->watches[loop->watch];
     if (watch) observe(warp, loop, watch);
-    if (!machine.progressed && (!program->watch_count || warp_waiting_loop(warp) == NO_LOOP)) machine.progressed = true;
+    if (!warp->machine->progressed && (!program->watch_count || warp_waiting_loop(warp) == NO_LOOP))
+        warp->machine->progressed = true;
     if (!watch) return false;
     if (!watch->waiting) return watch->passes % PASSES_BETWEEN_YIELDS == 0;
 
-    Lull *lull = &machine.lull;
-    if (lull->tries_to_skip && loop->counter.step) skip_tries(warp, &loop->counter, watch);
-    if (!watch->repeating) lull->last_stir = lull->rounds;
-    lull->waits_for_time |= loop->reads_clock;
-    lull->waits_for_memory |= loop->reads_memory;
-    lull->only_delays |= loop->reads_clock && !loop->reads_memory && warp_waiting_loop(warp) == index;
+    IdleStreak *idle = &warp->machine->idle;
+    if (idle->tries_to_skip && loop->counter.step) skip_tries(warp, &loop->counter, watch);
+    if (!watch->repeating) idle->last_counting_round = idle->rounds;
+    idle->waits_for_time |= loop->reads_clock;
+    idle->waits_for_memory |= loop->reads_memory;
+    idle->only_delays |= loop->reads_clock && !loop->reads_memory && warp_waiting_loop(warp) == index;
     return true;
 }
 
@@ -115,65 +119,65 @@ void wait_sleep(const Step *step) {
     Warp *warp = step->warp;
     EACH_LANE(lane, step->lanes) {
         uint64_t duration = warp_read(warp, step->instruction, 0, lane);
-        uint64_t wake_ns = machine_now_ns() + (duration < LONGEST_SLEEP_NS ? duration : LONGEST_SLEEP_NS);
+        uint64_t wake_ns = machine_now_ns(warp->machine) + (duration < LONGEST_SLEEP_NS ? duration : LONGEST_SLEEP_NS);
         if (wake_ns > warp->wake_ns) warp->wake_ns = wake_ns;
     }
     warp_suspend(warp, &warp->asleep);
 }
 
 void wait_wake(Warp *warp) {
-    if (machine_now_ns() >= warp->wake_ns) warp_resume(warp, &warp->asleep, warp->asleep);
+    if (machine_now_ns(warp->machine) >= warp->wake_ns) warp_resume(warp, &warp->asleep, warp->asleep);
 }
 
 // How long until the first sleeper wakes, or UINT64_MAX.
-static uint64_t survey_sleepers(Lull *lull, bool *one_has_work) {
-    uint64_t now = machine_now_ns(), soonest = UINT64_MAX;
-    VEC_EACH(block, &machine.resident) {
+static uint64_t survey_sleepers(Machine *machine, IdleStreak *idle, bool *one_has_work) {
+    uint64_t now = machine_now_ns(machine), soonest = UINT64_MAX;
+    VEC_EACH(block, &machine->resident) {
         for (const Warp *warp = (*block)->warps; warp < (*block)->warps + (*block)->warp_count; warp++) {
             if (!warp->asleep) continue;
             uint64_t left = warp->wake_ns > now ? warp->wake_ns - now : 0;
             soonest = left < soonest ? left : soonest;
-            lull->waits_for_time = true;
+            idle->waits_for_time = true;
             *one_has_work |= warp_waiting_loop(warp) == NO_LOOP;
         }
     }
     return soonest;
 }
 
-static void skip_time(uint64_t nanoseconds) {
-    machine.skipped_ns += nanoseconds;
-    machine.lull.skipped_ns += nanoseconds;
+static void skip_time(Machine *machine, uint64_t nanoseconds) {
+    machine->skipped_ns += nanoseconds;
+    machine->idle.skipped_ns += nanoseconds;
 }
 
 // Each jump is a fraction of the wait so far, so that any wait ends soon and none overshoots by much.
-static uint64_t next_jump(const Lull *lull) {
-    return SHORTEST_JUMP_NS + lull->skipped_ns / (lull->skipped_ns < SECOND_NS ? 16 : 2);
+static uint64_t next_jump(const IdleStreak *idle) {
+    return SHORTEST_JUMP_NS + idle->skipped_ns / (idle->skipped_ns < SECOND_NS ? 16 : 2);
 }
 
-bool wait_out_lull(bool host_is_looking) {
-    Lull *lull = &machine.lull;
-    lull->rounds++;
+bool wait_while_idle(Machine *machine, bool host_is_polling) {
+    IdleStreak *idle = &machine->idle;
+    idle->rounds++;
     bool sleeper_has_work = false;
-    uint64_t until_wake = survey_sleepers(lull, &sleeper_has_work);
-    if (until_wake != UINT64_MAX) skip_time(until_wake);
+    uint64_t until_wake = survey_sleepers(machine, idle, &sleeper_has_work);
+    if (until_wake != UINT64_MAX) skip_time(machine, until_wake);
 
     // Code without loops may also pass some rounds with nothing to show.
     uint64_t quiet_turns = 0;
-    VEC_EACH(grid, &machine.grids)
+    VEC_EACH(grid, &machine->grids)
         if ((*grid)->program->quiet_turns > quiet_turns) quiet_turns = (*grid)->program->quiet_turns;
-    uint64_t settled = LULL_ROUNDS + quiet_turns;
-    if (lull->rounds < settled) return true;
+    uint64_t settled = IDLE_ROUNDS + quiet_turns;
+    if (idle->rounds < settled) return true;
 
-    bool can_time_help = lull->waits_for_time && lull->skipped_ns < PATIENCE_NS;
-    if (can_time_help) skip_time(next_jump(lull));
-    if (host_is_looking && lull->waits_for_memory) return false;
-    if (!can_time_help && lull->rounds - lull->last_stir >= settled) return false;
-    if (!lull->reported && lull->waits_for_memory && !lull->only_delays && !sleeper_has_work) {
-        lull->reported = true;
-        EMIT(wait_expired,
-             &(Halt){.kind = HALT_STALLED, .blocks = machine.resident.items, .block_count = machine.resident.count});
+    bool can_time_help = idle->waits_for_time && idle->skipped_ns < PATIENCE_NS;
+    if (can_time_help) skip_time(machine, next_jump(idle));
+    if (host_is_polling && idle->waits_for_memory) return false;
+    if (!can_time_help && idle->rounds - idle->last_counting_round >= settled) return false;
+    if (!idle->reported && idle->waits_for_memory && !idle->only_delays && !sleeper_has_work) {
+        idle->reported = true;
+        EMIT(machine, wait_expired,
+             &(Halt){.kind = HALT_STALLED, .blocks = machine->resident.items, .block_count = machine->resident.count});
     }
     // All waits speed up alike, so that the shortest is still the first to give up.
-    if (lull->reported && lull->tries_to_skip < MOST_TRIES_SKIPPED) lull->tries_to_skip += lull->tries_to_skip / 2 + 1;
+    if (idle->reported && idle->tries_to_skip < MOST_TRIES_SKIPPED) idle->tries_to_skip += idle->tries_to_skip / 2 + 1;
     return true;
 }

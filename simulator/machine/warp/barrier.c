@@ -2,7 +2,7 @@
 // and threads that have exited are not waited for.
 #include <string.h>
 
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 static bool is_complete(const Block *block, const Barrier *barrier) {
     if (!barrier->expected) return barrier->count >= block->live_threads;
@@ -14,20 +14,20 @@ static bool is_complete(const Block *block, const Barrier *barrier) {
 
 static void reduce(Block *block, const Barrier *barrier) {
     uint32_t yes = 0, all = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-            EACH_LANE(lane, barrier->waiting[warp->index]) {
-                const Instruction *instruction = warp_waits_at(warp, lane);
-                BarrierKind kind = instruction->barrier.kind;
-                if (kind < BARRIER_COUNT) continue;
-                if (pass == 0)
-                    all++, yes += (uint32_t)warp_read(warp, instruction, 2, lane);
-                else
-                    warp_write(warp, instruction, 0, lane,
-                               kind == BARRIER_COUNT ? yes
-                               : kind == BARRIER_ALL ? yes == all
-                                                     : yes > 0);
-            }
+    for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        EACH_LANE(lane, barrier->waiting[warp->index]) {
+            const Instruction *instruction = warp_waits_at(warp, lane);
+            if (instruction->barrier.kind < BARRIER_COUNT) continue;
+            all++;
+            yes += (uint32_t)warp_read(warp, instruction, 2, lane);
+        }
+    }
+    const uint32_t results[] = {[BARRIER_COUNT] = yes, [BARRIER_ALL] = yes == all, [BARRIER_ANY] = yes > 0};
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        EACH_LANE(lane, barrier->waiting[warp->index]) {
+            const Instruction *instruction = warp_waits_at(warp, lane);
+            if (instruction->barrier.kind >= BARRIER_COUNT)
+                warp_write(warp, instruction, 0, lane, results[instruction->barrier.kind]);
         }
     }
 }
@@ -35,7 +35,7 @@ static void reduce(Block *block, const Barrier *barrier) {
 static void release_if_complete(Block *block, unsigned id) {
     Barrier *barrier = &block->barriers[id];
     if (!barrier->count || !is_complete(block, barrier)) return;
-    EMIT(barrier, &(BarrierPass){block, barrier->waiting, id, !barrier->expected});
+    EMIT(block->warps->machine, barrier, &(BarrierPass){block, barrier->waiting, id, !barrier->expected});
     if (barrier->reduces) reduce(block, barrier);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
         if (barrier->waiting[warp->index]) warp_resume(warp, &warp->at_barrier, barrier->waiting[warp->index]);
@@ -52,7 +52,7 @@ void barrier_arrive(const Step *step) {
     barrier->count += lanes_count(step->lanes);
     barrier->arrived[warp->index] |= step->lanes;
     barrier->reduces |= step->instruction->barrier.kind >= BARRIER_COUNT;
-    if (barrier->expected) EMIT(barrier_arrival, step);
+    if (barrier->expected) EMIT(warp->machine, barrier_arrival, step);
     if (step->instruction->barrier.kind != BARRIER_ARRIVE) {
         barrier->waiting[warp->index] |= step->lanes;
         warp_suspend(warp, &warp->at_barrier);

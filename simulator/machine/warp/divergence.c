@@ -1,5 +1,5 @@
 // Which lanes of a warp run, when each has a program counter of its own.
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 #include "simulator/program/address.h"
 
 enum { MAX_CALL_DEPTH = 1 << 14 };
@@ -35,7 +35,10 @@ static LaneMask deepest(const Warp *warp, LaneMask lanes) {
     LaneMask found = 0;
     size_t depth = 0;
     EACH_LANE(lane, lanes) {
-        if (warp->calls[lane].count > depth) depth = warp->calls[lane].count, found = 0;
+        if (warp->calls[lane].count > depth) {
+            depth = warp->calls[lane].count;
+            found = 0;
+        }
         if (warp->calls[lane].count == depth) found |= LANE_BIT(lane);
     }
     return found;
@@ -97,7 +100,7 @@ void warp_call(const Step *step) {
     warp->parked |= warp->active;
     warp->active = 0;
     // Recursion can go on for long without any loop.
-    machine.progressed |= warp_waiting_loop(warp) == NO_LOOP;
+    warp->machine->progressed |= warp_waiting_loop(warp) == NO_LOOP;
 }
 
 void warp_return(Warp *warp) {
@@ -116,7 +119,7 @@ void warp_exit(Warp *warp) {
     warp->live &= ~warp->active;
     warp->block->live_threads -= lanes_count(warp->active);
     warp->active = 0;
-    machine.progressed = true;
+    warp->machine->progressed = true;
     if (warp->at_exchange) exchanges_retry(warp);
     barriers_retry(warp->block);
 }

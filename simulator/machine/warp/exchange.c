@@ -1,6 +1,6 @@
 // Shuffles, votes, matches, reductions and __syncwarp. A lane waits until all live lanes of its mask have come to an
 // instruction of the same kind with the same mask.
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 typedef struct {
     uint64_t value;
@@ -56,7 +56,7 @@ static void complete(Exchange *exchange) {
     LaneMask in_range = 0;
     if (is_shuffle)
         EACH_LANE(lane, exchange->lanes) in_range |= (LaneMask)find_source_lane(exchange, kind, (int)lane) << lane;
-    EMIT(exchange, exchange);
+    EMIT(exchange->warp->machine, exchange, exchange);
     if (kind == EXCHANGE_SYNC) return;
 
     uint64_t values[WARP_SIZE];
@@ -108,7 +108,8 @@ void exchanges_force(Warp *warp) {
     }
     unsigned lane = lanes_first(warp->at_exchange);
     LaneMask partners = partners_of(warp, lane), mask = mask_of(warp, lane);
-    EMIT(bad_mask, &(BadMask){warp, warp_waits_at(warp, lane), partners, mask, mask & warp->live & ~partners});
+    EMIT(warp->machine, bad_mask,
+         &(BadMask){warp, warp_waits_at(warp, lane), partners, mask, mask & warp->live & ~partners});
     complete_waiting(warp, partners);
 }
 
@@ -116,7 +117,10 @@ void exchange_arrive(const Step *step) {
     Warp *warp = step->warp;
     const uint32_t *masks = warp_source(warp, step->instruction->sources[0]);
     LaneMask mask = masks[lanes_first(step->lanes)], others = 0, left_out = 0;
-    EACH_LANE(lane, step->lanes) others |= masks[lane] ^ mask, left_out |= LANE_BIT(lane) & ~masks[lane];
+    EACH_LANE(lane, step->lanes) {
+        others |= masks[lane] ^ mask;
+        left_out |= LANE_BIT(lane) & ~masks[lane];
+    }
     if (!others && (mask & warp->live) == step->lanes) {
         Exchange exchange = {.warp = warp, .lanes = step->lanes};
         ALL_LANES(lane) exchange.instructions[lane] = step->instruction;
@@ -125,7 +129,7 @@ void exchange_arrive(const Step *step) {
     }
     warp_suspend(warp, &warp->at_exchange);
     if (left_out) {
-        EMIT(bad_mask, &(BadMask){warp, step->instruction, left_out, masks[lanes_first(left_out)], 0});
+        EMIT(warp->machine, bad_mask, &(BadMask){warp, step->instruction, left_out, masks[lanes_first(left_out)], 0});
         complete_waiting(warp, left_out);
     }
     exchanges_retry(warp);

@@ -2,7 +2,7 @@
 #include <stdalign.h>
 
 #include "simulator/machine/device_runtime/builtin.h"
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 #include "simulator/program/address.h"
 
 VECTORISED static void blend(void *restrict to, const void *restrict from, Width width, LaneMask lanes) {
@@ -42,7 +42,7 @@ static inline void run_branch(Warp *warp, const Instruction *instruction) {
     if (instruction->guard != NO_SLOT) {
         LaneMask guard = *(const LaneMask *)(warp->registers + instruction->guard);
         taken &= instruction->guard_negated ? ~guard : guard;
-        EMIT(branch, &(Branch){{warp, instruction, warp->active}, taken});
+        EMIT(warp->machine, branch, &(Branch){{warp, instruction, warp->active}, taken});
     }
     if (!taken) {
         warp->pc++;
@@ -80,7 +80,7 @@ static void run_other(const Step *step) {
     case OP_ATOMIC: access_run(step); break;
     case OP_SPECIAL: special_read(step); break;
     case OP_FRAME: read_frame(step); break;
-    case OP_FENCE: EMIT(fence, step); break;
+    case OP_FENCE: EMIT(step->warp->machine, fence, step); break;
     case OP_BARRIER: barrier_arrive(step); break;
     case OP_EXCHANGE: exchange_arrive(step); break;
     case OP_SLEEP: wait_sleep(step); break;
@@ -89,22 +89,23 @@ static void run_other(const Step *step) {
     case OP_BUILTIN: builtin_run(step); break;
     case OP_EXIT: warp_exit(step->warp); break;
     case OP_TRAP:
-        EMIT(assertion, &(Assertion){*step, NULL});
+        EMIT(step->warp->machine, assertion, &(Assertion){*step, NULL});
         machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
         break;
     default:
-        machine_halt(HALT_UNSUPPORTED, step, step->instruction->unsupported);
+        machine_halt(step->warp->machine, HALT_UNSUPPORTED, step, step->instruction->unsupported);
         machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
     }
 }
 
 void warp_take_turn(Warp *warp, uint32_t steps) {
     const Instruction *code = warp_program(warp)->code.items;
+    Machine *machine = warp->machine;
     for (; steps; steps--) {
         if ((!warp->active || warp->pc >= warp->rejoin_pc) && !warp_regroup(warp)) return;
         const Instruction *instruction = &code[warp->pc];
-        machine.steps++;
-        if (warp->traced) EMIT(step, &(Step){warp, instruction, warp->active});
+        machine->steps++;
+        if (warp->step_watchers) EMIT(machine, step, &(Step){warp, instruction, warp->active});
         if (instruction->opcode == OP_BRANCH) {
             run_branch(warp, instruction);
             continue;

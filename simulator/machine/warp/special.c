@@ -1,11 +1,12 @@
 // The special registers: where a thread is, and what time it is.
-#include "simulator/machine/state.h"
+#include "simulator/machine/internal.h"
 
 static uint32_t along(Dim3 value, unsigned axis) {
     return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
 }
 
 static uint64_t same_for_all(const Step *step) {
+    Machine *machine = step->warp->machine;
     const Block *block = step->warp->block;
     const Launch *launch = &block->grid->task->launch;
     unsigned axis = step->instruction->special.axis;
@@ -15,14 +16,14 @@ static uint64_t same_for_all(const Step *step) {
     case SPECIAL_GRID_SIZE: return along(launch->grid, axis);
     case SPECIAL_WARP: return step->warp->index;
     case SPECIAL_SM: return block->sm;
-    case SPECIAL_SM_COUNT: return gpu.sm_count;
-    case SPECIAL_WARPS_PER_SM: return gpu.per_sm[RESOURCE_THREADS] / WARP_SIZE;
+    case SPECIAL_SM_COUNT: return machine->gpu.sm_count;
+    case SPECIAL_WARPS_PER_SM: return machine->gpu.per_sm[RESOURCE_THREADS] / WARP_SIZE;
     case SPECIAL_GRID_ID: return block->grid->id;
     case SPECIAL_ACTIVE_LANES: return step->lanes;
     case SPECIAL_DYNAMIC_SHARED: return launch->dynamic_shared;
     case SPECIAL_TOTAL_SHARED: return block->shared_bytes;
     case SPECIAL_WORKSPACE: return block->grid->workspace ? block->grid->workspace->address : 0;
-    case SPECIAL_CLOCK: machine.skipped_ns++; return machine_now_ns();
+    case SPECIAL_CLOCK: machine->skipped_ns++; return machine_now_ns(machine);
     default: return 0;
     }
 }
@@ -38,7 +39,10 @@ static void fill_thread_indices(const Step *step, uint32_t *values) {
         values[lane] = along(at, axis);
         if (++at.x < size.x) continue;
         at.x = 0;
-        if (++at.y == size.y) at.y = 0, at.z++;
+        if (++at.y == size.y) {
+            at.y = 0;
+            at.z++;
+        }
     }
 }
 

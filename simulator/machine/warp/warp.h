@@ -1,4 +1,7 @@
-// The state of running grids, blocks and warps. Observers read it, and change only `notes` and what is traced.
+// The state of running grids, blocks and warps. Observers read it, and change only `notes` and what they watch.
+//
+// Within a warp, the lanes with the deepest calls and then the lowest program counter run. The rest are parked until
+// those catch up with them or wait.
 #pragma once
 
 #include "simulator/machine/schedule/task.h"
@@ -40,10 +43,11 @@ typedef struct {
 typedef struct Warp {
     uint8_t *registers;
     const uint8_t *constants;
+    Machine *machine;
     Block *block;
-    uint32_t index;     // in its block
-    bool traced;        // an observer wants an event for each instruction
-    bool stacks_traced; // or for each access to local memory, which otherwise may have none
+    uint32_t index;         // in its block
+    uint32_t step_watchers; // how many observers want an event for each instruction
+    bool stacks_watched;    // one wants an event for each access to local memory, which otherwise may have none
 
     // Each live lane is in one of: active, parked, at_barrier, at_exchange, asleep.
     LaneMask live;
@@ -63,7 +67,7 @@ typedef struct Warp {
     uint64_t polled_address; // of its last volatile or atomic read
     int32_t last_loop;       // that it repeated, or NO_LOOP
     CudaError last_error[WARP_SIZE];
-    void *notes[NOTE_SLOTS];
+    Notes notes;
 } Warp;
 
 typedef struct {
@@ -85,7 +89,7 @@ struct Block {
     Barrier barriers[BARRIERS_PER_BLOCK];
     uint32_t barriers_in_use; // a bit for each
     Task *last_child;         // in the block's own stream
-    void *notes[NOTE_SLOTS];
+    Notes notes;
 };
 
 static inline const Program *warp_program(const Warp *warp) {

@@ -2,7 +2,7 @@
 // so work that is done in batches shows as a whole.
 #include "simulator/measure/trace/elements.h"
 
-#include "simulator/measure/counts.h"
+#include "simulator/measure/traffic.h"
 
 enum { MAX_SITES = 12, MAX_BUFFERS = 10, MAX_OUTSIDE = 1 << 16, MAX_ELEMENTS = 1 << 22, ALL_ELEMENTS = 1 << 24 };
 
@@ -13,54 +13,70 @@ typedef struct {
     VEC(TracedBuffer) buffers;
 } LaunchSite;
 
-static VEC(LaunchSite) sites;
-static size_t elements_in_use;
+typedef struct {
+    Tracer base;
+    VEC(LaunchSite) sites;
+    size_t elements_in_use;
+} ElementsTracer;
 
 // What goes out of bounds matters most, so for that there is as much room again.
-static LaunchSite *site_of(const Task *task, bool is_urgent) {
+static LaunchSite *site_of(ElementsTracer *tracer, const Task *task, bool is_urgent) {
     while (task->parent) task = task->parent;
-    if (task->is_own) return NULL;
-    VEC_EACH(site, &sites) {
+    if (task->from_checker) return NULL;
+    VEC_EACH(site, &tracer->sites) {
         if (site->first->launch.kernel == task->launch.kernel && site->first->place == task->place) return site;
     }
-    if (sites.count >= (size_t)MAX_SITES << is_urgent) return NULL;
-    VEC_PUSH(&sites, (LaunchSite){.first = task});
-    return &VEC_LAST(&sites);
+    if (tracer->sites.count >= (size_t)MAX_SITES << is_urgent) return NULL;
+    VEC_PUSH(&tracer->sites, (LaunchSite){.first = task});
+    return &VEC_LAST(&tracer->sites);
 }
 
-static void on_task_started(Task *task) {
-    LaunchSite *site = task->launch.kernel && !task->parent ? site_of(task, false) : NULL;
+// Each block's number counts the barriers that it has passed.
+static void on_block_started(void *tracer, Block *block) {
+    trace_set_number(tracer, block, 0);
+}
+
+static void on_barrier(void *tracer, const BarrierPass *pass) {
+    trace_set_number(tracer, pass->block, trace_number(tracer, pass->block) + 1);
+}
+
+static void on_task_started(void *state, Task *task) {
+    ElementsTracer *tracer = state;
+    LaunchSite *site = task->launch.kernel && !task->parent ? site_of(tracer, task, false) : NULL;
     if (site) site->launches++;
 }
 
-static TracedBuffer start_tracing(const Task *task, const Buffer *buffer, uint32_t access_size) {
+static TracedBuffer start_tracing(ElementsTracer *tracer, const Task *task, const Buffer *buffer,
+                                  uint32_t access_size) {
     TracedBuffer traced = {.buffer = *buffer, .task = task, .element_size = buffer->element_size ?: access_size ?: 1};
     traced.count = buffer->size / traced.element_size;
-    size_t room = ALL_ELEMENTS - elements_in_use < MAX_ELEMENTS ? ALL_ELEMENTS - elements_in_use : MAX_ELEMENTS;
+    size_t room =
+        ALL_ELEMENTS - tracer->elements_in_use < MAX_ELEMENTS ? ALL_ELEMENTS - tracer->elements_in_use : MAX_ELEMENTS;
     traced.traced = traced.count < room ? traced.count : room;
     traced.elements = xcalloc(traced.traced + 1, sizeof(Element));
-    elements_in_use += traced.traced;
+    tracer->elements_in_use += traced.traced;
     return traced;
 }
 
-static void stop_tracing(TracedBuffer *traced) {
+static void stop_tracing(ElementsTracer *tracer, TracedBuffer *traced) {
     for (size_t i = 0; i < traced->outside.capacity; i++) free(traced->outside.entries[i].value.pointer);
     map_free(&traced->outside);
     free(traced->elements);
-    elements_in_use -= traced->traced;
+    tracer->elements_in_use -= traced->traced;
 }
 
 // Of the buffers that one line allocates and frees again and again, the last stands for all.
 static bool is_replaced(const TracedBuffer *traced, const Buffer *buffer) {
-    const Buffer *old =
-        buffer->place && buffer->place == traced->buffer.place ? buffer_near(traced->buffer.address) : NULL;
+    const Buffer *old = buffer->place && buffer->place == traced->buffer.place
+                            ? buffer_near(traced->task->machine, traced->buffer.address)
+                            : NULL;
     return old && !old->data && !traced->outside.count;
 }
 
-static TracedBuffer *traced_buffer(const Warp *warp, const Instruction *instruction, const Buffer *buffer,
-                                   bool is_urgent) {
+static TracedBuffer *traced_buffer(ElementsTracer *tracer, const Warp *warp, const Instruction *instruction,
+                                   const Buffer *buffer, bool is_urgent) {
     const Task *task = warp_task(warp);
-    LaunchSite *site = counts_space(buffer) == NOT_COUNTED ? NULL : site_of(task, is_urgent);
+    LaunchSite *site = traffic_space(buffer) == NOT_COUNTED ? NULL : site_of(tracer, task, is_urgent);
     if (!site) return NULL;
     VEC_EACH(traced, &site->buffers) {
         if (traced->buffer.address == buffer->address &&
@@ -69,19 +85,20 @@ static TracedBuffer *traced_buffer(const Warp *warp, const Instruction *instruct
     }
     VEC_EACH(traced, &site->buffers) {
         if (!is_replaced(traced, buffer)) continue;
-        stop_tracing(traced);
-        *traced = start_tracing(task, buffer, instruction->memory.element_size);
+        stop_tracing(tracer, traced);
+        *traced = start_tracing(tracer, task, buffer, instruction->memory.element_size);
         return traced;
     }
     if (site->buffers.count >= (size_t)MAX_BUFFERS << is_urgent) {
         site->is_partial = true;
         return NULL;
     }
-    VEC_PUSH(&site->buffers, start_tracing(task, buffer, instruction->memory.element_size));
+    VEC_PUSH(&site->buffers, start_tracing(tracer, task, buffer, instruction->memory.element_size));
     return &VEC_LAST(&site->buffers);
 }
 
-static void touch(Element *element, AccessKind kind, const Warp *warp, unsigned lane, size_t byte) {
+static void touch(ElementsTracer *tracer, Element *element, AccessKind kind, const Warp *warp, unsigned lane,
+                  size_t byte) {
     uint32_t thread = (uint32_t)warp->block->number * MAX_BLOCK_THREADS + warp_thread(warp, lane);
     if (kind == ACCESS_READ) {
         if (element->marks & ELEMENT_READ && thread != element->reader) element->marks |= ELEMENT_READERS;
@@ -95,7 +112,7 @@ static void touch(Element *element, AccessKind kind, const Warp *warp, unsigned 
         return;
     }
     uint16_t moment = (uint16_t)(warp->block->grid->id * 251 + byte);
-    uint8_t barriers = (uint8_t)trace_of_block(warp->block)->barriers;
+    uint8_t barriers = (uint8_t)trace_number(&tracer->base, warp->block);
     bool took_turns =
         element->last_writer / MAX_BLOCK_THREADS == thread / MAX_BLOCK_THREADS && element->barriers != barriers;
     if (element->marks & ELEMENT_WRITTEN && element->moment == moment && element->last_writer != thread && !took_turns)
@@ -115,11 +132,12 @@ static void probe_shape(TracedBuffer *traced, const Access *access) {
     }
 }
 
-static void on_access(const Access *access) {
+static void on_access(void *state, const Access *access) {
+    ElementsTracer *tracer = state;
     const Warp *warp = access->warp;
     bool is_shared = access->buffer->kind == BUFFER_SHARED;
     if (is_shared && warp->block->number) return;
-    TracedBuffer *traced = traced_buffer(warp, access->instruction, access->buffer, false);
+    TracedBuffer *traced = traced_buffer(tracer, warp, access->instruction, access->buffer, false);
     if (!traced) return;
     bool is_first_block = warp_task(warp) == traced->task && !warp->block->number;
     if (is_shared && !is_first_block) return;
@@ -129,13 +147,15 @@ static void on_access(const Access *access) {
     EACH_LANE(lane, access->lanes) {
         uint32_t offset = access->offsets[lane];
         for (size_t i = offset / size; i * size < (size_t)offset + access->size && i < traced->traced; i++)
-            touch(&traced->elements[i], is_atomic_store ? ACCESS_UPDATE : access->kind, warp, lane, offset % size);
+            touch(tracer, &traced->elements[i], is_atomic_store ? ACCESS_UPDATE : access->kind, warp, lane,
+                  offset % size);
     }
 }
 
-static void on_bad_access(const BadAccess *bad) {
+static void on_bad_access(void *state, const BadAccess *bad) {
+    ElementsTracer *tracer = state;
     if (bad->problem != BAD_OUT_OF_BOUNDS || !bad->buffer) return;
-    TracedBuffer *traced = traced_buffer(bad->warp, bad->instruction, bad->buffer, true);
+    TracedBuffer *traced = traced_buffer(tracer, bad->warp, bad->instruction, bad->buffer, true);
     if (!traced) return;
     int64_t offset = (int64_t)(bad->address - bad->buffer->address), size = traced->element_size;
     int64_t index = offset / size - (offset % size < 0);
@@ -145,37 +165,45 @@ static void on_bad_access(const BadAccess *bad) {
     MapValue *entry = map_at(&traced->outside, (uint64_t)index);
     if (!entry->pointer) entry->pointer = xcalloc(1, sizeof(Element));
     Element *element = entry->pointer;
-    touch(element, bad->kind, bad->warp, bad->lane, 0);
+    touch(tracer, element, bad->kind, bad->warp, bad->lane, 0);
     element->marks = (element->marks & ~ELEMENT_DOUBLED) | ELEMENT_OUTSIDE;
 }
 
-void trace_unfinished_output(const Buffer *buffer) {
-    VEC_EACH(site, &sites) {
+void trace_unfinished_output(void *state, const Buffer *buffer) {
+    ElementsTracer *tracer = state;
+    VEC_EACH(site, &tracer->sites) {
         VEC_EACH(traced, &site->buffers) {
             if (traced->buffer.address == buffer->address) return;
         }
     }
-    if (!sites.count) return;
-    LaunchSite *last = &VEC_LAST(&sites);
+    if (!tracer->sites.count) return;
+    LaunchSite *last = &VEC_LAST(&tracer->sites);
     if (last->is_partial) return;
-    VEC_PUSH(&last->buffers, start_tracing(last->first, buffer, 0));
+    VEC_PUSH(&last->buffers, start_tracing(tracer, last->first, buffer, 0));
     VEC_LAST(&last->buffers).was_ignored = true;
 }
 
-static void write_site(const LaunchSite *site) {
+static void write_site(ElementsTracer *tracer, const LaunchSite *site) {
     ElementsTrace trace = {trace_launch(site->first), site->launches, .partial = site->is_partial};
     VEC_EACH(traced, &site->buffers) VEC_PUSH(&trace.buffers, elements_summarise(traced));
-    trace_write((Trace){PICTURE_ELEMENTS, .elements = trace});
+    trace_write(&tracer->base, (Trace){PICTURE_ELEMENTS, .elements = trace});
 }
 
-static void flush(void) {
-    VEC_EACH(site, &sites) {
-        if (site->buffers.count) write_site(site);
-        VEC_EACH(traced, &site->buffers) stop_tracing(traced);
+static void flush(void *state) {
+    ElementsTracer *tracer = state;
+    VEC_EACH(site, &tracer->sites) {
+        if (site->buffers.count) write_site(tracer, site);
+        VEC_EACH(traced, &site->buffers) stop_tracing(tracer, traced);
         VEC_FREE(&site->buffers);
     }
-    VEC_FREE(&sites);
+    VEC_FREE(&tracer->sites);
 }
 
-const Tracer elements_tracer = {{.task_started = on_task_started, .access = on_access, .bad_access = on_bad_access},
-                                flush};
+const TracerKind elements_tracer = {sizeof(ElementsTracer),
+                                    {.task_started = on_task_started,
+                                     .block_started = on_block_started,
+                                     .barrier = on_barrier,
+                                     .access = on_access,
+                                     .bad_access = on_bad_access,
+                                     .free = flush},
+                                    flush};

@@ -114,8 +114,8 @@ BufferTrace elements_summarise(TracedBuffer *traced) {
     mark_missed(traced);
     Tally beyond = tally_outside(traced, false), before = tally_outside(traced, true);
     BufferTrace summary = {.buffer = trace_buffer_label(&traced->buffer),
-                           .grid = trace_dimensions(traced->task->launch.grid),
-                           .block = trace_dimensions(traced->task->launch.block),
+                           .grid = dimensions_of(traced->task->launch.grid),
+                           .block = dimensions_of(traced->task->launch.block),
                            .by_child = traced->task->parent != NULL,
                            .elements = traced->count,
                            .traced = traced->traced,

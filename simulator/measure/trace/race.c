@@ -9,7 +9,7 @@ typedef struct {
     uint16_t warp; // or WHOLE_BLOCK
     Place place;
     bool is_syncwarp;
-} Passage;
+} PassedBarrier;
 
 typedef struct {
     RaceTrace trace;
@@ -17,11 +17,14 @@ typedef struct {
     unsigned awaited; // the sides whose next barrier is still to come
 } Race;
 
-static Passage *passages; // a ring
-static uint64_t passed;
-static VEC(Race) races;
+typedef struct {
+    Tracer base;
+    PassedBarrier passages[BARRIERS_REMEMBERED]; // a ring
+    uint64_t passed;
+    VEC(Race) races;
+} RaceTracer;
 
-static unsigned sides_in(const Race *race, const Passage *passage) {
+static unsigned sides_in(const Race *race, const PassedBarrier *passage) {
     unsigned sides = 0;
     for (unsigned side = 0; side < 2; side++) {
         Stamp stamp = race->stamps[side];
@@ -32,76 +35,79 @@ static unsigned sides_in(const Race *race, const Passage *passage) {
     return sides;
 }
 
-static void add_barrier(Race *race, const Passage *passage) {
+static void add_barrier(Race *race, const PassedBarrier *passage) {
     RaceMoment moment = {sides_in(race, passage), .location = trace_location(passage->place)};
     moment.barrier = passage->is_syncwarp ? MOMENT_SYNCWARP : MOMENT_SYNCTHREADS;
     VEC_PUSH(&race->trace.moments, moment);
 }
 
-static void add_access(Race *race, unsigned side, RaceSide access) {
+static void add_access(Race *race, unsigned side, ConflictSide access) {
     VEC_PUSH(&race->trace.moments,
              (RaceMoment){side, xstrdup(access.verb), MOMENT_ACCESS, trace_location(access.place)});
 }
 
-static void note_passage(const Warp *warp, uint16_t index, LaneMask lanes, const Instruction *instruction) {
-    const BlockOrder *order = warp->block->notes[NOTE_ORDER];
-    if (!order || warp_task(warp)->is_own) return;
-    if (!passages) passages = xcalloc(BARRIERS_REMEMBERED, sizeof *passages);
-    Passage *passage = &passages[passed++ % BARRIERS_REMEMBERED];
-    *passage =
-        (Passage){order->serial, order->now, lanes, index, instruction->place, instruction->opcode == OP_EXCHANGE};
-    VEC_EACH(race, &races) {
+static void note_passage(RaceTracer *tracer, const Warp *warp, uint16_t index, LaneMask lanes,
+                         const Instruction *instruction) {
+    if (!tracer->base.hb || warp_task(warp)->from_checker) return;
+    const BlockOrder *order = order_of_block(tracer->base.hb, warp->block);
+
+    PassedBarrier *passage = &tracer->passages[tracer->passed++ % BARRIERS_REMEMBERED];
+    *passage = (PassedBarrier){order->serial, order->now,         lanes,
+                               index,         instruction->place, instruction->opcode == OP_EXCHANGE};
+    VEC_EACH(race, &tracer->races) {
         if (!(race->awaited & sides_in(race, passage))) continue;
         race->awaited &= ~sides_in(race, passage);
         add_barrier(race, passage);
     }
 }
 
-static void on_barrier(const BarrierPass *pass) {
+static void on_barrier(void *state, const BarrierPass *pass) {
+    RaceTracer *tracer = state;
     for (const Warp *warp = pass->block->warps; warp < pass->block->warps + pass->block->warp_count; warp++) {
         LaneMask lanes = pass->lanes[warp->index];
         if (!lanes) continue;
-        note_passage(warp, pass->whole_block ? WHOLE_BLOCK : (uint16_t)warp->index, lanes,
+        note_passage(tracer, warp, pass->whole_block ? WHOLE_BLOCK : (uint16_t)warp->index, lanes,
                      warp_waits_at(warp, lanes_first(lanes)));
         if (pass->whole_block) return;
     }
 }
 
-static void on_exchange(const Exchange *exchange) {
+static void on_exchange(void *state, const Exchange *exchange) {
+    RaceTracer *tracer = state;
     const Instruction *instruction = exchange->instructions[lanes_first(exchange->lanes)];
     if (instruction->exchange.kind == EXCHANGE_SYNC)
-        note_passage(exchange->warp, (uint16_t)exchange->warp->index, exchange->lanes, instruction);
+        note_passage(tracer, exchange->warp, (uint16_t)exchange->warp->index, exchange->lanes, instruction);
 }
 
-static const Passage *passage_at(uint64_t number) {
-    return &passages[number % BARRIERS_REMEMBERED];
+static const PassedBarrier *passage_at(RaceTracer *tracer, uint64_t number) {
+    return &tracer->passages[number % BARRIERS_REMEMBERED];
 }
 
-static uint64_t oldest_passage(void) {
-    return passed > BARRIERS_REMEMBERED ? passed - BARRIERS_REMEMBERED : 0;
+static uint64_t oldest_passage(RaceTracer *tracer) {
+    return tracer->passed > BARRIERS_REMEMBERED ? tracer->passed - BARRIERS_REMEMBERED : 0;
 }
 
 // The last barrier before one side's access, or NULL.
-static const Passage *passage_before(const Race *race, unsigned side) {
-    for (uint64_t number = passed; number-- > oldest_passage();) {
-        const Passage *passage = passage_at(number);
+static const PassedBarrier *passage_before(RaceTracer *tracer, const Race *race, unsigned side) {
+    for (uint64_t number = tracer->passed; number-- > oldest_passage(tracer);) {
+        const PassedBarrier *passage = passage_at(tracer, number);
         if (sides_in(race, passage) >> side & 1 && passage->time <= race->stamps[side].time) return passage;
     }
     return NULL;
 }
 
-static bool follows_earlier(const Race *race, const Passage *passage) {
+static bool follows_earlier(const Race *race, const PassedBarrier *passage) {
     return passage->serial == race->stamps[0].serial && passage->time > race->stamps[0].time;
 }
 
-static void add_moments(Race *race, RaceSide earlier, RaceSide later) {
-    const Passage *first = passage_before(race, 0), *second = passage_before(race, 1);
+static void add_moments(RaceTracer *tracer, Race *race, ConflictSide earlier, ConflictSide later) {
+    const PassedBarrier *first = passage_before(tracer, race, 0), *second = passage_before(tracer, race, 1);
     if (first) add_barrier(race, first);
     if (second && second != first && !follows_earlier(race, second)) add_barrier(race, second);
     add_access(race, SIDE_EARLIER, earlier);
     unsigned between = 0;
-    for (uint64_t number = oldest_passage(); number < passed; number++) {
-        const Passage *passage = passage_at(number);
+    for (uint64_t number = oldest_passage(tracer); number < tracer->passed; number++) {
+        const PassedBarrier *passage = passage_at(tracer, number);
         if (!sides_in(race, passage) || !follows_earlier(race, passage)) continue;
         if (between++ < SHOWN_BETWEEN) add_barrier(race, passage);
         race->awaited &= ~(sides_in(race, passage) & SIDE_EARLIER);
@@ -109,18 +115,22 @@ static void add_moments(Race *race, RaceSide earlier, RaceSide later) {
     add_access(race, SIDE_LATER, later);
 }
 
-void trace_race(const char *code, const char *element, RaceSide earlier, RaceSide later) {
-    if (!trace_is_on(PICTURE_RACE) || races.count == MAX_RACES) return;
-    RaceTrace trace = {finding_code_parse(code), xstrdup(element), xstrdup(earlier.who), xstrdup(later.who),
-                       .same_block = earlier.party.stamp.serial == later.party.stamp.serial};
-    Race race = {trace, {earlier.party.stamp, later.party.stamp}, .awaited = SIDE_BOTH};
-    add_moments(&race, earlier, later);
-    VEC_PUSH(&races, race);
+void trace_race(void *state, const WordedConflict *conflict) {
+    RaceTracer *tracer = state;
+    ConflictSide earlier = conflict->earlier, later = conflict->later;
+    if (tracer->races.count == MAX_RACES) return;
+    RaceTrace trace = {conflict->code, xstrdup(conflict->element), xstrdup(earlier.who), xstrdup(later.who),
+                       .same_block = earlier.stamp.serial == later.stamp.serial};
+    Race race = {trace, {earlier.stamp, later.stamp}, .awaited = SIDE_BOTH};
+    add_moments(tracer, &race, earlier, later);
+    VEC_PUSH(&tracer->races, race);
 }
 
-static void flush(void) {
-    VEC_EACH(race, &races) trace_write((Trace){PICTURE_RACE, .race = race->trace});
-    VEC_FREE(&races);
+static void flush(void *state) {
+    RaceTracer *tracer = state;
+    VEC_EACH(race, &tracer->races) trace_write(&tracer->base, (Trace){PICTURE_RACE, .race = race->trace});
+    VEC_FREE(&tracer->races);
 }
 
-const Tracer race_tracer = {{.barrier = on_barrier, .exchange = on_exchange}, flush};
+const TracerKind race_tracer = {
+    sizeof(RaceTracer), {.barrier = on_barrier, .exchange = on_exchange, .free = flush}, flush};

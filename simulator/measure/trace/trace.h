@@ -2,23 +2,29 @@
 // their records. Each tracer observes one case, or the whole run when there are none, and then writes what it has.
 #pragma once
 
-#include "simulator/checks/race/report.h"
-#include "simulator/simulation/simulation.h"
+#include "simulator/findings/finding.h"
+#include "simulator/ordering/conflicts.h"
 
-// Switches on the tracers whose names are in this comma-separated list, or "all". False for a name that is none.
-bool trace_start(const char *names);
-// Writes the records of the case that has ended, and starts afresh.
-void trace_begin_case(const char *name);
-void trace_finish(void);
-
-// The checker has found unwritten elements in this output. It is drawn even if no kernel came near it.
-void trace_unfinished_output(const Buffer *buffer);
-
-// One side of a race that has just become a finding, in that finding's words.
+// What every tracer's state begins with.
 typedef struct {
-    Party party;
-    Place place;
-    const char *who, *verb;
-} RaceSide;
+    Findings *findings;
+    HappensBefore *hb; // NULL unless the run is being checked
+    bool is_optimised; // the code that runs
+    NoteKey key;       // the tracer's own
+} Tracer;
 
-void trace_race(const char *code, const char *element, RaceSide earlier, RaceSide later);
+// NULL for a picture that is not wanted. The machine owns the tracers.
+typedef struct {
+    Tracer *of[PICTURE_KINDS];
+} Tracers;
+
+// `pictures` has a bit for each PictureKind.
+Tracers tracers_start(unsigned pictures, Tracer common);
+// Writes their records, and starts afresh.
+void tracers_flush(const Tracers *tracers);
+
+// For the tracer of elements: the checker has found unwritten ones in this output, so it is drawn even if no kernel
+// came near it.
+void trace_unfinished_output(void *tracer, const Buffer *buffer);
+// For the tracer of races.
+void trace_race(void *tracer, const WordedConflict *conflict);

@@ -1,35 +1,28 @@
-// What the tracers share. Each fills a Trace, which owns copies of its strings, and hands it to trace_write.
+// What the tracers share.
 #pragma once
 
-#include "protocol/traces.h"
 #include "simulator/measure/trace/trace.h"
 
 typedef struct {
+    size_t state_size; // it starts zeroed, apart from its Tracer
     Observer observer;
-    void (*flush)(void); // writes its records and forgets them
-} Tracer;
+    void (*flush)(void *state); // writes its records and forgets them
+} TracerKind;
 
-extern const Tracer elements_tracer, blocks_tracer, race_tracer, traffic_tracer, pools_tracer;
+extern const TracerKind elements_tracer, blocks_tracer, race_tracer, traffic_tracer, pools_tracer;
 
-bool trace_is_on(PictureKind picture);
-
-// A resident block's NOTE_TRACE.
-typedef struct {
-    uint32_t barriers; // that it has passed
-    uint32_t span;     // for blocks.c: from 1, or 0 when it is not followed
-} BlockTrace;
-
-static inline BlockTrace *trace_of_block(const Block *block) {
-    return block->notes[NOTE_TRACE];
+// A tracer's note on a block is a number, which starts as 0.
+static inline uintptr_t trace_number(const Tracer *tracer, const Block *block) {
+    return (uintptr_t)note_get(&block->notes, tracer->key);
 }
 
+static inline void trace_set_number(const Tracer *tracer, Block *block, uintptr_t number) {
+    note_set(&block->notes, tracer->key, (void *)number);
+}
+
+// These copy their strings, for a trace to own.
 CodeLocation trace_location(Place place);
 KernelLaunch trace_launch(const Task *task);
 BufferLabel trace_buffer_label(const Buffer *buffer);
-
-static inline Dimensions trace_dimensions(Dim3 size) {
-    return (Dimensions){size.x, size.y, size.z};
-}
-
-// Writes it as a record of the current case, and frees what it owns.
-void trace_write(Trace trace);
+// Adds the case's name, writes the trace and frees it.
+void trace_write(const Tracer *tracer, Trace trace);

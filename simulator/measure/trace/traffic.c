@@ -1,7 +1,6 @@
 // The costliest access by one warp, in global memory and in shared memory.
-#include "simulator/measure/traffic.h"
 
-#include "simulator/measure/counts.h"
+#include "simulator/measure/traffic.h"
 #include "simulator/measure/trace/tracer.h"
 
 typedef struct {
@@ -11,12 +10,15 @@ typedef struct {
     Place place;
     uint64_t block, warp, requests, wasteful_requests;
     unsigned waste; // sectors beyond those needed, or extra passes
-} Worst;
+} WorstAccess;
 
-static Worst worst_in[COUNTED_SHARED + 1];
+typedef struct {
+    Tracer base;
+    WorstAccess worst_in[COUNTED_SHARED + 1];
+} TrafficTracer;
 
 // Among equals it is the fullest warp, and then the first, so that the schedule makes little difference.
-static bool is_worse(const Access *access, unsigned waste, const Worst *worst) {
+static bool is_worse(const Access *access, unsigned waste, const WorstAccess *worst) {
     if (!worst->task || waste != worst->waste) return !worst->task || waste > worst->waste;
     unsigned lanes = lanes_count(access->lanes), before = lanes_count(worst->access.lanes);
     if (lanes != before) return lanes > before;
@@ -24,12 +26,13 @@ static bool is_worse(const Access *access, unsigned waste, const Worst *worst) {
     return block != worst->block ? block < worst->block : access->warp->index < worst->warp;
 }
 
-static void on_access(const Access *access) {
-    CountedSpace space = counts_space(access->buffer);
-    if (space > COUNTED_SHARED || access->kind == ACCESS_UPDATE || warp_task(access->warp)->is_own) return;
+static void on_access(void *state, const Access *access) {
+    TrafficTracer *tracer = state;
+    CountedSpace space = traffic_space(access->buffer);
+    if (space > COUNTED_SHARED || access->kind == ACCESS_UPDATE || warp_task(access->warp)->from_checker) return;
     unsigned waste = space == COUNTED_SHARED ? traffic_bank_conflicts(access)
                                              : traffic_sectors(access) - traffic_sectors_needed(access);
-    Worst *worst = &worst_in[space];
+    WorstAccess *worst = &tracer->worst_in[space];
     worst->requests++;
     worst->wasteful_requests += waste > 0;
     if (!is_worse(access, waste, worst)) return;
@@ -43,12 +46,12 @@ static void on_access(const Access *access) {
     worst->waste = waste;
 }
 
-static void write_worst(const Worst *worst) {
+static void write_worst(TrafficTracer *tracer, const WorstAccess *worst) {
     const Access *access = &worst->access;
     TrafficTrace trace = {.kernel = string_copy(worst->task->what),
                           .location = trace_location(worst->place),
                           .buffer = trace_buffer_label(&worst->buffer),
-                          .optimised = checks_mode() == MODE_PROFILE,
+                          .optimised = tracer->base.is_optimised,
                           .writes = access->kind == ACCESS_WRITE,
                           .block = worst->block,
                           .warp = worst->warp,
@@ -60,14 +63,15 @@ static void write_worst(const Worst *worst) {
     long long start = (long long)(worst->buffer.address % ((uint64_t)BANK_COUNT * BANK_BYTES));
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         VEC_PUSH(&trace.offsets, access->lanes & LANE_BIT(lane) ? start + access->offsets[lane] : -1);
-    trace_write((Trace){PICTURE_TRAFFIC, .traffic = trace});
+    trace_write(&tracer->base, (Trace){PICTURE_TRAFFIC, .traffic = trace});
 }
 
-static void flush(void) {
-    for (size_t space = 0; space < COUNT_OF(worst_in); space++) {
-        if (worst_in[space].task) write_worst(&worst_in[space]);
-        worst_in[space] = (Worst){0};
+static void flush(void *state) {
+    TrafficTracer *tracer = state;
+    for (size_t space = 0; space < COUNT_OF(tracer->worst_in); space++) {
+        if (tracer->worst_in[space].task) write_worst(tracer, &tracer->worst_in[space]);
+        tracer->worst_in[space] = (WorstAccess){0};
     }
 }
 
-const Tracer traffic_tracer = {{.access = on_access}, flush};
+const TracerKind traffic_tracer = {sizeof(TrafficTracer), {.access = on_access}, flush};

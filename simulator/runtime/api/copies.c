@@ -79,7 +79,7 @@ static CudaError locate_symbol(Runtime *runtime, const void *symbol, size_t offs
     HostRange range = {variable, variable->address + offset, bytes, writes};
     *pointer = (void *)range.address;
     if (!buffer_holds(variable, range.address, bytes)) {
-        host_range_report((HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
+        host_range_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
         return CUDA_INVALID_VALUE;
     }
     if (kind == usual || kind == COPY_DEVICE_TO_DEVICE || kind == COPY_DEFAULT) return CUDA_OK;

@@ -1,7 +1,6 @@
 // The runtime API's device management, error handling and versions.
 #include <stdio.h>
 
-#include "simulator/checks/host.h"
 #include "simulator/runtime/runtime.h"
 #include "simulator/runtime/toolkit.h"
 
@@ -10,11 +9,11 @@ enum { DEVICE_FLAGS = 0xff, MAP_HOST = 8, CACHE_CONFIGS = 4, BANKS_OF_FOUR_BYTES
 static CudaError reset_device(Runtime *runtime) {
     if (this_thread.in_host_function) return call_refuse_in_host_function(runtime);
     queue_wait_stream(runtime, NULL);
-    machine_reset();
+    machine_reset(runtime->machine);
     allocations_reset(runtime, call_place(runtime));
     streams_reset(runtime);
     events_reset(runtime);
-    machine_reset_variables();
+    machine_reset_variables(runtime->machine);
     limits_reset(runtime);
     runtime->tuning.device_flags = 0;
     runtime->tuning.cache_config = 0;
@@ -30,10 +29,9 @@ API(cudaDeviceGetLimit, (size_t * value, int limit), limits_get(runtime, limit, 
 
 // A kernel's fault shows here only once a call has returned it.
 static CudaError read_last_error(Runtime *runtime, bool clear) {
-    (void)runtime;
     CudaError error = this_thread.last_error;
     if (clear) this_thread.last_error = CUDA_OK;
-    if (error) refusals_read_on_host(error);
+    if (error && runtime->simulation.launches) launch_check_error_read(runtime->simulation.launches, error);
     return error;
 }
 
@@ -54,9 +52,8 @@ const char *cudaGetErrorString(CudaError error) {
 // An entry point: the toolkit's code in the program calls it, and passes no context.
 static int attribute_or_zero(int attribute) {
     Runtime *runtime = &default_runtime;
-    (void)runtime;
     int value = 0;
-    gpu_attribute(attribute, &value);
+    gpu_attribute(&runtime->machine->gpu, attribute, &value);
     return value;
 }
 
@@ -65,7 +62,8 @@ static CudaError get_properties(Runtime *runtime, void *properties, int device) 
     CudaError error = call_check_device(runtime, device);
     if (error) return error;
     toolkit_require(runtime);
-    warpbook_sim_toolkit_properties(properties, gpu.name, buffer_capacity(), attribute_or_zero);
+    warpbook_sim_toolkit_properties(properties, runtime->machine->gpu.name, runtime->machine->memory.capacity,
+                                    attribute_or_zero);
     return CUDA_OK;
 }
 
@@ -73,7 +71,7 @@ static CudaError get_attribute(Runtime *runtime, int *value, int attribute, int 
     CudaError error = call_check_device(runtime, device);
     if (error) return error;
     int found;
-    if (gpu_attribute(attribute, &found)) return ANSWER(value, found);
+    if (gpu_attribute(&runtime->machine->gpu, attribute, &found)) return ANSWER(value, found);
     return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaDevAttr constant, and then the device.", "%d is not an attribute",
                   attribute);
 }

@@ -11,11 +11,11 @@ typedef struct {
 } FunctionAttributes;
 
 static size_t constant_bytes(Runtime *runtime) {
-    (void)runtime;
     size_t bytes = 0;
     const Buffer *buffer;
     // Variables are made before anything else.
-    for (size_t i = 0; (buffer = buffer_at(i)) && (buffer->is_variable || buffer->kind == BUFFER_INTERNAL); i++)
+    for (size_t i = 0;
+         (buffer = buffer_at(runtime->machine, i)) && (buffer->is_variable || buffer->kind == BUFFER_INTERNAL); i++)
         if (buffer->kind == BUFFER_CONSTANT) bytes += buffer->size;
     return bytes;
 }
@@ -25,17 +25,17 @@ static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
     return (FunctionAttributes){.shared_bytes = kernel_static_shared(kernel),
                                 .constant_bytes = constant_bytes(runtime),
                                 .local_bytes = kernel_local_bytes(kernel),
-                                .max_threads = (int)gpu_max_block_threads(kernel),
+                                .max_threads = (int)gpu_max_block_threads(&runtime->machine->gpu, kernel),
                                 .registers = (int)kernel->registers,
                                 .ptx_version = runtime->session.ptx_target,
-                                .binary_version = (int)(gpu.major * 10 + gpu.minor),
+                                .binary_version = (int)(runtime->machine->gpu.major * 10 + runtime->machine->gpu.minor),
                                 .max_dynamic_shared = (int)gpu_max_dynamic_shared(kernel),
                                 .carveout = carveout ? (int)carveout->number : DEFAULT_CARVEOUT};
 }
 
 static CudaError set_attribute(Runtime *runtime, Kernel *kernel, int attribute, int value) {
     if (attribute == SET_MAX_DYNAMIC_SHARED) {
-        uint32_t most = gpu_shared_ceiling() - kernel_static_shared(kernel);
+        uint32_t most = gpu_shared_ceiling(&runtime->machine->gpu) - kernel_static_shared(kernel);
         if (value < 0 || (uint32_t)value > most)
             return REFUSE(CUDA_INVALID_VALUE,
                           "The device's sharedMemPerBlockOptin is the most for static and dynamic together.",
@@ -59,15 +59,17 @@ static CudaError refuse_count(Runtime *runtime, const char *what, int count) {
 
 static CudaError active_blocks(Runtime *runtime, int *blocks, Kernel *kernel, int threads, size_t dynamic_shared) {
     if (threads <= 0) return refuse_count(runtime, "threads a block", threads);
-    return ANSWER(blocks, (int)gpu_occupancy(kernel, (uint32_t)threads, dynamic_shared).blocks_per_sm);
+    return ANSWER(blocks,
+                  (int)gpu_occupancy(&runtime->machine->gpu, kernel, (uint32_t)threads, dynamic_shared).blocks_per_sm);
 }
 
 static CudaError available_shared(Runtime *runtime, size_t *bytes, Kernel *kernel, int blocks, int threads) {
     if (threads <= 0) return refuse_count(runtime, "threads a block", threads);
-    if (blocks <= 0 || gpu_occupancy(kernel, (uint32_t)threads, 0).blocks_per_sm < (uint32_t)blocks)
+    if (blocks <= 0 ||
+        gpu_occupancy(&runtime->machine->gpu, kernel, (uint32_t)threads, 0).blocks_per_sm < (uint32_t)blocks)
         return refuse_count(runtime, "blocks an SM, which cannot be", blocks);
     // Like the real function, this leaves out what the system reserves for each block.
-    size_t share = gpu.per_sm[RESOURCE_SHARED] / (uint32_t)blocks - kernel_static_shared(kernel);
+    size_t share = runtime->machine->gpu.per_sm[RESOURCE_SHARED] / (uint32_t)blocks - kernel_static_shared(kernel);
     size_t fits = share < gpu_max_dynamic_shared(kernel) ? share : gpu_max_dynamic_shared(kernel);
     return ANSWER(bytes, fits);
 }

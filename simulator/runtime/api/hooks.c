@@ -2,10 +2,7 @@
 #define WARPBOOK_SIM_HOOK __attribute__((visibility("default")))
 #include "simulator/include/warpbook_sim.h"
 
-#include "simulator/findings/describe.h"
-#include "simulator/measure/trace/trace.h"
 #include "simulator/runtime/runtime.h"
-#include "simulator/simulation/simulation.h"
 
 static Runtime *begin_hook(void) {
     runtime_lock(&default_runtime);
@@ -33,10 +30,7 @@ void warpbook_sim_unsupported(const char *name) {
 
 void warpbook_sim_begin_case(const char *name) {
     Runtime *runtime = begin_hook();
-    findings_begin_case(name);
-    describe_streams_after(runtime->streams.created);
-    trace_begin_case(name);
-    checks_forget_launches();
+    simulation_begin_case(&runtime->simulation, name, runtime->streams.created);
     runtime->copy_log.count = 0;
     runtime->queue.host_waits = 0;
     runtime_unlock(runtime);
@@ -44,13 +38,13 @@ void warpbook_sim_begin_case(const char *name) {
 
 void warpbook_sim_own_work(int on) {
     Runtime *runtime = begin_hook();
-    findings_set_own_work(on);
+    runtime->findings->in_checker_work = on;
     runtime_unlock(runtime);
 }
 
 void warpbook_sim_allow(const char *code) {
     Runtime *runtime = begin_hook();
-    findings_allow(code);
+    runtime->findings->allowed_codes |= (uint64_t)1 << finding_code_parse(code);
     runtime_unlock(runtime);
 }
 
@@ -58,7 +52,7 @@ void warpbook_sim_name(const void *pointer, const char *name, size_t element_siz
     Runtime *runtime = begin_hook();
     Buffer *buffer = allocation_holding(runtime, pointer);
     if (buffer) {
-        buffer->name = xstrdup(name);
+        buffer_set_name(runtime->machine, buffer, name);
         buffer->element_size = (uint32_t)element_size;
     }
     runtime_unlock(runtime);
@@ -77,7 +71,7 @@ void warpbook_sim_mark_unwritten(const void *pointer, size_t bytes) {
     queue_run_ahead(runtime);
     size_t offset;
     Buffer *buffer = locate(runtime, pointer, &offset, &bytes);
-    if (buffer) checks_mark_unwritten(buffer, offset, bytes);
+    if (buffer) simulation_mark_unwritten(&runtime->simulation, buffer, offset, bytes);
     runtime_unlock(runtime);
 }
 
@@ -100,14 +94,14 @@ void warpbook_sim_output(const void *pointer, size_t count, size_t element_size,
     size_t offset, bytes = count * element_size;
     Buffer *buffer = locate(runtime, pointer, &offset, &bytes);
     *writers = (WarpbookSimWriters){.by_host = buffer ? 0 : count};
-    if (buffer && bytes) checks_output(buffer, offset, bytes / element_size, element_size, writers);
-    if (buffer && writers->unwritten) trace_unfinished_output(buffer);
+    if (buffer && bytes)
+        *writers = simulation_output(&runtime->simulation, buffer, offset, bytes / element_size, element_size);
     runtime_unlock(runtime);
 }
 
 int warpbook_sim_launch(size_t index, WarpbookSimLaunch *launch) {
     Runtime *runtime = begin_hook();
-    bool found = checks_launch(index, launch);
+    bool found = simulation_launch(&runtime->simulation, index, launch);
     runtime_unlock(runtime);
     return found;
 }

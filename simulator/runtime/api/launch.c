@@ -1,7 +1,6 @@
 // Launches: what nvcc makes of <<< >>>, and the runtime API's own ways.
 #include <string.h>
 
-#include "simulator/checks/host.h"
 #include "simulator/runtime/runtime.h"
 #include "simulator/runtime/toolkit.h"
 
@@ -50,7 +49,8 @@ static CudaError pop_configuration(Runtime *runtime, Dim3 *grid, Dim3 *block, si
     *block = pushed->configuration.block;
     *dynamic_shared = pushed->configuration.dynamic_shared;
     *stream = pushed->configuration.stream;
-    this_thread.launch_popped = !machine_fault(); // after a fault the launch is refused before it could clear this
+    this_thread.launch_popped =
+        !runtime->machine->fault; // after a fault the launch is refused before it could clear this
     this_thread.launch_place = pushed->place;
     free(pushed);
     return CUDA_OK;
@@ -61,7 +61,7 @@ static Task *new_grid(Runtime *runtime, const Launch *launch, void *const *argum
     uint8_t *parameters = xcalloc(kernel->parameter_bytes + 1, 1);
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(parameters + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
-    Task *task = task_new_grid(launch, parameters);
+    Task *task = task_new_grid(runtime->machine, launch, parameters);
     free(parameters);
     task->place = call_place(runtime);
     return task;
@@ -70,11 +70,13 @@ static Task *new_grid(Runtime *runtime, const Launch *launch, void *const *argum
 static CudaError check_launch(Runtime *runtime, const Launch *launch, bool returns_error) {
     Text why = {0};
     this_thread.in_machine = true; // This is where a kernel is first decoded.
-    CudaError error = gpu_check_launch(launch, &why);
+    CudaError error = gpu_check_launch(&runtime->machine->gpu, launch, &why);
     if (!error) limits_note_launch(runtime, launch->kernel, call_place(runtime));
     this_thread.in_machine = false;
     if (error == CUDA_INVALID_CONFIGURATION && toolkit_version(runtime) >= CUDA_13) error = CUDA_INVALID_VALUE;
-    if (error) launch_config_report(call_place(runtime), launch, error, text_string(&why), returns_error);
+    if (error && runtime->simulation.launches)
+        launch_check_refused(runtime->simulation.launches, call_place(runtime), launch, error, text_string(&why),
+                             returns_error);
     text_free(&why);
     return error;
 }

@@ -117,8 +117,7 @@ static PointerAttributes attributes_of(Runtime *runtime, const void *pointer) {
 }
 
 static CudaError get_memory_use(Runtime *runtime, size_t *available, size_t *total) {
-    (void)runtime;
-    size_t capacity = buffer_capacity(), used = buffer_bytes_in_use();
+    size_t capacity = runtime->machine->memory.capacity, used = runtime->machine->memory.device_bytes;
     if (available) *available = used < capacity ? capacity - used : 0;
     if (total) *total = capacity;
     return CUDA_OK;

@@ -64,7 +64,7 @@ static CudaError free_in_stream(Runtime *runtime, const void *pointer, void *han
     pool_note_free(runtime, buffer);
     PendingFree *pending = xmalloc(sizeof *pending);
     *pending = (PendingFree){runtime, buffer};
-    stream_issue(runtime, stream, task_new_action(run_free, pending));
+    stream_issue(runtime, stream, task_new_action(runtime->machine, run_free, pending));
     return CUDA_OK;
 }
 

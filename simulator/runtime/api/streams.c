@@ -76,7 +76,7 @@ static void run_host_function(Task *task, void *context, bool cancelled) {
     (void)task;
     HostFunction *host = context;
     Runtime *runtime = host->runtime;
-    host->status = machine_fault();
+    host->status = runtime->machine->fault;
     if (!cancelled || host->callback) queue_call_host(runtime, call_host_function, host);
     free(host);
 }
@@ -87,7 +87,8 @@ static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunctio
     HostFunction *kept = xmalloc(sizeof *kept);
     *kept = host;
     kept->runtime = runtime;
-    queue_expect_host_function(runtime, stream_issue(runtime, stream, task_new_action(run_host_function, kept)));
+    queue_expect_host_function(
+        runtime, stream_issue(runtime, stream, task_new_action(runtime->machine, run_host_function, kept)));
     return CUDA_OK;
 }
 

@@ -17,20 +17,21 @@ Allocation *allocation_of(Runtime *runtime, const Buffer *buffer) {
 }
 
 static void note_new(Runtime *runtime, Buffer *buffer, unsigned flags) {
-    buffer->is_own = findings_in_own_work();
+    buffer->from_checker = runtime->findings->in_checker_work;
     allocation_of(runtime, buffer)->flags = flags;
 }
 
 // A real card might have had room, so if the program now fails, the simulator's limit is reported as the cause.
 static void report_capacity_limit(Runtime *runtime, size_t size) {
-    if (size + buffer_bytes_in_use() > REAL_CARD_BYTES || findings_have_cases()) return;
-    Finding *finding = finding_at(FINDING_UNSUPPORTED, call_place(runtime), 0, 1);
+    if (size + runtime->machine->memory.device_bytes > REAL_CARD_BYTES || runtime->findings->case_name) return;
+    Finding *finding = finding_at(runtime->findings, FINDING_UNSUPPORTED, call_place(runtime), 0, 1);
     if (!finding_is_new(finding)) return;
     if (size > UINT32_MAX) {
         finding_say(finding, "one buffer on the simulated GPU must be under 4 GiB");
-        finding_help(finding, "Use less data, or --device gpu.");
+        finding_help(finding, "Use less data, or --device runtime->machine->gpu.");
     } else {
-        finding_say(finding, "the program needs more than the simulated GPU's %zu MiB", buffer_capacity() >> 20);
+        finding_say(finding, "the program needs more than the simulated GPU's %zu MiB",
+                    runtime->machine->memory.capacity >> 20);
         finding_help(finding, "Use less data or --device gpu, or set WARPBOOK_SIM_MEMORY to more bytes.");
     }
     finding_only_if_failed(finding, true);
@@ -43,8 +44,8 @@ static CudaError refuse_size(Runtime *runtime, size_t size) {
                       "its size is negative (%lld)", (long long)size);
     report_capacity_limit(runtime, size);
     return REFUSE(CUDA_OUT_OF_MEMORY, "Free what is no longer needed, or work on the data in parts.",
-                  "it asks for %zu bytes, and %zu of the simulated GPU's %zu are in use", size, buffer_bytes_in_use(),
-                  buffer_capacity());
+                  "it asks for %zu bytes, and %zu of the simulated GPU's %zu are in use", size,
+                  runtime->machine->memory.device_bytes, runtime->machine->memory.capacity);
 }
 
 CudaError allocation_new(Runtime *runtime, BufferKind kind, size_t size, unsigned flags, void **pointer) {
@@ -52,10 +53,10 @@ CudaError allocation_new(Runtime *runtime, BufferKind kind, size_t size, unsigne
     *pointer = NULL;
     if (!size) return CUDA_OK;
     if (size > SIZE_MAX / 2) return refuse_size(runtime, size);
-    Buffer *buffer = buffer_new(kind, size, call_place(runtime));
+    Buffer *buffer = buffer_new(runtime->machine, kind, size, call_place(runtime));
     if (!buffer) {
         queue_run_ahead(runtime); // A stream may be about to free some.
-        buffer = buffer_new(kind, size, call_place(runtime));
+        buffer = buffer_new(runtime->machine, kind, size, call_place(runtime));
     }
     if (!buffer) return refuse_size(runtime, size);
     note_new(runtime, buffer, flags);
@@ -77,7 +78,7 @@ CudaError allocation_adopt(Runtime *runtime, void *pointer, size_t size, unsigne
     if (known)
         return REFUSE(CUDA_INVALID_VALUE, "Only memory from malloc, new and the like needs registering.",
                       "%s is CUDA's own memory", describe_buffer(known).text);
-    Buffer *buffer = buffer_adopt(pointer, size, call_place(runtime));
+    Buffer *buffer = buffer_adopt(runtime->machine, pointer, size, call_place(runtime));
     if (!buffer) return refuse_size(runtime, size);
     note_new(runtime, buffer, flags);
     VEC_PUSH(&runtime->allocations.adopted, buffer);
@@ -85,7 +86,7 @@ CudaError allocation_adopt(Runtime *runtime, void *pointer, size_t size, unsigne
 }
 
 Buffer *allocation_near(Runtime *runtime, const void *pointer) {
-    Buffer *buffer = buffer_near((uintptr_t)pointer);
+    Buffer *buffer = buffer_near(runtime->machine, (uintptr_t)pointer);
     // What lies beside registered memory, or where it once was, is ordinary memory.
     return buffer && buffer->kind != BUFFER_ADOPTED ? buffer : adopted_among(runtime, (uintptr_t)pointer, 1);
 }
@@ -119,7 +120,7 @@ CudaError allocation_check_free(Runtime *runtime, const void *pointer, bool pinn
                       (long long)((uintptr_t)pointer - buffer->address), describe_buffer(buffer).text);
     const Allocation *allocation = allocation_of(runtime, buffer);
     if (buffer->data && !allocation->free_issued) return CUDA_OK;
-    double_free_report((HostCall){this_thread.call.name, call_place(runtime)}, buffer,
+    double_free_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, buffer,
                        allocation->free_issued ? allocation->free_issued_at : buffer->freed_at);
     return CUDA_INVALID_VALUE;
 }
@@ -132,7 +133,7 @@ void allocation_free(Runtime *runtime, Buffer *buffer, Place place) {
     } else {
         guard_remove(&runtime->guard, buffer);
     }
-    buffer_free(buffer, place);
+    buffer_free(runtime->machine, buffer, place);
 }
 
 static bool outlives_reset(Runtime *runtime, const Buffer *buffer) {
@@ -145,6 +146,6 @@ static bool outlives_reset(Runtime *runtime, const Buffer *buffer) {
 
 void allocations_reset(Runtime *runtime, Place place) {
     Buffer *buffer;
-    for (size_t i = 0; (buffer = buffer_at(i)); i++)
+    for (size_t i = 0; (buffer = buffer_at(runtime->machine, i)); i++)
         if (!outlives_reset(runtime, buffer)) allocation_free(runtime, buffer, place);
 }

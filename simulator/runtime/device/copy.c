@@ -6,7 +6,6 @@
 #include "simulator/findings/describe.h"
 #include "simulator/findings/finding.h"
 #include "simulator/runtime/runtime.h"
-#include "simulator/simulation/simulation.h"
 
 enum { LOWEST_HOST_ADDRESS = 4096 };
 
@@ -72,7 +71,7 @@ static CudaError resolve(Runtime *runtime, Copy *copy, CopySide *side) {
     if (side->buffer->kind == BUFFER_ADOPTED)
         return REFUSE(CUDA_INVALID_VALUE, "Register the whole of it.", "only part of its %s is registered",
                       role_of(copy, side));
-    host_range_report((HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
+    host_range_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
     return CUDA_INVALID_VALUE;
 }
 
@@ -120,14 +119,12 @@ static void stage(Runtime *runtime, Copy *copy) {
 }
 
 static bool is_still_there(Runtime *runtime, const Task *task, const Copy *copy, const CopySide *side) {
-    (void)runtime;
     if (!side->buffer || side->buffer->data) return true;
-    host_range_report((HostCall){task->what, task->place}, task, range_of(copy, side));
+    host_range_report(runtime->findings, (HostCall){task->what, task->place}, task, range_of(copy, side));
     return false;
 }
 
-static void transfer_rows(Runtime *runtime, Task *task, const Copy *copy) {
-    (void)runtime;
+static void transfer_rows(Task *task, const Copy *copy) {
     Transfer transfer = {.task = task,
                          .to = copy->to.buffer,
                          .from = copy->from.buffer,
@@ -157,7 +154,7 @@ static void run_copy(Task *task, void *context, bool cancelled) {
         // A crash here comes from a bad host pointer.
         bool was_in_machine = this_thread.in_machine;
         this_thread.in_machine = false;
-        transfer_rows(runtime, task, copy);
+        transfer_rows(task, copy);
         this_thread.in_machine = was_in_machine;
     }
     free(copy->staged);
@@ -173,7 +170,7 @@ static uint32_t logged_kind(const Copy *copy, CopyKind kind) {
 
 static void log_copy(Runtime *runtime, const Copy *copy, const Task *task, CopyKind kind, const Stream *stream,
                      CopyMode mode) {
-    if (findings_in_own_work()) return;
+    if (runtime->findings->in_checker_work) return;
     WarpbookSimCopy record = {.bytes = volume(copy->extent),
                               .kind = logged_kind(copy, kind),
                               .stream = stream->number,
@@ -196,7 +193,7 @@ static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *strea
     Copy *kept = xmalloc(sizeof *kept);
     *kept = copy;
     kept->runtime = runtime;
-    Task *task = task_new_action(run_copy, kept);
+    Task *task = task_new_action(runtime->machine, run_copy, kept);
     log_copy(runtime, &copy, task, kind, stream, mode);
     StreamOperation *operation = stream_issue(runtime, stream, task);
     return copy.blocking ? queue_wait(runtime, operation) : CUDA_OK;
@@ -231,6 +228,9 @@ CudaError fill_rows(Runtime *runtime, Rows to, int value, Extent extent, CopyMod
 bool copy_logged(Runtime *runtime, size_t index, WarpbookSimCopy *copy) {
     if (index >= runtime->copy_log.count) return false;
     *copy = runtime->copy_log.items[index].record;
-    copy->concurrent_stores = checks_concurrent_stores(runtime->copy_log.items[index].task);
+    copy->concurrent_stores =
+        runtime->simulation.counter
+            ? counts_concurrent_stores(runtime->simulation.counter, runtime->copy_log.items[index].task)
+            : 0;
     return true;
 }

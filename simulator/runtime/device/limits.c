@@ -22,7 +22,7 @@ void limits_note_launch(Runtime *runtime, Kernel *kernel, Place place) {
 
 void limits_reset(Runtime *runtime) {
     runtime->limits = (DeviceLimits){0};
-    session_select_gpu(runtime);
+    runtime->machine->gpu = gpu_model(runtime->session.settings.gpu);
 }
 
 static size_t at_least(size_t least, size_t value) {
@@ -57,21 +57,26 @@ CudaError limits_set(Runtime *runtime, int limit, size_t value) {
     queue_run_ahead(runtime);
     if (value > SIZE_MAX / 2) return set_up_to(runtime, NULL, value, SIZE_MAX / 2);
     switch (limit) {
-    case LIMIT_STACK: return set_up_to(runtime, &gpu.stack_bytes, round_up(value, STACK_UNIT), MAX_STACK_BYTES);
+    case LIMIT_STACK:
+        return set_up_to(runtime, &runtime->machine->gpu.stack_bytes, round_up(value, STACK_UNIT), MAX_STACK_BYTES);
     case LIMIT_PRINTF:
-        return set_before_use(runtime, &gpu.printf_bytes, at_least(LEAST_PRINTF_BYTES, round_up(value, PRINTF_UNIT)),
-                              runtime->limits.first_print, "printf");
+        return set_before_use(runtime, &runtime->machine->gpu.printf_bytes,
+                              at_least(LEAST_PRINTF_BYTES, round_up(value, PRINTF_UNIT)), runtime->limits.first_print,
+                              "printf");
     case LIMIT_HEAP:
-        return set_before_use(runtime, &gpu.heap_bytes, at_least(LEAST_HEAP_BYTES, round_up(value, HEAP_UNIT)),
-                              runtime->limits.first_malloc, "malloc");
-    case LIMIT_PENDING_LAUNCHES: gpu.pending_launches = at_least(LEAST_PENDING_LAUNCHES, value); return CUDA_OK;
-    case LIMIT_L2_FETCH: return set_up_to(runtime, &gpu.l2_fetch_bytes, value, MAX_L2_FETCH_BYTES);
-    case LIMIT_PERSISTING_L2: gpu.persisting_l2_bytes = value; return CUDA_OK;
+        return set_before_use(runtime, &runtime->machine->gpu.heap_bytes,
+                              at_least(LEAST_HEAP_BYTES, round_up(value, HEAP_UNIT)), runtime->limits.first_malloc,
+                              "malloc");
+    case LIMIT_PENDING_LAUNCHES:
+        runtime->machine->gpu.pending_launches = at_least(LEAST_PENDING_LAUNCHES, value);
+        return CUDA_OK;
+    case LIMIT_L2_FETCH: return set_up_to(runtime, &runtime->machine->gpu.l2_fetch_bytes, value, MAX_L2_FETCH_BYTES);
+    case LIMIT_PERSISTING_L2: runtime->machine->gpu.persisting_l2_bytes = value; return CUDA_OK;
     default: return refuse_limit(runtime, limit);
     }
 }
 
 CudaError limits_get(Runtime *runtime, int limit, size_t *value) {
     size_t found;
-    return gpu_limit(limit, &found) ? ANSWER(value, found) : refuse_limit(runtime, limit);
+    return gpu_limit(&runtime->machine->gpu, limit, &found) ? ANSWER(value, found) : refuse_limit(runtime, limit);
 }

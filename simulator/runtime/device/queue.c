@@ -20,7 +20,7 @@ static RunResult run_machine(Runtime *runtime, const Task *goal, uint64_t steps)
     // The new work may use pages that were opened to the host.
     guard_close(runtime);
     queue->machine_busy = this_thread.in_machine = true;
-    queue->last_result = machine_run(goal, steps);
+    queue->last_result = machine_run(runtime->machine, goal, steps);
     queue->machine_busy = this_thread.in_machine = false;
     if (queue->last_result == RUN_HALTED) session_stop(runtime);
     queue->queued = queue->staged_bytes = 0;
@@ -43,8 +43,8 @@ static void await_host_functions(Runtime *runtime) {
 
 void queue_stop_if_stalled(Runtime *runtime) {
     if (runtime->queue.last_result != RUN_STALLED) return;
-    findings_set_own_work(false);
-    machine_report_stall();
+    runtime->findings->in_checker_work = false;
+    machine_report_stall(runtime->machine);
     session_stop(runtime);
 }
 
@@ -53,13 +53,14 @@ static void run_until_done(Runtime *runtime, const Task *task) {
     while (task->state != TASK_DONE) {
         // Ask before and after the run: a thread may release the kernel and exit, and the run may unblock another.
         bool others_runnable = threads_any_runnable(&runtime->threads);
-        uint64_t before_ns = machine_now_ns();
+        uint64_t before_ns = machine_now_ns(runtime->machine);
         uint64_t steps = others_runnable && streams_may_poll_host(&runtime->streams) ? SLICE_STEPS : 0;
         if (run_machine(runtime, task, steps) == RUN_DONE) break;
-        if (machine_interrupted || !(others_runnable || threads_any_runnable(&runtime->threads)))
+        if (runtime->machine->interrupted || !(others_runnable || threads_any_runnable(&runtime->threads)))
             queue_stop_if_stalled(runtime);
         // The simulated clock must not outrun the other threads, or a bounded wait for them would give up.
-        uint64_t passed_ns = runtime->queue.last_result == RUN_STALLED ? machine_now_ns() - before_ns : 0;
+        uint64_t passed_ns =
+            runtime->queue.last_result == RUN_STALLED ? machine_now_ns(runtime->machine) - before_ns : 0;
         runtime_sleep_unlocked(runtime, SLEEP_NS + (passed_ns < LONGEST_SLEEP_NS ? (long)passed_ns : LONGEST_SLEEP_NS));
     }
     this_thread.stalled_on = NULL;
@@ -73,23 +74,22 @@ static void write_out(Text *text, FILE *file) {
 }
 
 void queue_flush_output(Runtime *runtime) {
-    (void)runtime;
-    write_out(&device_output.text, stdout);
-    write_out(&device_output.asserts, stderr);
-    device_output.calls = 0;
-    device_output.first_place = NO_PLACE;
-    device_output.first_task = NULL;
+    write_out(&runtime->machine->output.text, stdout);
+    write_out(&runtime->machine->output.asserts, stderr);
+    runtime->machine->output.calls = 0;
+    runtime->machine->output.first_place = NO_PLACE;
+    runtime->machine->output.first_task = NULL;
 }
 
 static CudaError await_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
     for (size_t i = 0; i < count; i++) run_until_done(runtime, operations[i]->task);
     for (size_t i = 0; i < count; i++) operation_await(runtime, operations[i]);
     await_host_functions(runtime);
-    return machine_fault();
+    return runtime->machine->fault;
 }
 
 static CudaError wait_for_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
-    runtime->queue.host_waits += !findings_in_own_work();
+    runtime->queue.host_waits += !runtime->findings->in_checker_work;
     CudaError error = await_all(runtime, operations, count);
     queue_flush_output(runtime);
     return error;

@@ -10,7 +10,7 @@ typedef struct {
 } RegisteredKernel;
 
 static Buffer *buffer_of(Runtime *runtime, const RegisteredVariable *variable) {
-    Buffer *buffer = machine_variable(variable->symbol);
+    Buffer *buffer = machine_variable(runtime->machine, variable->symbol);
     if (!buffer)
         session_unsupported(runtime, NO_PLACE, "the simulator was given no PTX for the variable %s", variable->symbol);
     return buffer;
@@ -22,7 +22,7 @@ CudaError registry_kernel(Runtime *runtime, const void *function, Kernel **kerne
         return REFUSE(CUDA_INVALID_HANDLE, "Pass the name of a __global__ function.",
                       "the function that it was given is not a kernel");
     RegisteredKernel *known = entry->pointer;
-    if (!known->kernel) known->kernel = executable_kernel(&executable, known->symbol);
+    if (!known->kernel) known->kernel = executable_kernel(&runtime->machine->executable, known->symbol);
     if (!known->kernel) UNSUPPORTED("the simulator was given no PTX for the kernel %s", known->symbol);
     *kernel = known->kernel;
     return CUDA_OK;
@@ -40,7 +40,7 @@ static CudaError refuse_symbol(Runtime *runtime, const void *symbol) {
     if (meant)
         return REFUSE(CUDA_INVALID_SYMBOL, "Pass the variable itself, and the distance in bytes as the offset.",
                       "its symbol is an address inside %s, not the variable", describe_buffer(meant).text);
-    if (buffer_near((uintptr_t)symbol))
+    if (buffer_near(runtime->machine, (uintptr_t)symbol))
         return REFUSE(CUDA_INVALID_SYMBOL, "Use cudaMemcpy for a pointer to device memory.",
                       "its symbol is a device pointer, not a __device__ or __constant__ variable");
     return REFUSE(CUDA_INVALID_SYMBOL,

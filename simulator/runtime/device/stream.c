@@ -84,7 +84,7 @@ static StreamOperation *submit(Runtime *runtime, Stream *stream, Task *task, Str
     if (!task->place) task->place = call_place(runtime);
     if (!task->what) task->what = this_thread.call.name;
     task->stream = stream->number;
-    task->is_own = findings_in_own_work();
+    task->from_checker = runtime->findings->in_checker_work;
 
     OperationList tails = stream_tails(runtime, stream);
     VEC_EACH(tail, &tails) follow(operation, *tail);
@@ -115,7 +115,7 @@ StreamOperation *stream_issue(Runtime *runtime, Stream *stream, Task *task) {
 }
 
 StreamOperation *stream_mark(Runtime *runtime, Stream *stream, StreamOperation *dependency) {
-    return submit(runtime, stream, task_new_action(NULL, NULL), dependency, true);
+    return submit(runtime, stream, task_new_action(runtime->machine, NULL, NULL), dependency, true);
 }
 
 void operation_await(Runtime *runtime, StreamOperation *operation) {

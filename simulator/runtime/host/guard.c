@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "simulator/runtime/runtime.h"
-#include "simulator/simulation/simulation.h"
 
 enum {
     READ_WRITE = PROT_READ | PROT_WRITE,
@@ -78,7 +77,8 @@ void guard_open_all(PageGuard *guard) {
 static bool open_if_no_conflict(Runtime *runtime, Buffer *buffer, size_t offset, size_t span, bool writes) {
     size_t start = offset - offset % span;
     size_t bytes = buffer->size - start < span ? buffer->size - start : span;
-    HostFreedom freedom = checks_host_freedom(buffer, start, bytes);
+    ConflictFinder *finder = runtime->simulation.conflicts;
+    HostFreedom freedom = finder ? conflicts_host_freedom(finder, buffer, start, bytes) : HOST_MAY_DO_ANYTHING;
     if (freedom == HOST_MUST_ASK || (freedom == HOST_MAY_READ && writes)) return false;
     open_part(&runtime->guard, buffer, start, bytes, freedom == HOST_MAY_READ ? PROT_READ : READ_WRITE);
     return true;
@@ -95,9 +95,10 @@ static bool prepare_access(Runtime *runtime, Buffer *buffer, bool writes) {
 }
 
 static bool report_conflict(Runtime *runtime, Buffer *buffer, size_t offset, size_t bytes, bool writes) {
-    if (!checks_host_access(buffer, offset, bytes, writes, NO_PLACE)) return false;
+    ConflictFinder *finder = runtime->simulation.conflicts;
+    if (!finder || !conflicts_with_host(finder, buffer, offset, bytes, writes, NO_PLACE)) return false;
     Place place = host_line_here(runtime);
-    if (place) checks_host_access(buffer, offset, bytes, writes, place);
+    if (place) conflicts_with_host(finder, buffer, offset, bytes, writes, place);
     return true;
 }
 
@@ -123,7 +124,8 @@ void guard_end_single_step(Runtime *runtime) {
     for (; this_thread.stepped.count; this_thread.stepped.count--) {
         uint64_t address = this_thread.stepped.addresses[this_thread.stepped.count - 1];
         // Another thread may have waited for the work meanwhile.
-        if (page_state(&runtime->guard, buffer_near(address)) == PAGES_PARTLY_OPEN) protect(address, 1, PROT_NONE);
+        if (page_state(&runtime->guard, buffer_near(runtime->machine, address)) == PAGES_PARTLY_OPEN)
+            protect(address, 1, PROT_NONE);
     }
 }
 
@@ -135,7 +137,7 @@ void guard_open_range(Runtime *runtime, const void *pointer, size_t bytes, bool 
     uint64_t address = (uintptr_t)pointer;
     if (address < runtime->guard.lowest || address >= runtime->guard.highest || !bytes) return;
     runtime_lock(runtime);
-    Buffer *buffer = buffer_near(address);
+    Buffer *buffer = buffer_near(runtime->machine, address);
     if (buffer && page_state(&runtime->guard, buffer) && buffer_holds(buffer, address, 1) &&
         page_state(&runtime->guard, buffer) != PAGES_OPEN && !prepare_access(runtime, buffer, writes)) {
         size_t offset = address - buffer->address;

@@ -36,13 +36,12 @@ void host_line_start(Runtime *runtime) {
 }
 
 static Place place_in_unit(Runtime *runtime, Dwarf_Die *unit, const char *file, unsigned line) {
-    (void)runtime;
     if (!file || string_ends_with(file, ".stub.c") || string_ends_with(file, ".cudafe1.cpp")) return NO_PLACE;
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    if (file[0] == '/' || !folder) return place_at(&executable.places, file, line);
+    if (file[0] == '/' || !folder) return place_at(&runtime->machine->executable.places, file, line);
     char *path = xasprintf("%s/%s", folder, file);
-    Place place = place_at(&executable.places, path, line);
+    Place place = place_at(&runtime->machine->executable.places, path, line);
     free(path);
     return place;
 }

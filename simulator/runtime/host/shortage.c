@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "simulator/checks/record.h"
 #include "simulator/runtime/runtime.h"
 
 enum { STACK_BYTES = 16 << 20 };
@@ -14,14 +13,12 @@ static void on_exhaustion(void) {
     shortage_stop(&default_runtime);
 }
 
-void shortage_watch(Runtime *runtime, size_t host_bytes) {
-    runtime->promised_host_bytes = host_bytes;
+void shortage_watch(void) {
     alloc_on_exhaustion(on_exhaustion);
 }
 
 void shortage_stop(Runtime *runtime) {
-    (void)runtime;
-    records_write_out_of_memory();
+    run_record_write_out_of_memory((int)runtime->session.settings.descriptor);
     _Exit(SESSION_STOPPED_STATUS);
 }
 
@@ -34,9 +31,9 @@ void shortage_stop_if_tight(Runtime *runtime) {
 // A program that asks for more than it was promised, at once or in all, is left to handle the refusal.
 static void note_refusal(Runtime *runtime, size_t count, size_t size) {
     struct mallinfo2 heap = mallinfo2();
+    size_t promised = runtime->session.settings.host_memory;
     size_t held = heap.uordblks + heap.hblkhd;
-    if (count && size && held < runtime->promised_host_bytes && count <= (runtime->promised_host_bytes - held) / size)
-        shortage_stop(runtime);
+    if (count && size && held < promised && count <= (promised - held) / size) shortage_stop(runtime);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier): libc's names

@@ -4,8 +4,9 @@
 
 #include "simulator/runtime/call.h"
 
-// From now on a failed malloc or new ends the run, unless the program has asked for more than `host_bytes` in all.
-void shortage_watch(Runtime *runtime, size_t host_bytes);
+// From now on a failed malloc or new ends the run, unless the program has asked for more than its `host_memory`
+// setting.
+void shortage_watch(void);
 // Call after a failure that a lack of memory could explain. It returns if there is still room for a thread's stack.
 void shortage_stop_if_tight(Runtime *runtime);
 _Noreturn void shortage_stop(Runtime *runtime);

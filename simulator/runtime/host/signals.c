@@ -67,9 +67,9 @@ static void on_crash(int number, siginfo_t *information, void *context) {
                        .writes = has_address && processor_fault_writes(context, address),
                        .out_of_stack = number == SIGSEGV && is_in_stack(runtime, context, address),
                        .call = {this_thread.call.name, place}};
-    findings_set_own_work(false);
-    if (fault.has_address && device_pointer_report(&fault)) session_stop(runtime);
-    crash_report(&fault);
+    runtime->findings->in_checker_work = false;
+    if (fault.has_address && device_pointer_report(runtime->findings, &fault)) session_stop(runtime);
+    crash_report(runtime->findings, &fault);
     session_write_last_records(runtime);
     die_by(number);
 }
@@ -77,11 +77,11 @@ static void on_crash(int number, siginfo_t *information, void *context) {
 static bool handle_guarded_access(Runtime *runtime, uint64_t address, ucontext_t *context) {
     runtime_lock(runtime);
     processor_end_single_step(&runtime->trampolines, context); // one instruction may fault on several pages
-    Buffer *buffer = buffer_near(address);
+    Buffer *buffer = buffer_near(runtime->machine, address);
     bool guarded = buffer && guard_covers(&runtime->guard, buffer, address);
     if (guarded && guard_touch(runtime, buffer, address, processor_fault_writes(context, address)))
         this_thread.single_stepping = true;
-    if (machine_interrupted) session_time_out(runtime);
+    if (runtime->machine->interrupted) session_time_out(runtime);
     if (this_thread.single_stepping && !processor_begin_single_step(&runtime->trampolines, context)) {
         this_thread.single_stepping = false;
         guard_abandon_single_step();
@@ -115,7 +115,7 @@ static void on_terminate(int number, siginfo_t *information, void *context) {
     Runtime *runtime = &default_runtime;
     (void)number;
     (void)information;
-    machine_interrupted = 1;
+    runtime->machine->interrupted = 1;
     if (this_thread.dying || !runtime_try_lock(runtime)) return;
     begin_dying();
     processor_end_single_step(&runtime->trampolines, context);

@@ -83,32 +83,27 @@ static void print(Part *format) {
     text_free(&out);
 }
 
-static bool load(Part *part, Error *error) {
-    if (part_is(part, "optimised")) return executable_add_optimised(&executable, part->text, part->length, error);
-    if (!part_is(part, "printf")) return executable_add_module(&executable, part->text, part->length, error);
+static bool load(Executable *executable, Part *part, Error *error) {
+    if (part_is(part, "optimised")) return executable_add_optimised(executable, part->text, part->length, error);
+    if (!part_is(part, "printf")) return executable_add_module(executable, part->text, part->length, error);
     print(part);
     return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    buffer_set_capacity(DEVICE_BYTES);
+    Machine *machine = machine_new(&(SimSettings){.memory = DEVICE_BYTES});
     Parts parts = parts_split(data, size);
     Error error = {""};
     bool loaded = true;
-    VEC_EACH(part, &parts) loaded = loaded && load(part, &error);
+    VEC_EACH(part, &parts) loaded = loaded && load(&machine->executable, part, &error);
     parts_free(&parts);
-    if (loaded && machine_link(&error)) {
-        VEC_EACH(symbol, &executable.symbols)
+    if (loaded && machine_link(machine, &error)) {
+        VEC_EACH(symbol, &machine->executable.symbols)
             if ((*symbol)->kernel) require_whole(kernel_program((*symbol)->kernel));
     } else {
         REQUIRE_OF(error.message,
                    string_starts_with(error.message, "PTX line ") || string_starts_with(error.message, "the "));
     }
-    VEC_EACH(symbol, &executable.symbols) {
-        Buffer *buffer = (*symbol)->variable && (*symbol)->address ? buffer_near((*symbol)->address) : NULL;
-        if (buffer) buffer_free(buffer, NO_PLACE);
-    }
-    executable_free(&executable);
-    executable = (Executable){.builtin_named = executable.builtin_named};
+    machine_free(machine);
     return 0;
 }

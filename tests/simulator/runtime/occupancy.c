@@ -25,7 +25,7 @@ static uint32_t take(char **text) {
 
 static void equals_the_hardwares(void **state) {
     (void)state;
-    assert_true(gpu_select("h100"));
+    Gpu gpu = gpu_model(SIM_GPU_H100);
     FILE *recording = fopen(RECORDING, "r");
     assert_non_null(recording);
     unsigned shapes = 0;
@@ -34,10 +34,10 @@ static void equals_the_hardwares(void **state) {
         Kernel kernel = {.registers = take(&rest), .max_dynamic_shared = 200000};
         static_shared = take(&rest);
         uint32_t dynamic = take(&rest);
-        assert_int_equal(gpu_max_block_threads(&kernel), take(&rest));
+        assert_int_equal(gpu_max_block_threads(&gpu, &kernel), take(&rest));
         for (; *rest; shapes++) {
             uint32_t threads = take(&rest), expected = take(&rest);
-            uint32_t blocks = gpu_occupancy(&kernel, threads, dynamic).blocks_per_sm;
+            uint32_t blocks = gpu_occupancy(&gpu, &kernel, threads, dynamic).blocks_per_sm;
             if (blocks != expected) fail_msg("%u blocks of %u threads, where the GPU said: %s", blocks, threads, line);
         }
     }
@@ -47,19 +47,19 @@ static void equals_the_hardwares(void **state) {
 
 static void names_the_scarcest_resource(void **state) {
     (void)state;
-    assert_true(gpu_select("small"));
+    Gpu gpu = gpu_model(SIM_GPU_SMALL);
     static_shared = 0;
     Kernel light = {.registers = 16}, heavy = {.registers = 128};
-    assert_int_equal(gpu_occupancy(&light, 256, 0).limited_by, RESOURCE_THREADS);
-    assert_int_equal(gpu_occupancy(&light, 32, 0).limited_by, RESOURCE_BLOCKS);
-    assert_int_equal(gpu_occupancy(&light, 256, 20000).limited_by, RESOURCE_SHARED);
-    assert_int_equal(gpu_occupancy(&heavy, 256, 0).limited_by, RESOURCE_REGISTERS);
+    assert_int_equal(gpu_occupancy(&gpu, &light, 256, 0).limited_by, RESOURCE_THREADS);
+    assert_int_equal(gpu_occupancy(&gpu, &light, 32, 0).limited_by, RESOURCE_BLOCKS);
+    assert_int_equal(gpu_occupancy(&gpu, &light, 256, 20000).limited_by, RESOURCE_SHARED);
+    assert_int_equal(gpu_occupancy(&gpu, &heavy, 256, 0).limited_by, RESOURCE_REGISTERS);
 
     Text why = {0};
     Launch launch = {.kernel = &heavy, .grid = {1, 1, 1}, .block = {512, 1, 1}};
-    assert_int_equal(gpu_check_launch(&launch, &why), CUDA_OK);
+    assert_int_equal(gpu_check_launch(&gpu, &launch, &why), CUDA_OK);
     launch.block.x++;
-    assert_int_equal(gpu_check_launch(&launch, &why), CUDA_OUT_OF_RESOURCES);
+    assert_int_equal(gpu_check_launch(&gpu, &launch, &why), CUDA_OUT_OF_RESOURCES);
     text_free(&why);
 }
 

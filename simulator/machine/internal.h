@@ -1,63 +1,32 @@
 // What the machine's own files share.
-//
-// A round gives each resident warp one turn, in an order drawn from the seed. Within a warp, the lanes with the deepest
-// calls and then the lowest program counter run, and the rest are parked until those catch up or wait.
 #pragma once
 
-#include "simulator/machine/events.h"
 #include "simulator/machine/machine.h"
 
-// The rounds since any thread last got anywhere.
-typedef struct {
-    uint64_t rounds, skipped_ns;
-    uint64_t last_stir;    // the last of them in which a waiting loop's own counters changed
-    bool waits_for_time;   // a loop depends on the clock, or a thread slept
-    bool waits_for_memory; // a loop polls
-    bool only_delays;      // some loop needs nothing but time to end
-    bool reported;
-    uint64_t tries_to_skip; // on each pass of a wait that counts them
-} Lull;
+#define EMIT(machine, event, ...) NOTIFY(&(machine)->listeners.event, __VA_ARGS__)
 
-typedef struct {
-    uint64_t random, steps, max_steps, skipped_ns;
-    uint64_t memory_version; // counts changes to memory that other threads could see
-    bool progressed;         // in this round
-    Lull lull;
-    CudaError fault;
-    bool halted;
-
-    VEC(Task *) ready;
-    size_t unfinished_tasks, pending_launches;
-    VEC(Grid *) grids; // with blocks that have not finished
-    VEC(Block *) resident;
-    uint32_t (*sm_use)[RESOURCE_COUNT];
-    bool may_dispatch;
-    Buffer *recent_buffers[256];
-} Machine;
-
-extern Machine machine;
-
-// machine.c
-uint32_t machine_random(uint32_t bound);
-void machine_halt(HaltKind kind, const Step *step, const char *feature);
+// run.c
+uint32_t machine_random(Machine *machine, uint32_t bound);
+void machine_halt(Machine *machine, HaltKind kind, const Step *step, const char *feature);
 // Stops the warp; the others finish their turns, and then every task ends.
 void machine_raise(Warp *warp, CudaError fault);
 
 // task.c
 void task_submit_child(Task *child, const Step *launcher);
 // Stops early once `goal`, if there is one, is done.
-void tasks_start_ready(const Task *goal);
+void tasks_start_ready(Machine *machine, const Task *goal);
 // Returns whether any child was being kept back.
 bool task_release_children(Task *task);
 void task_end_blocks(Task *task);
+void task_free(Task *task);
 
 // grid.c
 Grid *grid_new(Task *task, const void *parameters);
 void grid_start(Grid *grid);
 void grid_free(Grid *grid);
-void grids_dispatch(void);
+void grids_dispatch(Machine *machine);
 // Removes the blocks whose threads have all exited, or after a fault all of them.
-void grids_retire(void);
+void grids_retire(Machine *machine);
 
 // execute.c
 void warp_take_turn(Warp *warp, uint32_t steps);
@@ -80,7 +49,10 @@ bool wait_note_pass(Warp *warp, int32_t loop);
 void wait_sleep(const Step *step);
 void wait_wake(Warp *warp);
 // After a round without progress: moves the clock if that can help, and returns false when nothing can.
-bool wait_out_lull(bool host_is_looking);
+bool wait_while_idle(Machine *machine, bool host_is_polling);
+
+// buffer.c
+void memory_free(Memory *memory);
 
 // access.c
 void access_run(const Step *step);

@@ -1,18 +1,19 @@
 // Says why a run cannot go on: unsupported, timeout, or else a deadlock.
+#include "simulator/checks/checks.h"
 #include "simulator/checks/host.h"
-#include "simulator/checks/observers.h"
+#include "simulator/checks/order/halt/deadlock.h"
 
-void unsupported_report(Place place, const char *message) {
-    findings_set_own_work(false);
-    Finding *finding = finding_at(FINDING_UNSUPPORTED, place, 0, 1);
+void unsupported_report(Findings *findings, Place place, const char *message) {
+    findings->in_checker_work = false;
+    Finding *finding = finding_at(findings, FINDING_UNSUPPORTED, place, 0, 1);
     finding_say(finding, "%s", message);
     finding_help(finding, "This says nothing about whether the program is right. On a real GPU, use --device gpu.");
     finding_publish(finding);
 }
 
-static void report_feature(const Halt *halt) {
+static void report_feature(Findings *findings, const Halt *halt) {
     char *message = xasprintf("the simulator does not support %s", halt->feature);
-    unsupported_report(halt->step.instruction->place ?: warp_task(halt->step.warp)->place, message);
+    unsupported_report(findings, halt->step.instruction->place ?: warp_task(halt->step.warp)->place, message);
     free(message);
 }
 
@@ -36,13 +37,14 @@ static const Warp *busy_warp(const Halt *halt) {
     return found;
 }
 
-static void report_timeout(const Halt *halt) {
+static void report_timeout(Findings *findings, const Halt *halt) {
     const Warp *warp = busy_warp(halt);
     const Loop *loop = warp ? loop_of(warp) : NULL;
     Place place = loop && loop->place ? loop->place : warp ? warp_task(warp)->place : NO_PLACE;
-    Finding *finding = warp ? finding_in_warp(FINDING_TIMEOUT, warp, warp_running_lanes(warp), place, 0) : NULL;
-    findings_set_own_work(false);
-    if (!finding) finding = finding_at(FINDING_TIMEOUT, place, 0, 1);
+    Finding *finding =
+        warp ? finding_in_warp(findings, FINDING_TIMEOUT, warp, warp_running_lanes(warp), place, 0) : NULL;
+    findings->in_checker_work = false;
+    if (!finding) finding = finding_at(findings, FINDING_TIMEOUT, place, 0, 1);
     if (halt->kind == HALT_STALLED) {
         finding_say(finding, "this loop never ends: nothing that it tests changes from one pass to the next");
         finding_help(finding, "What is meant to move it towards its end?");
@@ -57,12 +59,17 @@ static void report_timeout(const Halt *halt) {
     finding_publish(finding);
 }
 
-static void on_halt(const Halt *halt) {
+static void on_halt(void *findings, const Halt *halt) {
     bool is_idle = halt->kind == HALT_STALLED || halt->kind == HALT_STEPS_IDLE;
     if (halt->kind == HALT_UNSUPPORTED)
-        report_feature(halt);
-    else if (!is_idle || !deadlock_report(halt))
-        report_timeout(halt);
+        report_feature(findings, halt);
+    else if (!is_idle || !deadlock_report(findings, halt, false))
+        report_timeout(findings, halt);
 }
 
-const Observer halt_check = {.halt = on_halt};
+static void on_wait_expired(void *state, const Halt *halt) {
+    Findings *findings = state;
+    if (findings->is_checking) deadlock_report(findings, halt, true);
+}
+
+const Observer halt_check = {.wait_expired = on_wait_expired, .halt = on_halt};

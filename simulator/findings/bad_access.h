@@ -1,8 +1,6 @@
 // What the checks of bad accesses share.
 #pragma once
 
-#include "base/map.h"
-#include "simulator/checks/unwritten/unwritten.h"
 #include "simulator/findings/finding.h"
 
 static inline const char *bad_access_verb(const BadAccess *bad) {
@@ -13,12 +11,15 @@ static inline int64_t bad_access_offset(const BadAccess *bad) {
     return (int64_t)(bad->address - bad->buffer->address);
 }
 
-// Buffers with one name, or from one line, share a finding. An address made of unwritten bits has had its own.
-static inline Finding *bad_access_finding(FindingCode code, const BadAccess *bad) {
-    if (unwritten_explains(bad)) return NULL;
+// Buffers with one name, or from one line, share a finding. An address made of unwritten bits is reported already.
+static inline Finding *bad_access_finding(Findings *findings, FindingCode code, const BadAccess *bad) {
+    const Step *explained = &findings->undefined_addresses;
+    if (explained->warp == bad->warp && explained->instruction == bad->instruction &&
+        explained->lanes & LANE_BIT(bad->lane))
+        return NULL;
     uint64_t variant = hash_mix(bad->problem, bad->kind);
     if (bad->buffer)
         variant =
             hash_mix(variant, bad->buffer->name ? hash_string(bad->buffer->name) : place_number(bad->buffer->place));
-    return finding_in_warp(code, bad->warp, LANE_BIT(bad->lane), bad->instruction->place, variant);
+    return finding_in_warp(findings, code, bad->warp, LANE_BIT(bad->lane), bad->instruction->place, variant);
 }

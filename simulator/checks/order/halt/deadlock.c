@@ -1,8 +1,6 @@
-// deadlock: every resident thread waits, at a barrier or for memory that nothing will change.
 #include <inttypes.h>
 
-#include "simulator/checks/observers.h"
-#include "simulator/findings/finding.h"
+#include "simulator/checks/order/halt/deadlock.h"
 
 #define EACH_WARP(warp, halt) \
     for (size_t block = 0; block < (halt)->block_count; block++) \
@@ -48,15 +46,15 @@ static void explain_residency(Finding *finding, const Grid *grid) {
     const Occupancy *occupancy = &grid->occupancy;
     finding_relate(finding, grid->task->place,
                    "only %" PRIu64 " blocks are resident: %u on each of %u SMs, limited by %s",
-                   grid->blocks_started - grid->blocks_finished, occupancy->blocks_per_sm, gpu.sm_count,
-                   gpu_resource_name(occupancy->limited_by));
+                   grid->blocks_started - grid->blocks_finished, occupancy->blocks_per_sm,
+                   grid->task->machine->gpu.sm_count, gpu_resource_name(occupancy->limited_by));
     finding_relate_card(finding);
     finding_help(finding,
                  "A block starts only when another ends, so blocks must not wait for ones that are not resident. "
                  "Ask cudaOccupancyMaxActiveBlocksPerMultiprocessor how many fit, or split the kernel in two.");
 }
 
-static bool report(const Halt *halt, bool is_bounded) {
+bool deadlock_report(Findings *findings, const Halt *halt, bool is_bounded) {
     Place place = NO_PLACE;
     bool at_barrier = !next_group(halt, false, -1, &place);
     Finding *finding = NULL;
@@ -71,7 +69,7 @@ static bool report(const Halt *halt, bool is_bounded) {
         Place here = NO_PLACE;
         LaneMask lanes = waiters(warp, at_barrier, &here);
         if (!lanes || here != place) continue;
-        finding = finding_in_warp(FINDING_DEADLOCK, warp, lanes, place, 0);
+        finding = finding_in_warp(findings, FINDING_DEADLOCK, warp, lanes, place, 0);
         grid = warp->block->grid;
         count += lanes_count(lanes);
     }
@@ -98,13 +96,3 @@ static bool report(const Halt *halt, bool is_bounded) {
     finding_publish(finding);
     return true;
 }
-
-bool deadlock_report(const Halt *halt) {
-    return report(halt, false);
-}
-
-static void on_wait_expired(const Halt *halt) {
-    report(halt, true);
-}
-
-const Observer deadlock_check = {.wait_expired = on_wait_expired};

@@ -1,0 +1,227 @@
+#include "simulator/checks/race/race.h"
+
+#include <stdio.h>
+
+#include "simulator/findings/describe.h"
+
+// One access of a conflict.
+typedef struct {
+    Stamp stamp;
+    SetKind kind;
+    const Task *task; // NULL for the host
+    uint64_t block;
+    Place place;
+} Side;
+
+static Side side_of(HappensBefore *hb, StampedAccess access) {
+    Side side = {access.stamp, access.kind,
+                 .place = place_numbered(&hb->machine->executable.places, access.stamp.place)};
+    if (!access.stamp.serial) return side;
+    const TaskOrder *order = order_task_of(hb, access.stamp.serial);
+    side.task = order->task;
+    side.block = access.stamp.serial - order->first_serial;
+    if (!side.place) side.place = side.task->place;
+    return side;
+}
+
+static const Task *root_of(const Task *task) {
+    while (task && task->parent) task = task->parent;
+    return task;
+}
+
+static unsigned depth_of(const Task *task) {
+    unsigned depth = 0;
+    for (; task; task = task->parent) depth++;
+    return depth;
+}
+
+static bool writes(Side side) {
+    return side.kind == SET_WRITES || side.kind == SET_ATOMIC_WRITES;
+}
+
+static bool is_atomic(Side side) {
+    return side.kind >= SET_ATOMIC_WRITES && !(side.stamp.flags & STAMP_VOLATILE);
+}
+
+static const char *verb(Side side) {
+    return is_atomic(side) ? (writes(side) ? "atomically updates" : "atomically reads")
+           : writes(side)  ? "writes"
+                           : "reads";
+}
+
+static Phrase who(Side side, bool names_grid) {
+    const Task *task = side.task;
+    Phrase phrase = {"the host"};
+    if (task && task->launch.kernel) {
+        Phrase thread = describe_thread(&task->launch, side.block, side.stamp.thread);
+        if (!names_grid) return thread;
+        snprintf(phrase.text, sizeof phrase.text, "%.90s of `%.90s`", thread.text, task->what);
+    } else if (task) {
+        snprintf(phrase.text, sizeof phrase.text, "%s", task->what);
+    }
+    return phrase;
+}
+
+static Phrase which_work(const Findings *findings, Side side) {
+    const Task *task = root_of(side.task);
+    Phrase phrase = {"the host"};
+    if (!task) return phrase;
+    const Task *own = side.task;
+    const char *quote = own->launch.kernel ? "`" : "";
+    Phrase stream = describe_stream(task->stream, findings->earlier_streams);
+    if (own == task)
+        snprintf(phrase.text, sizeof phrase.text, "%s%.120s%s in %.40s", quote, own->what, quote, stream.text);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%s%.60s%s (started by `%.60s` in %.40s)", quote, own->what, quote,
+                 task->what, stream.text);
+    return phrase;
+}
+
+static bool is_warp_synchronous(Side a, Side b) {
+    return a.stamp.flags & b.stamp.flags & STAMP_VOLATILE && a.stamp.serial == b.stamp.serial &&
+           a.stamp.thread / WARP_SIZE == b.stamp.thread / WARP_SIZE;
+}
+
+static const char *race_help(Side shown, Side other) {
+    Stamp a = shown.stamp, b = other.stamp;
+    if (shown.task != other.task)
+        return "A child grid runs at no set time. It sees what its launching thread wrote before the launch, and its "
+               "results can be read from a tail launch, or by the host.";
+    if (is_atomic(shown) && is_atomic(other))
+        return "An atomic whose name ends in _block is atomic only among one block's threads.";
+    if (is_warp_synchronous(shown, other) && writes(shown) != writes(other))
+        return "Since Volta, lanes of a warp need not run in step, and volatile does not make them. Put __syncwarp() "
+               "between each step's reads and writes, or use shuffles.";
+    if (a.place == b.place && writes(shown) != writes(other))
+        return a.serial != b.serial
+                   ? "Threads that update one element need an atomic. If they read their neighbours' elements, write "
+                     "the results to a second array, since blocks run in any order."
+                   : "Threads that update one element need an atomic. If they read their neighbours' elements, which "
+                     "barrier keeps each read apart from the writes before and after it?";
+    if (a.serial != b.serial)
+        return "Blocks run in any order, and __syncthreads() does not reach across them. Use atomics, a second kernel, "
+               "or __threadfence() before the flag that says the data is ready.";
+    if (writes(shown) && writes(other) && a.place == b.place)
+        return "Either value may remain. Should each thread have its own element?";
+    if (a.thread / WARP_SIZE == b.thread / WARP_SIZE)
+        return "Even lanes of one warp need not run in step. "
+               "Which __syncthreads() or __syncwarp() keeps these two apart?";
+    return "Warps run in any order. Which __syncthreads() keeps these two apart, on every pass of a loop?";
+}
+
+static void describe_race(Finding *finding, const Conflict *conflict, Side shown, Side other) {
+    bool names_grid = shown.task != other.task;
+    Phrase element = describe_element(conflict->buffer, (int64_t)conflict->offset, conflict->size);
+    if (conflict->is_same_value) {
+        finding_say(finding, "several threads write the same value to %s, in no set order", element.text);
+        finding_help(finding, "The result is the same either way, but one thread, or an atomic, would say so plainly.");
+    } else {
+        finding_say(finding, "%s %s %s, and nothing orders that with another thread's %s", who(shown, names_grid).text,
+                    verb(shown), element.text,
+                    is_atomic(other) ? "atomic"
+                    : writes(other)  ? "write"
+                                     : "read");
+        finding_help(finding, "%s", race_help(shown, other));
+    }
+    finding_relate(finding, other.place, "%s %s it here", who(other, names_grid).text, verb(other));
+}
+
+static void relate_issue(Finding *finding, Side side) {
+    const Task *task = root_of(side.task);
+    if (task && task->place && task->place != side.place)
+        finding_relate(finding, task->place, "`%s` is launched here", task->what);
+}
+
+static void describe_missing_sync(const Findings *findings, Finding *finding, const Conflict *conflict, Side shown,
+                                  Side other) {
+    finding_say(finding, "%s %s %s while %s may still be %s it", which_work(findings, shown).text,
+                writes(shown) ? "writes" : "reads", describe_buffer(conflict->buffer).text,
+                which_work(findings, other).text, writes(other) ? "writing" : "reading");
+    finding_relate(finding, other.place, "%s %s it here", who(other, true).text, verb(other));
+    relate_issue(finding, other);
+    if (!conflict->warp || shown.task != warp_task(conflict->warp)) relate_issue(finding, shown);
+    finding_help(finding, shown.task ? "Work in different streams has no order. Record an event in one stream and make "
+                                       "the other wait for it, or use one stream for both."
+                                     : "Launches and async copies return at once. Synchronise the stream, an event or "
+                                       "the device before the host touches this memory.");
+}
+
+// The finding stands at the same one of the two lines whichever access came first in this run.
+static bool shows_later(Side earlier, Side later, bool between_streams) {
+    if (!later.stamp.serial) return true;
+    if (between_streams) return root_of(later.task)->number > root_of(earlier.task)->number;
+    if (is_atomic(earlier) != is_atomic(later)) return is_atomic(earlier);
+    // A parent and its child may each read what the other writes, which is one mistake: the parent did not wait.
+    unsigned earlier_depth = depth_of(earlier.task), later_depth = depth_of(later.task);
+    if (earlier_depth != later_depth) return later_depth < earlier_depth;
+    if (writes(earlier) != writes(later)) return writes(earlier);
+    return place_line(later.place) >= place_line(earlier.place);
+}
+
+static void tell_listeners(const RaceCheck *check, const Conflict *conflict, FindingCode code, Side earlier,
+                           Side later) {
+    bool between_streams = code == FINDING_MISSING_SYNC, names_grid = earlier.task != later.task;
+    Phrase first = between_streams ? which_work(check->findings, earlier) : who(earlier, names_grid);
+    Phrase second = between_streams ? which_work(check->findings, later) : who(later, names_grid);
+    Phrase element = between_streams ? describe_buffer(conflict->buffer)
+                                     : describe_element(conflict->buffer, (int64_t)conflict->offset, conflict->size);
+    WordedConflict worded = {code,
+                             element.text,
+                             {earlier.stamp, earlier.place, first.text, verb(earlier)},
+                             {later.stamp, later.place, second.text, verb(later)}};
+    NOTIFY(&check->reported, &worded);
+}
+
+// An unrolled warp-synchronous reduction is one mistake, so its first racing line stands for the rest.
+static bool repeats_a_mistake(RaceCheck *check, const Conflict *conflict, Side shown, Side other) {
+    if (!conflict->warp || conflict->is_same_value || !is_warp_synchronous(shown, other)) return false;
+    RacingLines *first = &check->warp_synchronous;
+    if (first->program == warp_program(conflict->warp) && findings_include(check->findings, FINDING_RACE, first->place))
+        return shown.place != first->place || other.place != first->other_place;
+    first->program = warp_program(conflict->warp);
+    first->place = shown.place;
+    first->other_place = other.place;
+    return false;
+}
+
+static void on_conflict(void *state, const Conflict *conflict) {
+    RaceCheck *check = state;
+    Findings *findings = check->findings;
+    Side earlier = side_of(check->hb, conflict->earlier), later = side_of(check->hb, conflict->later);
+    if (!earlier.task || earlier.task->from_checker) return;
+    bool between_streams = root_of(earlier.task) != root_of(later.task) && !conflict->is_same_value;
+    FindingCode code = between_streams           ? FINDING_MISSING_SYNC
+                       : conflict->is_same_value ? FINDING_SAME_VALUE_RACE
+                                                 : FINDING_RACE;
+    bool later_is_shown = shows_later(earlier, later, between_streams);
+    Side shown = later_is_shown ? later : earlier, other = later_is_shown ? earlier : later;
+    if (repeats_a_mistake(check, conflict, shown, other)) return;
+    if (conflict->is_same_value && findings_include(findings, FINDING_MISSING_SYNC, shown.place)) return;
+    uint64_t variant = place_number(other.place);
+    LaneMask lane = LANE_BIT(later.stamp.thread % WARP_SIZE);
+    Finding *finding = conflict->warp ? finding_in_warp(findings, code, conflict->warp, lane, shown.place, variant)
+                       : later.task   ? finding_in_task(findings, code, later.task, shown.place, variant)
+                                      : finding_at(findings, code, shown.place, variant, 1);
+    if (!finding_is_new(finding)) return;
+    if (between_streams)
+        describe_missing_sync(findings, finding, conflict, shown, other);
+    else
+        describe_race(finding, conflict, shown, other);
+    finding_relate_buffer(finding, conflict->buffer);
+    finding_publish(finding);
+    tell_listeners(check, conflict, code, earlier, later);
+}
+
+static void free_check(void *state) {
+    RaceCheck *check = state;
+    VEC_FREE(&check->reported);
+    free(check);
+}
+
+RaceCheck *race_check_start(Findings *findings, ConflictFinder *finder) {
+    RaceCheck *check = xmalloc(sizeof *check);
+    *check = (RaceCheck){.findings = findings, .hb = finder->hb};
+    LISTEN(&finder->conflicts, on_conflict, check);
+    machine_observe(findings->machine, &(Observer){.free = free_check}, check);
+    return check;
+}

@@ -1,0 +1,59 @@
+// Finds conflicts: two accesses to one word, one of them a write, that nothing orders. It tells its listeners, and
+// reports nothing itself.
+#pragma once
+
+#include "simulator/ordering/history.h"
+
+typedef struct {
+    Stamp stamp; // zero for the host, apart from its place
+    SetKind kind;
+} StampedAccess;
+
+// Two accesses to one word that nothing orders.
+typedef struct {
+    const Buffer *buffer;
+    size_t offset;
+    uint32_t size;
+    StampedAccess earlier, later;
+    const Warp *warp; // that made the later one, or NULL for a copy or the host
+    bool is_same_value;
+} Conflict;
+
+// A lane is about to read a word of shared memory whose first write is not ordered before the read.
+typedef struct {
+    unsigned lane;
+    Stamp write;
+} EarlyRead;
+
+typedef struct {
+    Stamp stamp;
+    Place place;
+    const char *who, *verb;
+} ConflictSide;
+
+// A conflict that has just become a finding, in that finding's words.
+typedef struct {
+    FindingCode code;
+    const char *element;
+    ConflictSide earlier, later;
+} WordedConflict;
+
+typedef struct {
+    HappensBefore *hb;
+    NoteKey key; // a buffer's note is its BufferHistory
+    StampLists lists;
+    LISTENERS(const Conflict) conflicts;
+    LISTENERS(const EarlyRead) early_reads;
+} ConflictFinder;
+
+// Start it before its listeners, so that they hear of a conflict before its access. The machine owns the result.
+ConflictFinder *conflicts_start(HappensBefore *hb);
+
+// The host is about to touch these bytes of a buffer that it can reach, after the machine has run what it could.
+// Returns whether work that the host has not awaited conflicts with that. With NO_PLACE the listeners are not told,
+// so that a caller can ask first: finding the host's line is slow.
+bool conflicts_with_host(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes, bool writes, Place place);
+
+typedef enum { HOST_MAY_DO_ANYTHING, HOST_MAY_READ, HOST_MUST_ASK } HostFreedom;
+// What the host can do in these bytes without a conflict, as long as no more work runs.
+HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes);
