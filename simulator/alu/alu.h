@@ -7,7 +7,27 @@
 #pragma once
 
 #include "simulator/alu/lanes.h"
-#include "simulator/ptx/type.h"
+#include "simulator/ptx/form.h"
+
+typedef enum __attribute__((packed)) { WIDTH_PREDICATE, WIDTH_32, WIDTH_64, WIDTH_COUNT } Width;
+
+static inline uint64_t lane_get(const void *values, Width width, unsigned lane) {
+    if (width == WIDTH_PREDICATE) return *(const LaneMask *)values >> lane & 1;
+    return width == WIDTH_32 ? ((const uint32_t *)values)[lane] : ((const uint64_t *)values)[lane];
+}
+
+static inline void lane_set(void *values, Width width, unsigned lane, uint64_t value) {
+    if (width == WIDTH_PREDICATE)
+        *(LaneMask *)values = (*(LaneMask *)values & ~LANE_BIT(lane)) | (LaneMask)(value & 1) << lane;
+    else if (width == WIDTH_32)
+        ((uint32_t *)values)[lane] = (uint32_t)value;
+    else
+        ((uint64_t *)values)[lane] = value;
+}
+
+static inline Width width_of(PtxType type) {
+    return type == PTX_PRED ? WIDTH_PREDICATE : ptx_type_size(type) > 4 ? WIDTH_64 : WIDTH_32;
+}
 
 enum { ALU_MAX_RESULTS = 2, ALU_MAX_SOURCES = 4 };
 
@@ -17,35 +37,23 @@ typedef struct {
     LaneMask lanes; // the other lanes hold anything, and may be given anything
 } AluOperands;
 
-// How the bits of the sources reach the result. The check for unwritten values follows them by this.
-typedef enum __attribute__((packed)) {
-    FLOW_MIX,      // any source bit may change any result bit
-    FLOW_MOVE,     // bits of the `moved_sources` are copied, dropped or sign-extended, as the other sources steer
-    FLOW_AND,      // and
-    FLOW_OR,       // or
-    FLOW_BITWISE,  // not, xor: each result bit depends on that bit of each source
-    FLOW_MULTIPLY, // mul of integers: a zero decides the result
-} AluFlow;
-
-struct AluLane;
 typedef struct AluOp AluOp;
 struct AluOp {
     void (*run)(const AluOp *op, const AluOperands *operands);
-    uint64_t (*compute)(struct AluLane *lane); // this and the next two are for `run` alone
-    uint64_t modifiers;
+    const InstructionForm *form;
+    Modifiers modifiers;
     PtxType named_type; // the mnemonic's first
     uint8_t result_count, source_count;
     PtxType result_types[ALU_MAX_RESULTS], source_types[ALU_MAX_SOURCES];
     AluFlow flow;
-    uint8_t moved_sources;          // a bit for each source
-    bool reads_carry, writes_carry; // the carry is then the last source or result: a predicate that PTX does not spell
+    uint8_t moved_sources;
 };
 
-// Finds the operation for a mnemonic; false when it is no such instruction, or has a modifier that we do not know.
-// `two_results` asks for the `p|q` form of setp. Besides PTX's own, these serve mov's vector forms:
+// NULL when the mnemonic is not the ALU's. Besides PTX's own, these serve mov's vector forms:
 //   pack.b32, pack.b64      two halves, low first, into one
 //   unpack.b32, unpack.b64  the reverse, with two results
-bool alu_select(const PtxMnemonic *mnemonic, bool two_results, AluOp *op);
+const InstructionForm *alu_find_form(const PtxMnemonic *mnemonic);
+AluOp alu_operation(const InstructionForm *form, const PtxMnemonic *mnemonic, bool with_optional_result);
 
 // What an atom or red instruction leaves in memory that held `old`. Only cas uses `c`.
 typedef uint64_t (*AtomicUpdate)(uint64_t old, uint64_t b, uint64_t c, bool in_shared_memory);

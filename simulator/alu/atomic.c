@@ -5,8 +5,8 @@
 
 #define UPDATE(name, Type, expression) \
     static uint64_t name(uint64_t old_bits, uint64_t b_bits, uint64_t c_bits, bool in_shared_memory) { \
-        Type old = (Type)old_bits, b = (Type)b_bits, c = (Type)c_bits; \
-        (void)old, (void)c, (void)in_shared_memory; \
+        __attribute__((unused)) Type old = (Type)old_bits, b = (Type)b_bits, c = (Type)c_bits; \
+        (void)in_shared_memory; \
         return (Type)(expression); \
     }
 
@@ -26,14 +26,10 @@ static uint64_t add_doubles(uint64_t old, uint64_t b, bool in_shared_memory) {
     return isnan(double_from_bits(b)) ? b : isnan(double_from_bits(old)) ? old : F64_NAN;
 }
 
-UPDATE(and_32, uint32_t, old &b)
-UPDATE(and_64, uint64_t, old &b)
-UPDATE(or_32, uint32_t, old | b)
-UPDATE(or_64, uint64_t, old | b)
-UPDATE(xor_32, uint32_t, old ^ b)
-UPDATE(xor_64, uint64_t, old ^ b)
-UPDATE(exchange_32, uint32_t, b)
-UPDATE(exchange_64, uint64_t, b)
+UPDATE(bitwise_and, uint64_t, old &b)
+UPDATE(bitwise_or, uint64_t, old | b)
+UPDATE(bitwise_xor, uint64_t, old ^ b)
+UPDATE(exchange, uint64_t, b)
 UPDATE(swap_16, uint16_t, old == b ? c : old)
 UPDATE(swap_32, uint32_t, old == b ? c : old)
 UPDATE(swap_64, uint64_t, old == b ? c : old)
@@ -62,16 +58,15 @@ static const struct {
     TypeSet types;
     AtomicUpdate update;
 } ATOMICS[] = {
-    {"and", TYPE(B32), and_32},       {"and", TYPE(B64), and_64},       {"or", TYPE(B32), or_32},
-    {"or", TYPE(B64), or_64},         {"xor", TYPE(B32), xor_32},       {"xor", TYPE(B64), xor_64},
-    {"exch", TYPE(B32), exchange_32}, {"exch", TYPE(B64), exchange_64}, {"cas", TYPE(B16), swap_16},
-    {"cas", TYPE(B32), swap_32},      {"cas", TYPE(B64), swap_64},      {"inc", TYPE(U32), increment},
-    {"dec", TYPE(U32), decrement},    {"min", TYPE(U32), min_u32},      {"min", TYPE(S32), min_s32},
-    {"min", TYPE(U64), min_u64},      {"min", TYPE(S64), min_s64},      {"max", TYPE(U32), max_u32},
-    {"max", TYPE(S32), max_s32},      {"max", TYPE(U64), max_u64},      {"max", TYPE(S64), max_s64},
-    {"add", INT32, add_32},           {"add", INT64, add_64},           {"add", TYPE(F16), add_f16},
-    {"add", TYPE(BF16), add_bf16},    {"add", TYPE(F16X2), add_f16x2},  {"add", TYPE(BF16X2), add_bf16x2},
-    {"add", TYPE(F32), add_f32},      {"add", TYPE(F64), add_f64},
+    {"and", WORDS, bitwise_and},     {"or", WORDS, bitwise_or},         {"xor", WORDS, bitwise_xor},
+    {"exch", WORDS, exchange},       {"cas", TYPE(B16), swap_16},       {"cas", TYPE(B32), swap_32},
+    {"cas", TYPE(B64), swap_64},     {"inc", TYPE(U32), increment},     {"dec", TYPE(U32), decrement},
+    {"min", TYPE(U32), min_u32},     {"min", TYPE(S32), min_s32},       {"min", TYPE(U64), min_u64},
+    {"min", TYPE(S64), min_s64},     {"max", TYPE(U32), max_u32},       {"max", TYPE(S32), max_s32},
+    {"max", TYPE(U64), max_u64},     {"max", TYPE(S64), max_s64},       {"add", INT32, add_32},
+    {"add", INT64, add_64},          {"add", TYPE(F16), add_f16},       {"add", TYPE(BF16), add_bf16},
+    {"add", TYPE(F16X2), add_f16x2}, {"add", TYPE(BF16X2), add_bf16x2}, {"add", TYPE(F32), add_f32},
+    {"add", TYPE(F64), add_f64},
 };
 
 AtomicUpdate alu_select_atomic(const PtxMnemonic *mnemonic) {

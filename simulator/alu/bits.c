@@ -1,9 +1,9 @@
 // Moves, logic, shifts and operations on fields of bits.
-#include "simulator/alu/form.h"
+#include "simulator/alu/compute.h"
 
 #define NOT_FOUND UINT32_MAX
 
-static uint64_t move(AluLane *lane) {
+uint64_t alu_move(AluLane *lane) {
     return lane->a;
 }
 
@@ -147,31 +147,30 @@ static uint64_t permute_bytes(AluLane *lane) {
 
 #define LIMITS (MOD(WRAP) | MOD(CLAMP))
 #define PERMUTATIONS (MOD(F4E) | MOD(B4E) | MOD(RC8) | MOD(ECL) | MOD(ECR) | MOD(RC16))
-#define MOVES(sources) .flow = FLOW_MOVE, .moved_sources = (sources)
-enum { LOGICAL = BITS | TYPE(PRED), WORDS = TYPE(B32) | TYPE(B64) };
+enum { LOGICAL = BITS | TYPE(PRED) };
 
-const AluForm alu_bit_forms[] = {
-    {"mov", {LOGICAL | INTEGERS | FLOATS | HALVES | PAIRS}, "0=0", move, MOVES(1)},
-    {"pack", {BITS}, "0=hh", pack, MOVES(3)},
-    {"unpack", {BITS}, "hh=0", unpack, MOVES(1)},
-    {"and", {LOGICAL}, "0=00", bitwise_and, .flow = FLOW_AND},
-    {"or", {LOGICAL}, "0=00", bitwise_or, .flow = FLOW_OR},
-    {"xor", {LOGICAL}, "0=00", bitwise_xor, .flow = FLOW_BITWISE},
-    {"not", {LOGICAL}, "0=0", bitwise_not, .flow = FLOW_BITWISE},
-    {"cnot", {BITS}, "0=0", .compute = logical_not},
-    {"lop3", {TYPE(B32)}, "0=000u", .compute = truth_table},
-    {"shl", {BITS}, "0=0u", shift_left, MOVES(1)},
-    {"shr", {BITS | INTEGERS}, "0=0u", shift_right, MOVES(1)},
-    {"shf", {TYPE(B32)}, "0=00u", funnel_shift, MOD(LEFT) | MOD(RIGHT), LIMITS, MOVES(3)},
-    {"bmsk", {TYPE(B32)}, "0=uu", make_mask, .one_of = LIMITS},
-    {"szext", {INT32}, "0=0u", extend_low_bits, LIMITS, MOVES(1)},
-    {"popc", {WORDS}, "u=0", .compute = count_ones},
-    {"clz", {WORDS}, "u=0", .compute = count_leading_zeros},
-    {"bfind", {INT32 | INT64}, "u=0", find_highest, .optional = MOD(SHIFTAMT)},
-    {"fns", {TYPE(B32)}, "0=0uu", .compute = find_nth_set},
-    {"brev", {WORDS}, "0=0", reverse, MOVES(1)},
-    {"bfe", {INT32 | INT64}, "0=0uu", extract_field, MOVES(1)},
-    {"bfi", {WORDS}, "0=00uu", insert_field, MOVES(3)},
-    {"prmt", {TYPE(B32)}, "0=000", permute_bytes, .optional = PERMUTATIONS, MOVES(3)},
+const InstructionForm alu_bit_forms[] = {
+    {"mov", {LOGICAL | INTEGERS | FLOATS | HALVES | PAIRS}, "0=0", PIPE_INTEGER, alu_move, MOVES(1)},
+    {"pack", {BITS}, "0=hh", PIPE_INTEGER, pack, MOVES(3)},
+    {"unpack", {BITS}, "h{2}=0", PIPE_INTEGER, unpack, MOVES(1)},
+    {"and", {LOGICAL}, "0=00", PIPE_INTEGER, bitwise_and, .flow = FLOW_AND},
+    {"or", {LOGICAL}, "0=00", PIPE_INTEGER, bitwise_or, .flow = FLOW_OR},
+    {"xor", {LOGICAL}, "0=00", PIPE_INTEGER, bitwise_xor, .flow = FLOW_BITWISE},
+    {"not", {LOGICAL}, "0=0", PIPE_INTEGER, bitwise_not, .flow = FLOW_BITWISE},
+    {"cnot", {BITS}, "0=0", PIPE_INTEGER, .compute = logical_not},
+    {"lop3", {TYPE(B32)}, "0=000u", PIPE_INTEGER, .compute = truth_table},
+    {"shl", {BITS}, "0=0u", PIPE_INTEGER, shift_left, MOVES(1)},
+    {"shr", {BITS | INTEGERS}, "0=0u", PIPE_INTEGER, shift_right, MOVES(1)},
+    {"shf", {TYPE(B32)}, "0=00u", PIPE_INTEGER, funnel_shift, MOD(LEFT) | MOD(RIGHT), LIMITS, MOVES(3)},
+    {"bmsk", {TYPE(B32)}, "0=uu", PIPE_INTEGER, make_mask, .one_of = LIMITS},
+    {"szext", {INT32}, "0=0u", PIPE_INTEGER, extend_low_bits, LIMITS, MOVES(1)},
+    {"popc", {WORDS}, "u=0", PIPE_CONVERSION, .compute = count_ones},
+    {"clz", {WORDS}, "u=0", PIPE_CONVERSION, .compute = count_leading_zeros},
+    {"bfind", {INT32 | INT64}, "u=0", PIPE_CONVERSION, find_highest, .optional = MOD(SHIFTAMT)},
+    {"fns", {TYPE(B32)}, "0=0uu", PIPE_INTEGER, .compute = find_nth_set},
+    {"brev", {WORDS}, "0=0", PIPE_CONVERSION, reverse, MOVES(1)},
+    {"bfe", {INT32 | INT64}, "0=0uu", PIPE_INTEGER, extract_field, MOVES(1)},
+    {"bfi", {WORDS}, "0=00uu", PIPE_INTEGER, insert_field, MOVES(3)},
+    {"prmt", {TYPE(B32)}, "0=000", PIPE_INTEGER, permute_bytes, .optional = PERMUTATIONS, MOVES(3)},
     {0},
 };

@@ -70,17 +70,17 @@ enum {
     ANSWERS = (INTEGERS & ~INT64) | TYPE(F32) | HALVES | PAIRS,
 };
 
-const AluForm alu_compare_forms[] = {
-    {"setp", {WHOLE}, "p=00", set_predicate, .one_of = INTEGER_TESTS},
-    {"setp", {WHOLE}, "p=00p", set_predicate, INTEGER_TESTS, .optional = COMBINATIONS},
-    {"setp", {REAL}, "p=00", set_predicate, FLOAT_TESTS, .optional = MOD(FTZ)},
-    {"setp", {REAL}, "p=00p", set_predicate, FLOAT_TESTS, .optional = MOD(FTZ) | COMBINATIONS},
-    {"set", {ANSWERS, WHOLE}, "0=11", set_value, .one_of = INTEGER_TESTS},
-    {"set", {ANSWERS, WHOLE}, "0=11p", set_value, INTEGER_TESTS, .optional = COMBINATIONS},
-    {"set", {ANSWERS, REAL}, "0=11", set_value, FLOAT_TESTS, .optional = MOD(FTZ)},
-    {"set", {ANSWERS, REAL}, "0=11p", set_value, FLOAT_TESTS, .optional = MOD(FTZ) | COMBINATIONS},
-    {"selp", {WHOLE | FLOATS}, "0=00p", select_by_predicate, .flow = FLOW_MOVE, .moved_sources = 3},
-    {"slct", {WHOLE | FLOATS, TYPE(S32) | TYPE(F32)}, "0=001", select_by_sign, 0, MOD(FTZ), FLOW_MOVE, 3},
-    {"testp", {FLOATS}, "p=0", test_class, .one_of = CLASSES},
+const InstructionForm alu_compare_forms[] = {
+    {"setp", {WHOLE}, "p|p=00", PIPE_INTEGER, set_predicate, .one_of = INTEGER_TESTS},
+    {"setp", {WHOLE}, "p|p=00p", PIPE_INTEGER, set_predicate, INTEGER_TESTS, .optional = COMBINATIONS},
+    {"setp", {REAL}, "p|p=00", PIPE_FLOAT, set_predicate, FLOAT_TESTS, .optional = MOD(FTZ)},
+    {"setp", {REAL}, "p|p=00p", PIPE_FLOAT, set_predicate, FLOAT_TESTS, .optional = MOD(FTZ) | COMBINATIONS},
+    {"set", {ANSWERS, WHOLE}, "0=11", PIPE_INTEGER, set_value, .one_of = INTEGER_TESTS},
+    {"set", {ANSWERS, WHOLE}, "0=11p", PIPE_INTEGER, set_value, INTEGER_TESTS, .optional = COMBINATIONS},
+    {"set", {ANSWERS, REAL}, "0=11", PIPE_FLOAT, set_value, FLOAT_TESTS, .optional = MOD(FTZ)},
+    {"set", {ANSWERS, REAL}, "0=11p", PIPE_FLOAT, set_value, FLOAT_TESTS, .optional = MOD(FTZ) | COMBINATIONS},
+    {"selp", {WHOLE | FLOATS}, "0=00p", PIPE_INTEGER, select_by_predicate, MOVES(3)},
+    {"slct", {WHOLE | FLOATS, TYPE(S32) | TYPE(F32)}, "0=001", PIPE_INTEGER, select_by_sign, 0, MOD(FTZ), MOVES(3)},
+    {"testp", {FLOATS}, "p=0", PIPE_FLOAT, test_class, .one_of = CLASSES},
     {0},
 };

@@ -14,10 +14,6 @@ static double read_source(const AluLane *lane) {
     return HAS(lane, RZI) ? trunc(value) : HAS(lane, RMI) ? floor(value) : HAS(lane, RPI) ? ceil(value) : value;
 }
 
-static uint64_t resize(AluLane *lane) {
-    return lane->a;
-}
-
 static uint64_t resize_saturating(AluLane *lane) {
     return saturate(lane_integer(lane, lane->a), type_bits(lane->result), type_is_signed(lane->result));
 }
@@ -71,18 +67,19 @@ static uint64_t pack_integers(AluLane *lane) {
 }
 
 #define CLAMPS (MOD(FTZ) | MOD(SAT))
+#define TF32_ROUNDINGS (MOD(RNA) | MOD(RN) | MOD(RZ))
 #define FINISHES (MOD(RELU) | MOD(SATFINITE))
 enum { BYTES = TYPE(U8) | TYPE(S8), WHOLE = BYTES | INTEGERS, REAL = HALVES | FLOATS };
 
-const AluForm alu_convert_forms[] = {
-    {"cvt", {WHOLE, WHOLE}, "0=1", resize, .flow = FLOW_MOVE, .moved_sources = 1},
-    {"cvt", {WHOLE, WHOLE}, "0=1", resize_saturating, .one_of = MOD(SAT)},
-    {"cvt", {REAL, WHOLE}, "0=1", integer_to_real, ROUNDINGS, .optional = CLAMPS},
-    {"cvt", {WHOLE, REAL}, "0=1", real_to_integer, WHOLE_ROUNDINGS, .optional = CLAMPS},
-    {"cvt", {REAL, REAL}, "0=1", real_to_real, .optional = ROUNDINGS | WHOLE_ROUNDINGS | CLAMPS | FINISHES},
-    {"cvt", {PAIRS, TYPE(F32)}, "0=11", singles_to_pair, MOD(RN) | MOD(RZ), .optional = FINISHES},
-    {"cvt", {TYPE(TF32), TYPE(F32)}, "0=1", single_to_tf32, MOD(RNA) | MOD(RN) | MOD(RZ), .optional = FINISHES},
-    {"cvt", {TYPE(U16) | TYPE(S16), TYPE(S32)}, "u=11", pack_integers, MOD(PACK), .optional = MOD(SAT)},
-    {"cvt", {BYTES, TYPE(S32), TYPE(B32)}, "u=112", pack_integers, MOD(PACK), .optional = MOD(SAT)},
+const InstructionForm alu_convert_forms[] = {
+    {"cvt", {WHOLE, WHOLE}, "0=1", PIPE_INTEGER, alu_move, MOVES(1)},
+    {"cvt", {WHOLE, WHOLE}, "0=1", PIPE_INTEGER, resize_saturating, .one_of = MOD(SAT)},
+    {"cvt", {REAL, WHOLE}, "0=1", PIPE_CONVERSION, integer_to_real, ROUNDINGS, .optional = CLAMPS},
+    {"cvt", {WHOLE, REAL}, "0=1", PIPE_CONVERSION, real_to_integer, WHOLE_ROUNDINGS, .optional = CLAMPS},
+    {"cvt", {REAL, REAL}, "0=1", PIPE_CONVERSION, real_to_real, .optional = ANY_ROUNDING | CLAMPS | FINISHES},
+    {"cvt", {PAIRS, TYPE(F32)}, "0=11", PIPE_CONVERSION, singles_to_pair, MOD(RN) | MOD(RZ), .optional = FINISHES},
+    {"cvt", {TYPE(TF32), TYPE(F32)}, "0=1", PIPE_CONVERSION, single_to_tf32, TF32_ROUNDINGS, .optional = FINISHES},
+    {"cvt.pack", {TYPE(U16) | TYPE(S16), TYPE(S32)}, "u=11", PIPE_CONVERSION, pack_integers, .optional = MOD(SAT)},
+    {"cvt.pack", {BYTES, TYPE(S32), TYPE(B32)}, "u=112", PIPE_CONVERSION, pack_integers, .optional = MOD(SAT)},
     {0},
 };

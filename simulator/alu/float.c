@@ -8,7 +8,7 @@
 
 #include "simulator/alu/real.h"
 
-typedef enum { FUSED, QUOTIENT, ROOT } Operation;
+typedef enum { FUSED, QUOTIENT, ROOT } FloatOperation;
 
 static double source(const AluLane *lane, uint64_t bits) {
     return real_read(lane->type, bits, lane->modifiers);
@@ -19,11 +19,11 @@ static uint64_t result(const AluLane *lane, double value) {
     return real_write(lane->type, value, lane->modifiers);
 }
 
-static double operate(Operation operation, double a, double b, double c) {
+static double operate(FloatOperation operation, double a, double b, double c) {
     return operation == FUSED ? fma(a, b, c) : operation == QUOTIENT ? a / b : sqrt(a);
 }
 
-static double calculate(const AluLane *lane, Operation operation, double a, double b, double c) {
+static double calculate(const AluLane *lane, FloatOperation operation, double a, double b, double c) {
     if (lane->type != PTX_F64 || !(lane->modifiers & ROUNDINGS & ~MOD(RN))) return operate(operation, a, b, c);
     // Volatile keeps the compiler from moving the arithmetic out from between the two calls.
     volatile double sources[] = {a, b, c};
@@ -72,17 +72,22 @@ static uint64_t divide(AluLane *lane) {
     return lane->type == PTX_F64 && isnan(quotient) ? f64_nan_from(lane->a, lane->b, 0) : result(lane, quotient);
 }
 
-static uint64_t reciprocal(AluLane *lane) {
-    return result(lane, calculate(lane, QUOTIENT, 1, source(lane, lane->a), 0));
-}
+// Defines a function of one source, x.
+#define UNARY(name, expression) \
+    static uint64_t name(AluLane *lane) { \
+        double x = source(lane, lane->a); \
+        return result(lane, expression); \
+    }
 
-static uint64_t square_root(AluLane *lane) {
-    return result(lane, calculate(lane, ROOT, source(lane, lane->a), 0, 0));
-}
-
-static uint64_t reciprocal_root(AluLane *lane) {
-    return result(lane, 1 / sqrt(source(lane, lane->a)));
-}
+UNARY(reciprocal, calculate(lane, QUOTIENT, 1, x, 0))
+UNARY(square_root, calculate(lane, ROOT, x, 0, 0))
+UNARY(reciprocal_root, 1 / sqrt(x))
+UNARY(cosine, cos(x))
+UNARY(logarithm, log2(x))
+UNARY(power_of_two, exp2(x))
+UNARY(hyperbolic_tangent, tanh(x))
+UNARY(negate, -x)
+UNARY(absolute, fabs(x))
 
 // The coarse forms for doubles read and write only the upper word.
 #define UPPER_WORD 0xffffffff00000000U
@@ -104,92 +109,60 @@ static uint64_t sine(AluLane *lane) {
     return result(lane, sin(real_read(lane->type, lane->a, MOD(FTZ))));
 }
 
-static uint64_t cosine(AluLane *lane) {
-    return result(lane, cos(source(lane, lane->a)));
-}
-
-static uint64_t logarithm(AluLane *lane) {
-    return result(lane, log2(source(lane, lane->a)));
-}
-
-static uint64_t power_of_two(AluLane *lane) {
-    return result(lane, exp2(source(lane, lane->a)));
-}
-
-static uint64_t hyperbolic_tangent(AluLane *lane) {
-    return result(lane, tanh(source(lane, lane->a)));
-}
-
-static uint64_t negate(AluLane *lane) {
-    return result(lane, -source(lane, lane->a));
-}
-
-static uint64_t absolute(AluLane *lane) {
-    return result(lane, fabs(source(lane, lane->a)));
-}
-
 static uint64_t copy_sign(AluLane *lane) {
     uint64_t sign = real_sign_bit(lane->type);
     return (lane->a & sign) | (lane->b & ~sign);
 }
 
-static uint64_t extreme(const AluLane *lane, bool wants_least) {
-    double a = source(lane, lane->a), b = source(lane, lane->b);
+static uint64_t extreme(AluLane *lane) {
+    uint64_t kept_bits = HAS(lane, ABS) ? ~real_sign_bit(lane->type) : UINT64_MAX;
+    double a = source(lane, lane->a & kept_bits), b = source(lane, lane->b & kept_bits);
     if (HAS(lane, KEEP_NAN) && (isnan(a) || isnan(b))) return real_nan(lane->type);
-    if (HAS(lane, ABS)) a = fabs(a), b = fabs(b);
     bool a_is_less = a < b || (a == b && signbit(a));
-    double value = isnan(b) || (!isnan(a) && a_is_less == wants_least) ? a : b;
+    double value = isnan(b) || (!isnan(a) && a_is_less == (lane->op->form->variant == LEAST)) ? a : b;
     if (HAS(lane, XORSIGN) && (lane->a ^ lane->b) & real_sign_bit(lane->type)) value = -value;
     return result(lane, value);
-}
-
-static uint64_t minimum(AluLane *lane) {
-    return extreme(lane, true);
-}
-
-static uint64_t maximum(AluLane *lane) {
-    return extreme(lane, false);
 }
 
 #define CLAMPS (MOD(FTZ) | MOD(SAT))
 #define EXTREMES (MOD(FTZ) | MOD(KEEP_NAN) | MOD(XORSIGN) | MOD(ABS))
 enum { SHORT = HALVES | PAIRS, NARROW = SHORT | TYPE(F32) };
 
-const AluForm alu_float_forms[] = {
-    {"add", {NARROW}, "0=00", add, .optional = ROUNDINGS | CLAMPS},
-    {"add", {TYPE(F64)}, "0=00", add, .optional = ROUNDINGS},
-    {"sub", {NARROW}, "0=00", subtract, .optional = ROUNDINGS | CLAMPS},
-    {"sub", {TYPE(F64)}, "0=00", subtract, .optional = ROUNDINGS},
-    {"mul", {NARROW}, "0=00", multiply, .optional = ROUNDINGS | CLAMPS},
-    {"mul", {TYPE(F64)}, "0=00", multiply, .optional = ROUNDINGS},
-    {"fma", {TYPE(F32)}, "0=000", multiply_add, ROUNDINGS, .optional = CLAMPS},
-    {"fma", {TYPE(F64)}, "0=000", multiply_add, .one_of = ROUNDINGS},
-    {"fma", {SHORT}, "0=000", multiply_add, MOD(RN), .optional = CLAMPS | MOD(RELU)},
-    {"mad", {TYPE(F32)}, "0=000", multiply_add, ROUNDINGS, .optional = CLAMPS},
-    {"mad", {TYPE(F64)}, "0=000", multiply_add, .one_of = ROUNDINGS},
-    {"div", {TYPE(F32)}, "0=00", divide, ROUNDINGS | MOD(APPROX) | MOD(FULL), .optional = MOD(FTZ)},
-    {"div", {TYPE(F64)}, "0=00", divide, .one_of = ROUNDINGS},
-    {"rcp", {TYPE(F32)}, "0=0", reciprocal, ROUNDINGS | MOD(APPROX), .optional = MOD(FTZ)},
-    {"rcp", {TYPE(F64)}, "0=0", reciprocal, .one_of = ROUNDINGS},
-    {"rcp", {TYPE(F64)}, "0=0", coarse_reciprocal, MOD(APPROX), .optional = MOD(FTZ)},
-    {"sqrt", {TYPE(F32)}, "0=0", square_root, ROUNDINGS | MOD(APPROX), .optional = MOD(FTZ)},
-    {"sqrt", {TYPE(F64)}, "0=0", square_root, .one_of = ROUNDINGS},
-    {"rsqrt", {TYPE(F32)}, "0=0", reciprocal_root, MOD(APPROX), .optional = MOD(FTZ)},
-    {"rsqrt", {TYPE(F64)}, "0=0", reciprocal_root, .one_of = MOD(APPROX)},
-    {"rsqrt", {TYPE(F64)}, "0=0", coarse_reciprocal_root, MOD(APPROX), .optional = MOD(FTZ)},
-    {"sin", {TYPE(F32)}, "0=0", sine, MOD(APPROX), .optional = MOD(FTZ)},
-    {"cos", {TYPE(F32)}, "0=0", cosine, MOD(APPROX), .optional = MOD(FTZ)},
-    {"lg2", {TYPE(F32)}, "0=0", logarithm, MOD(APPROX), .optional = MOD(FTZ)},
-    {"ex2", {NARROW}, "0=0", power_of_two, MOD(APPROX), .optional = MOD(FTZ)},
-    {"tanh", {NARROW}, "0=0", hyperbolic_tangent, .one_of = MOD(APPROX)},
-    {"neg", {NARROW}, "0=0", negate, .optional = MOD(FTZ)},
-    {"neg", {TYPE(F64)}, "0=0", .compute = negate},
-    {"abs", {NARROW}, "0=0", absolute, .optional = MOD(FTZ)},
-    {"abs", {TYPE(F64)}, "0=0", .compute = absolute},
-    {"copysign", {FLOATS}, "0=00", copy_sign, .flow = FLOW_MOVE, .moved_sources = 3},
-    {"min", {NARROW}, "0=00", minimum, .optional = EXTREMES},
-    {"min", {TYPE(F64)}, "0=00", .compute = minimum},
-    {"max", {NARROW}, "0=00", maximum, .optional = EXTREMES},
-    {"max", {TYPE(F64)}, "0=00", .compute = maximum},
+const InstructionForm alu_float_forms[] = {
+    {"add", {NARROW}, "0=00", PIPE_FLOAT, add, .optional = ROUNDINGS | CLAMPS},
+    {"add", {TYPE(F64)}, "0=00", PIPE_DOUBLE, add, .optional = ROUNDINGS},
+    {"sub", {NARROW}, "0=00", PIPE_FLOAT, subtract, .optional = ROUNDINGS | CLAMPS},
+    {"sub", {TYPE(F64)}, "0=00", PIPE_DOUBLE, subtract, .optional = ROUNDINGS},
+    {"mul", {NARROW}, "0=00", PIPE_FLOAT, multiply, .optional = ROUNDINGS | CLAMPS},
+    {"mul", {TYPE(F64)}, "0=00", PIPE_DOUBLE, multiply, .optional = ROUNDINGS},
+    {"fma", {TYPE(F32)}, "0=000", PIPE_FLOAT, multiply_add, ROUNDINGS, .optional = CLAMPS},
+    {"fma", {TYPE(F64)}, "0=000", PIPE_DOUBLE, multiply_add, .one_of = ROUNDINGS},
+    {"fma", {SHORT}, "0=000", PIPE_FLOAT, multiply_add, MOD(RN), .optional = CLAMPS | MOD(RELU)},
+    {"mad", {TYPE(F32)}, "0=000", PIPE_FLOAT, multiply_add, ROUNDINGS, .optional = CLAMPS},
+    {"mad", {TYPE(F64)}, "0=000", PIPE_DOUBLE, multiply_add, .one_of = ROUNDINGS},
+    {"div", {TYPE(F32)}, "0=00", PIPE_SFU, divide, ROUNDINGS | MOD(APPROX) | MOD(FULL), .optional = MOD(FTZ)},
+    {"div", {TYPE(F64)}, "0=00", PIPE_DOUBLE, divide, .one_of = ROUNDINGS},
+    {"rcp", {TYPE(F32)}, "0=0", PIPE_SFU, reciprocal, ROUNDINGS | MOD(APPROX), .optional = MOD(FTZ)},
+    {"rcp", {TYPE(F64)}, "0=0", PIPE_DOUBLE, reciprocal, .one_of = ROUNDINGS},
+    {"rcp", {TYPE(F64)}, "0=0", PIPE_SFU, coarse_reciprocal, MOD(APPROX), .optional = MOD(FTZ)},
+    {"sqrt", {TYPE(F32)}, "0=0", PIPE_SFU, square_root, ROUNDINGS | MOD(APPROX), .optional = MOD(FTZ)},
+    {"sqrt", {TYPE(F64)}, "0=0", PIPE_DOUBLE, square_root, .one_of = ROUNDINGS},
+    {"rsqrt", {TYPE(F32)}, "0=0", PIPE_SFU, reciprocal_root, MOD(APPROX), .optional = MOD(FTZ)},
+    {"rsqrt", {TYPE(F64)}, "0=0", PIPE_DOUBLE, reciprocal_root, .one_of = MOD(APPROX)},
+    {"rsqrt", {TYPE(F64)}, "0=0", PIPE_SFU, coarse_reciprocal_root, MOD(APPROX), .optional = MOD(FTZ)},
+    {"sin", {TYPE(F32)}, "0=0", PIPE_SFU, sine, MOD(APPROX), .optional = MOD(FTZ)},
+    {"cos", {TYPE(F32)}, "0=0", PIPE_SFU, cosine, MOD(APPROX), .optional = MOD(FTZ)},
+    {"lg2", {TYPE(F32)}, "0=0", PIPE_SFU, logarithm, MOD(APPROX), .optional = MOD(FTZ)},
+    {"ex2", {NARROW}, "0=0", PIPE_SFU, power_of_two, MOD(APPROX), .optional = MOD(FTZ)},
+    {"tanh", {NARROW}, "0=0", PIPE_SFU, hyperbolic_tangent, .one_of = MOD(APPROX)},
+    {"neg", {NARROW}, "0=0", PIPE_FLOAT, negate, .optional = MOD(FTZ)},
+    {"neg", {TYPE(F64)}, "0=0", PIPE_DOUBLE, .compute = negate},
+    {"abs", {NARROW}, "0=0", PIPE_FLOAT, absolute, .optional = MOD(FTZ)},
+    {"abs", {TYPE(F64)}, "0=0", PIPE_DOUBLE, .compute = absolute},
+    {"copysign", {FLOATS}, "0=00", PIPE_INTEGER, copy_sign, MOVES(3)},
+    {"min", {NARROW}, "0=00", PIPE_FLOAT, extreme, .optional = EXTREMES, .variant = LEAST},
+    {"min", {TYPE(F64)}, "0=00", PIPE_DOUBLE, extreme, .variant = LEAST},
+    {"max", {NARROW}, "0=00", PIPE_FLOAT, extreme, .optional = EXTREMES, .variant = GREATEST},
+    {"max", {TYPE(F64)}, "0=00", PIPE_DOUBLE, extreme, .variant = GREATEST},
     {0},
 };

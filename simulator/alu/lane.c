@@ -1,32 +1,18 @@
 // Runs any form a lane at a time: fetches the sources, calls the form's function and stores what it gives.
-#include "simulator/alu/form.h"
+#include "simulator/alu/compute.h"
 
 typedef struct {
     uint64_t mask, sign;
-    unsigned bits;
-} Layout;
+    Width width;
+} ValueLayout;
 
-static Layout layout_of(PtxType type) {
+static ValueLayout layout_of(PtxType type) {
     unsigned bits = type_bits(type);
-    return (Layout){low_bits(bits), type_is_signed(type) ? (uint64_t)1 << (bits - 1) : 0, bits};
+    return (ValueLayout){low_bits(bits), type_is_signed(type) ? (uint64_t)1 << (bits - 1) : 0, width_of(type)};
 }
 
-static uint64_t fit(uint64_t value, const Layout *layout) {
+static uint64_t fit(uint64_t value, const ValueLayout *layout) {
     return ((value & layout->mask) ^ layout->sign) - layout->sign;
-}
-
-static uint64_t fetch(const void *values, const Layout *layout, unsigned index) {
-    if (layout->bits == 1) return *(const LaneMask *)values >> index & 1;
-    return layout->bits == 64 ? ((const uint64_t *)values)[index] : fit(((const uint32_t *)values)[index], layout);
-}
-
-static void store(void *values, const Layout *layout, unsigned index, uint64_t value) {
-    if (layout->bits == 1)
-        *(LaneMask *)values = (*(LaneMask *)values & ~LANE_BIT(index)) | (LaneMask)(value & 1) << index;
-    else if (layout->bits == 64)
-        ((uint64_t *)values)[index] = value;
-    else
-        ((uint32_t *)values)[index] = (uint32_t)fit(value, layout);
 }
 
 static PtxType half_of(PtxType type) {
@@ -41,7 +27,7 @@ static uint64_t compute_half(const AluLane *pair, unsigned shift) {
     half.a = (uint16_t)(pair->a >> shift);
     half.b = (uint16_t)(pair->b >> shift);
     if (pair->op->source_types[2] != PTX_PRED) half.c = (uint16_t)(pair->c >> shift);
-    return (uint16_t)pair->op->compute(&half);
+    return (uint16_t)pair->op->form->compute(&half);
 }
 
 // setp gives a predicate for each half; everything else packs the two answers.
@@ -51,7 +37,7 @@ static uint64_t compute_pair(AluLane *lane) {
 }
 
 void alu_run_lanes(const AluOp *op, const AluOperands *operands) {
-    Layout sources[ALU_MAX_SOURCES], results[ALU_MAX_RESULTS] = {layout_of(op->result_types[0])};
+    ValueLayout sources[ALU_MAX_SOURCES], results[ALU_MAX_RESULTS] = {layout_of(op->result_types[0])};
     unsigned source_count = op->source_count;
     bool has_second = op->result_count > 1;
     for (unsigned i = 0; i < source_count; i++) sources[i] = layout_of(op->source_types[i]);
@@ -64,11 +50,12 @@ void alu_run_lanes(const AluOp *op, const AluOperands *operands) {
                     .is_signed = type_is_signed(type),
                     .modifiers = op->modifiers,
                     .op = op};
-    uint64_t (*compute)(AluLane *) = PAIRS >> type & 1 ? compute_pair : op->compute;
+    uint64_t (*compute)(AluLane *) = PAIRS >> type & 1 ? compute_pair : op->form->compute;
     uint64_t *const values[] = {&lane.a, &lane.b, &lane.c, &lane.d};
     EACH_LANE(index, operands->lanes) {
-        for (unsigned i = 0; i < source_count; i++) *values[i] = fetch(operands->sources[i], &sources[i], index);
-        store(operands->results[0], &results[0], index, compute(&lane));
-        if (has_second) store(operands->results[1], &results[1], index, lane.second);
+        for (unsigned i = 0; i < source_count; i++)
+            *values[i] = fit(lane_get(operands->sources[i], sources[i].width, index), &sources[i]);
+        lane_set(operands->results[0], results[0].width, index, fit(compute(&lane), &results[0]));
+        if (has_second) lane_set(operands->results[1], results[1].width, index, fit(lane.second, &results[1]));
     }
 }

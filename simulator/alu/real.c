@@ -5,10 +5,10 @@
 typedef struct {
     int fraction_bits, bias;
     uint64_t sign, infinity, nan;
-} Format;
+} FloatFormat;
 
 // A tf32 is rounded in 19 bits, and then moved to the top of a word.
-static const Format FORMATS[] = {
+static const FloatFormat FORMATS[] = {
     [PTX_F16] = {10, 15, 0x8000, 0x7c00, 0x7fff},
     [PTX_BF16] = {7, 127, 0x8000, 0x7f80, 0x7fff},
     [PTX_TF32] = {10, 127, 0x40000, 0x3fc00, 0x3ffff},
@@ -65,7 +65,7 @@ static uint64_t round_off(uint64_t digits, int count, bool negative, Modifiers m
 }
 
 // The bits, without a sign, of digits * 2^exponent.
-static uint64_t round_magnitude(const Format *format, uint64_t digits, int exponent, bool negative,
+static uint64_t round_magnitude(const FloatFormat *format, uint64_t digits, int exponent, bool negative,
                                 Modifiers modifiers) {
     if (!digits) return 0;
     int zeros = __builtin_clzll(digits), field = exponent + 63 - zeros + format->bias;
@@ -81,7 +81,7 @@ static uint64_t round_magnitude(const Format *format, uint64_t digits, int expon
 }
 
 uint64_t real_write(PtxType type, double value, Modifiers modifiers) {
-    const Format *format = &FORMATS[type];
+    const FloatFormat *format = &FORMATS[type];
     if (modifiers & MOD(SAT)) value = value > 1 ? 1 : value > 0 ? value : 0;
     if (isnan(value)) return format->nan;
     bool negative = signbit(value);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "simulator/alu/form.h"
+#include "simulator/alu/compute.h"
 
 #define F32_NAN 0x7fffffffU
 #define F64_NAN 0xfff8000000000000U

@@ -1,5 +1,7 @@
 // The video instructions, which work on two halves or four bytes at once. Operands have their default selectors.
-#include "simulator/alu/form.h"
+#include <string.h>
+
+#include "simulator/alu/compute.h"
 
 typedef enum { VIDEO_ADD, VIDEO_SUB, VIDEO_AVRG, VIDEO_ABSDIFF, VIDEO_MIN, VIDEO_MAX, VIDEO_SET } VideoOperation;
 
@@ -16,7 +18,9 @@ static int64_t compute_part(const AluLane *lane, VideoOperation operation, int64
 }
 
 // With `add`, the parts are summed onto c; otherwise they are packed.
-static uint64_t compute_parts(const AluLane *lane, VideoOperation operation, unsigned bits) {
+static uint64_t compute_parts(AluLane *lane) {
+    VideoOperation operation = lane->op->form->variant;
+    unsigned bits = strchr(lane->op->form->name, '2') ? 16 : 8;
     bool b_is_signed = type_is_signed(lane->op->source_types[1]);
     uint64_t result = HAS(lane, ADD) ? lane->c : 0;
     for (unsigned shift = 0; shift < 32; shift += bits) {
@@ -28,39 +32,18 @@ static uint64_t compute_parts(const AluLane *lane, VideoOperation operation, uns
     return result;
 }
 
-#define VIDEO_FUNCTIONS(name, operation) \
-    static uint64_t name##2(AluLane * lane) { \
-        return compute_parts(lane, operation, 16); \
-    } \
-    static uint64_t name##4(AluLane * lane) { \
-        return compute_parts(lane, operation, 8); \
-    }
+#define VIDEO_ROW(name, operation) \
+    { name, {INT32, INT32, INT32}, "0=12u", PIPE_INTEGER, compute_parts, 0, MOD(SAT) | MOD(ADD), .variant = operation }
+#define ARITHMETIC(stem, operation) VIDEO_ROW(stem "2", operation), VIDEO_ROW(stem "4", operation)
 
-VIDEO_FUNCTIONS(vadd, VIDEO_ADD)
-VIDEO_FUNCTIONS(vsub, VIDEO_SUB)
-VIDEO_FUNCTIONS(vavrg, VIDEO_AVRG)
-VIDEO_FUNCTIONS(vabsdiff, VIDEO_ABSDIFF)
-VIDEO_FUNCTIONS(vmin, VIDEO_MIN)
-VIDEO_FUNCTIONS(vmax, VIDEO_MAX)
-VIDEO_FUNCTIONS(vset, VIDEO_SET)
-
-#define ARITHMETIC(name) \
-    { #name, {INT32, INT32, INT32 }, "0=12u", name, .optional = MOD(SAT) | MOD(ADD) }
-
-const AluForm alu_video_forms[] = {
-    ARITHMETIC(vadd2),
-    ARITHMETIC(vadd4),
-    ARITHMETIC(vsub2),
-    ARITHMETIC(vsub4),
-    ARITHMETIC(vavrg2),
-    ARITHMETIC(vavrg4),
-    ARITHMETIC(vabsdiff2),
-    ARITHMETIC(vabsdiff4),
-    ARITHMETIC(vmin2),
-    ARITHMETIC(vmin4),
-    ARITHMETIC(vmax2),
-    ARITHMETIC(vmax4),
-    {"vset2", {INT32, INT32}, "u=01u", vset2, ORDERINGS, .optional = MOD(ADD)},
-    {"vset4", {INT32, INT32}, "u=01u", vset4, ORDERINGS, .optional = MOD(ADD)},
+const InstructionForm alu_video_forms[] = {
+    ARITHMETIC("vadd", VIDEO_ADD),
+    ARITHMETIC("vsub", VIDEO_SUB),
+    ARITHMETIC("vavrg", VIDEO_AVRG),
+    ARITHMETIC("vabsdiff", VIDEO_ABSDIFF),
+    ARITHMETIC("vmin", VIDEO_MIN),
+    ARITHMETIC("vmax", VIDEO_MAX),
+    {"vset2", {INT32, INT32}, "u=01u", PIPE_INTEGER, compute_parts, ORDERINGS, MOD(ADD), .variant = VIDEO_SET},
+    {"vset4", {INT32, INT32}, "u=01u", PIPE_INTEGER, compute_parts, ORDERINGS, MOD(ADD), .variant = VIDEO_SET},
     {0},
 };

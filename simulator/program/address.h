@@ -1,5 +1,5 @@
-// The generic addresses that are not allocations. No host or device pointer has their top bits, and each says which
-// array or frame it was made from, so a stray index is caught however memory is really laid out.
+// Generic addresses of shared, local and parameter memory, and of functions. No real pointer has their top bits.
+// Each encodes the array or frame that it came from, so an index that strays into a neighbour is still caught.
 #pragma once
 
 #include <stddef.h>

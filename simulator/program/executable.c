@@ -111,6 +111,9 @@ static void find_addresses_taken(Executable *executable, const Symbol *symbol) {
 }
 
 void executable_link(Executable *executable) {
+#ifdef WARPBOOK_SKIP_TIDYING
+    executable->skips_tidying = true;
+#endif
     VEC_EACH(symbol, &executable->symbols) find_addresses_taken(executable, *symbol);
 }
 

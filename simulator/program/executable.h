@@ -48,6 +48,7 @@ typedef struct Builtin {
 
 struct Executable {
     const Builtin *(*builtin_named)(const char *name); // the creator sets this; it gives NULL for an unknown name
+    bool skips_tidying;                                // for tests: decodes without the passes that only optimise
     Places places;
     VEC(PtxModule *) modules;
     VEC(Symbol *) symbols;

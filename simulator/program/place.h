@@ -9,8 +9,7 @@
 typedef struct {
     const char *file;
     unsigned line;
-    uint16_t
-        number; // from 1; the access history keeps this for each word of memory, where a pointer would be too large
+    uint16_t number; // from 1; stands for the line where a pointer would be too large, as in shadow memory
 } SourceLine;
 
 // Equal places are the same pointer.
@@ -48,7 +47,7 @@ static inline Place place_numbered(const Places *places, size_t number) {
     return number ? places->by_number.items[number - 1] : NO_PLACE;
 }
 
-// One spot in the source together with the calls that led there, which tells two barriers apart where a line cannot.
+// A line and column, and the calls that led there. It tells apart two barriers that have the same line.
 typedef struct Site {
     Place place;
     unsigned column;

@@ -11,42 +11,25 @@
 typedef int32_t Slot;
 #define NO_SLOT INT32_MAX
 
-typedef enum __attribute__((packed)) { WIDTH_PREDICATE, WIDTH_32, WIDTH_64, WIDTH_COUNT } Width;
-
-static inline uint64_t lane_get(const void *values, Width width, unsigned lane) {
-    if (width == WIDTH_PREDICATE) return *(const LaneMask *)values >> lane & 1;
-    return width == WIDTH_32 ? ((const uint32_t *)values)[lane] : ((const uint64_t *)values)[lane];
-}
-
-static inline void lane_set(void *values, Width width, unsigned lane, uint64_t value) {
-    if (width == WIDTH_PREDICATE)
-        *(LaneMask *)values = (*(LaneMask *)values & ~LANE_BIT(lane)) | (LaneMask)(value & 1) << lane;
-    else if (width == WIDTH_32)
-        ((uint32_t *)values)[lane] = (uint32_t)value;
-    else
-        ((uint64_t *)values)[lane] = value;
-}
-
 typedef enum __attribute__((packed)) {
-    OP_ALU,
-    OP_COPY,        // only while decoding
-    OP_SPECIAL,     // result = a special register
-    OP_FRAME,       // result = the address of a local frame of this call
-    OP_LOAD,        // results = [source 0 + offset]
-    OP_STORE,       // [source 0 + offset] = the other sources
-    OP_ATOMIC,      // result, if used = [source 0 + offset], which is updated with the other sources
-    OP_FENCE,       //
-    OP_BARRIER,     // sources: the barrier, its thread count or 0, and for a reduction the predicate
-    OP_EXCHANGE,    // among the lanes in source 0; the other sources are PTX's
-    OP_SLEEP,       // for source 0 nanoseconds
-    OP_BRANCH,      // the guard decides
-    OP_CALL,        // source 0 is the function's address
-    OP_RETURN,      //
-    OP_BUILTIN,     // a function of the device runtime; the sources are its arguments
-    OP_EXIT,        //
-    OP_TRAP,        //
-    OP_UNSUPPORTED, // matters only if it is reached
+#define INSTRUCTION(opcode, ...) OP_##opcode,
+#define SPELLING(...)
+#define REWRITE(...)
+#include "simulator/program/instructions.def"
 } Opcode;
+
+typedef enum {
+    IS_PURE = 1,      // it only sets its results, so it may be dropped if they are unused
+    HAS_EFFECT = 2,   // its sources reach memory or other threads
+    HAS_ADDRESS = 4,  // source 0 is an address
+    READS_MEMORY = 8, // at that address plus `memory.offset`
+    ENDS_BLOCK = 16,  // it stays last in its basic block
+    ENDS_PATH = 32,   // nothing after it runs
+    ENDS_TURN = 64,   // the warp may have to wait here
+    READS = HAS_ADDRESS | READS_MEMORY,
+    WRITES = HAS_ADDRESS | HAS_EFFECT,
+    UPDATES = READS | WRITES,
+} Trait;
 
 // How an access takes part in synchronisation.
 typedef enum __attribute__((packed)) {
@@ -102,28 +85,31 @@ static inline bool exchange_is_shuffle(ExchangeKind kind) {
     return kind >= EXCHANGE_SHUFFLE_UP && kind <= EXCHANGE_SHUFFLE_INDEX;
 }
 
-typedef enum __attribute__((packed)) {
-    SPECIAL_THREAD,
-    SPECIAL_BLOCK_SIZE,
-    SPECIAL_BLOCK,
-    SPECIAL_GRID_SIZE,
-    SPECIAL_LANE,
-    SPECIAL_WARP,
-    SPECIAL_SM,
-    SPECIAL_SM_COUNT,
-    SPECIAL_WARPS_PER_SM,
-    SPECIAL_GRID_ID,
-    SPECIAL_LANES_EQUAL,
-    SPECIAL_LANES_BELOW,
-    SPECIAL_LANES_UP_TO,
-    SPECIAL_LANES_ABOVE,
-    SPECIAL_LANES_FROM,
-    SPECIAL_ACTIVE_LANES,
-    SPECIAL_DYNAMIC_SHARED,
-    SPECIAL_TOTAL_SHARED,
-    SPECIAL_WORKSPACE, // where a cooperative grid keeps its barrier
-    SPECIAL_CLOCK,
-} Special;
+// X(constant, PTX's name). The workspace is where a cooperative grid keeps its barrier.
+#define SPECIAL_REGISTERS(X) \
+    X(THREAD, "%tid") \
+    X(BLOCK_SIZE, "%ntid") \
+    X(BLOCK, "%ctaid") \
+    X(GRID_SIZE, "%nctaid") \
+    X(LANE, "%laneid") \
+    X(WARP, "%warpid") \
+    X(SM, "%smid") \
+    X(SM_COUNT, "%nsmid") \
+    X(WARPS_PER_SM, "%nwarpid") \
+    X(GRID_ID, "%gridid") \
+    X(LANES_EQUAL, "%lanemask_eq") \
+    X(LANES_BELOW, "%lanemask_lt") \
+    X(LANES_UP_TO, "%lanemask_le") \
+    X(LANES_ABOVE, "%lanemask_gt") \
+    X(LANES_FROM, "%lanemask_ge") \
+    X(DYNAMIC_SHARED, "%dynamic_smem_size") \
+    X(TOTAL_SHARED, "%total_smem_size") \
+    X(WORKSPACE, "%envreg2") \
+    X(CLOCK, "%clock")
+
+#define X(constant, name) SPECIAL_##constant,
+typedef enum __attribute__((packed)) { SPECIAL_REGISTERS(X) SPECIAL_ACTIVE_LANES } Special;
+#undef X
 
 // One argument that a printf call passes, as its stores show it.
 typedef struct {
@@ -138,15 +124,22 @@ typedef struct {
     int argument_count; // -1 when they could not be made out
 } BuiltinCall;
 
-enum { MAX_RESULTS = 4, MAX_SOURCES = 8, NO_LOOP = -1 };
+typedef struct {
+    Slot slot;
+    Width width;
+} Register;
+
+// MAX_SOURCES limits the arguments of a builtin.
+enum { INLINE_RESULTS = 4, INLINE_SOURCES = 8, MAX_SOURCES = INLINE_SOURCES, NO_LOOP = -1 };
 
 typedef struct {
     Opcode opcode;
-    uint8_t result_count, source_count;
     bool guard_negated;
+    uint16_t result_count, source_count;
     Slot guard; // of a branch: a predicate, or NO_SLOT
-    Slot results[MAX_RESULTS], sources[MAX_SOURCES];
-    Width result_widths[MAX_RESULTS], source_widths[MAX_SOURCES];
+    Slot results[INLINE_RESULTS], sources[INLINE_SOURCES];
+    Width result_widths[INLINE_RESULTS], source_widths[INLINE_SOURCES];
+    Register *more_results, *more_sources; // those that do not fit above
     Place place;
     union {
         AluOp alu;
@@ -179,29 +172,33 @@ typedef struct {
     };
 } Instruction;
 
-typedef struct {
-    Slot slot;
-    Width width;
-} Register;
+// These reach every operand, so they are for instructions with fragments.
+Register instruction_result(const Instruction *instruction, unsigned index);
+Register instruction_source(const Instruction *instruction, unsigned index);
+// Its row in the table: the ALU's own, or else its opcode's.
+const InstructionForm *instruction_form(const Instruction *instruction);
+// Whether its opcode has all of these traits.
+bool instruction_has(const Instruction *instruction, Trait traits);
+Pipe instruction_pipe(const Instruction *instruction);
 
-// The tries of a wait that gives up.
+// How a wait that gives up counts its tries.
 typedef struct {
     int step; // 1 or -1; 0 when the loop has no counter
     Register count;
     VEC(Register) bounds; // that it is compared with
-    VEC(Register) others; // all else that one pass hands to the next
+    VEC(Register) others; // the other registers that one pass hands to the next
 } Counter;
 
 typedef struct {
     int32_t outer;     // or NO_LOOP
     int32_t watch;     // index into a warp's `watches` when the loop may be a wait, or -1
-    bool reads_memory; // and a branch depends on what it reads
-    bool reads_clock;  // likewise
+    bool reads_memory; // a branch depends on memory that it reads
+    bool reads_clock;  // a branch depends on the clock
     bool polls;        // that read is volatile or atomic
     bool sleeps;
     Place place;
     Place poll_place;    // where it reads that memory
-    VEC(Register) state; // what one pass hands to the next that can change its course
+    VEC(Register) state; // carried from one pass to the next, and able to change its course
     Counter counter;
 } Loop;
 
@@ -229,11 +226,10 @@ typedef struct Program {
     VEC(SharedArray) shared;
     VEC(LocalFrame) frames;
     VEC(Callee) callees;
-    VEC(char *) unsupported; // what its OP_UNSUPPORTED instructions name
-    Arena arena;             // holds the arguments of its printf calls
+    Arena arena; // holds what its instructions point to
     const uint8_t *constants;
     uint32_t constant_bytes, register_bytes, static_shared, frame_bytes, watch_count;
-    uint32_t quiet_turns; // the most that a warp can take without repeating a loop
+    uint32_t quiet_turns; // the most turns that a warp can take without repeating a loop
     bool prints, allocates;
     bool syncs_warps;    // has __syncwarp
     bool syncs_freely;   // has fences, launches or barriers for part of a block

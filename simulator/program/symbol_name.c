@@ -24,7 +24,10 @@ char *symbol_source_name(const char *mangled) {
     const char *start = full, *end = NULL;
     int depth = 0;
     for (const char *at = full; *at; at++) {
-        if (!depth && (*at == ':' || (*at == ' ' && !end))) start = at + 1, end = NULL;
+        if (!depth && (*at == ':' || (*at == ' ' && !end))) {
+            start = at + 1;
+            end = NULL;
+        }
         if (!depth && *at == '(' && !end) end = at;
         depth += (strchr("(<{[", *at) != NULL) - (strchr(")>}]", *at) != NULL);
     }

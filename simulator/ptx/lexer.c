@@ -56,7 +56,7 @@ static uint64_t decimal_bits(const char *digits, char **end) {
 }
 
 // number: 0fXXXXXXXX | 0dXXXXXXXXXXXXXXXX | an integer as in C, or 0bBITS, with an optional U | a decimal fraction
-static void scan_number(Lexer *lexer, Token *token) {
+static void scan_number(Lexer *lexer, PtxToken *token) {
     char digits[80] = "", *end = NULL;
     char prefix = peek(lexer, 0) == '0' ? (char)(peek(lexer, 1) | 0x20) : (char)0;
     bool is_hex = prefix == 'x' || prefix == 'f' || prefix == 'd';
@@ -90,8 +90,8 @@ static void scan_string(Lexer *lexer) {
 
 static void scan(Lexer *lexer) {
     skip_blanks(lexer);
-    Token *token = &lexer->token;
-    *token = (Token){.kind = TOKEN_END, .start = lexer->at, .line = lexer->line};
+    PtxToken *token = &lexer->token;
+    *token = (PtxToken){.kind = TOKEN_END, .start = lexer->at, .line = lexer->line};
     if (lexer->failed || lexer->at == lexer->end) return;
     char c = *lexer->at;
     if (is_digit(c)) {
@@ -116,13 +116,13 @@ void lexer_start(Lexer *lexer, const char *text, size_t length, Error *error) {
     scan(lexer);
 }
 
-Token lexer_take(Lexer *lexer) {
-    Token token = lexer->token;
+PtxToken lexer_take(Lexer *lexer) {
+    PtxToken token = lexer->token;
     scan(lexer);
     return token;
 }
 
-bool token_is(Token token, const char *spelling) {
+bool token_is(PtxToken token, const char *spelling) {
     return token.length == strlen(spelling) && memcmp(token.start, spelling, token.length) == 0;
 }
 
@@ -133,7 +133,7 @@ bool lexer_accept(Lexer *lexer, const char *spelling) {
 }
 
 static void fail_expecting(Lexer *lexer, const char *quote, const char *what) {
-    Token found = lexer->token;
+    PtxToken found = lexer->token;
     if (found.kind == TOKEN_END)
         lexer_fail(lexer, "expected %s%s%s, but the text ends", quote, what, quote);
     else
@@ -145,7 +145,7 @@ void lexer_expect(Lexer *lexer, const char *spelling) {
     if (!lexer_accept(lexer, spelling)) fail_expecting(lexer, "`", spelling);
 }
 
-Token lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what) {
+PtxToken lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what) {
     if (lexer->token.kind != kind) fail_expecting(lexer, "", what);
     return lexer_take(lexer);
 }
@@ -163,5 +163,5 @@ void lexer_fail(Lexer *lexer, const char *format, ...) {
     error_format(lexer->error, "PTX line %u: %s", lexer->token.line, cause);
     free(cause);
     lexer->failed = true;
-    lexer->token = (Token){.kind = TOKEN_END, .start = lexer->at, .line = lexer->token.line};
+    lexer->token = (PtxToken){.kind = TOKEN_END, .start = lexer->at, .line = lexer->token.line};
 }

@@ -22,23 +22,23 @@ typedef struct {
     size_t length;
     uint64_t bits; // of a number
     unsigned line;
-} Token;
+} PtxToken;
 
 typedef struct {
     const char *at, *end;
     unsigned line;
-    Token token; // the next one
+    PtxToken token; // the next one
     bool failed;
     Error *error;
 } Lexer;
 
 void lexer_start(Lexer *lexer, const char *text, size_t length, Error *error);
-Token lexer_take(Lexer *lexer);
-bool token_is(Token token, const char *spelling);
+PtxToken lexer_take(Lexer *lexer);
+bool token_is(PtxToken token, const char *spelling);
 // Takes the next token if it is spelt so.
 bool lexer_accept(Lexer *lexer, const char *spelling);
 void lexer_expect(Lexer *lexer, const char *spelling);
-Token lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what);
+PtxToken lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what);
 // Takes the rest of the tokens on this line.
 void lexer_skip_line(Lexer *lexer, unsigned line);
 void lexer_fail(Lexer *lexer, const char *format, ...) PRINTF_LIKE(2);

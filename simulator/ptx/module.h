@@ -8,7 +8,7 @@
 
 typedef enum { PTX_REGISTER, PTX_PARAM, PTX_LOCAL, PTX_SHARED, PTX_GLOBAL, PTX_CONST } PtxSpace;
 
-// Eight bytes of a first value that are the address of a variable or function, or one byte of that address.
+// A part of a variable's initial value that is the address of a variable or function, or one byte of that address.
 typedef struct {
     const char *symbol;
     uint64_t offset;

@@ -6,13 +6,13 @@
 enum { MAX_INLINED_DEPTH = 200 };
 
 typedef struct {
-    Parser *parser;
+    PtxParser *parser;
     Map labels;                // scope and name, to an instruction's index
     VEC(uint32_t) outer_scope; // of each scope; 0 is the function's own
     VEC(uint32_t) scope_of;    // each instruction
     Map locations;             // a position, to the last .loc that had it
     const PtxLocation *location;
-} Body;
+} FunctionBody;
 
 static uint64_t label_key(uint32_t scope, const char *name, size_t length) {
     return hash_mix(hash_bytes(name, length), scope);
@@ -27,7 +27,7 @@ static uint64_t parse_position(Lexer *lexer, PtxLocation *location) {
 }
 
 // location: ".loc" position ("," "function_name" label ("+" integer)? "," "inlined_at" position)?
-static void parse_location(Body *body, unsigned line) {
+static void parse_location(FunctionBody *body, unsigned line) {
     Lexer *lexer = &body->parser->lexer;
     Arena *arena = &body->parser->module->arena;
     PtxLocation *location = arena_alloc(arena, sizeof *location);
@@ -37,7 +37,7 @@ static void parse_location(Body *body, unsigned line) {
         PtxLocation caller = {0};
         const MapValue *known = map_find(&body->locations, parse_position(lexer, &caller));
         location->inlined_at = known ? known->pointer : arena_copy(arena, &caller, sizeof caller);
-        // The decoder recurses along the chain, so past this depth a caller gives way to its own.
+        // The decoder recurses along the chain, so a longer one loses its innermost caller.
         if (location->inlined_at->depth == MAX_INLINED_DEPTH) location->inlined_at = location->inlined_at->inlined_at;
         location->depth = location->inlined_at->depth + 1;
     }
@@ -47,12 +47,12 @@ static void parse_location(Body *body, unsigned line) {
 }
 
 // instruction: mnemonic (operand ("," operand)*)? ";"
-static void parse_instruction(Body *body, uint32_t scope, Token name, PtxInstruction instruction) {
-    Parser *parser = body->parser;
+static void parse_instruction(FunctionBody *body, uint32_t scope, PtxToken name, PtxInstruction instruction) {
+    PtxParser *parser = body->parser;
     Lexer *lexer = &parser->lexer;
     instruction.mnemonic = parser_keep(parser, name);
     while (lexer->token.kind == TOKEN_DIRECTIVE && strlen(instruction.mnemonic) < PTX_MAX_MNEMONIC) {
-        Token modifier = lexer_take(lexer);
+        PtxToken modifier = lexer_take(lexer);
         char *joined = xasprintf("%s%.*s", instruction.mnemonic, (int)modifier.length, modifier.start);
         instruction.mnemonic = arena_string(&parser->module->arena, joined, strlen(joined));
         free(joined);
@@ -73,9 +73,9 @@ static void parse_instruction(Body *body, uint32_t scope, Token name, PtxInstruc
 }
 
 // directive: location | ".branchtargets" labels ";" | any other, up to its ";"
-static void parse_directive(Body *body, uint32_t scope) {
+static void parse_directive(FunctionBody *body, uint32_t scope) {
     Lexer *lexer = &body->parser->lexer;
-    Token name = lexer_take(lexer);
+    PtxToken name = lexer_take(lexer);
     if (token_is(name, ".loc")) {
         parse_location(body, name.line);
     } else if (token_is(name, ".branchtargets")) {
@@ -87,12 +87,12 @@ static void parse_directive(Body *body, uint32_t scope) {
 }
 
 // labelled: label ":" | ("@" "!"? register)? instruction
-static void parse_labelled(Body *body, uint32_t scope) {
-    Parser *parser = body->parser;
+static void parse_labelled(FunctionBody *body, uint32_t scope) {
+    PtxParser *parser = body->parser;
     Lexer *lexer = &parser->lexer;
     PtxInstruction instruction = {.is_guarded = lexer_accept(lexer, "@")};
     if (instruction.is_guarded) instruction.guard = parse_operand(parser);
-    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "an instruction");
+    PtxToken name = lexer_expect_kind(lexer, TOKEN_WORD, "an instruction");
     if (!instruction.is_guarded && lexer_accept(lexer, ":"))
         map_at(&body->labels, label_key(scope, name.start, name.length))->number = parser->function->instructions.count;
     else
@@ -100,8 +100,8 @@ static void parse_labelled(Body *body, uint32_t scope) {
 }
 
 // scope: "{" (scope | declarations | directive | labelled | ";")* "}"
-static void parse_scope(Body *body, uint32_t outer) {
-    Parser *parser = body->parser;
+static void parse_scope(FunctionBody *body, uint32_t outer) {
+    PtxParser *parser = body->parser;
     Lexer *lexer = &parser->lexer;
     if (!parser_enter(parser)) return;
     uint32_t scope = (uint32_t)body->outer_scope.count;
@@ -123,7 +123,7 @@ static void parse_scope(Body *body, uint32_t outer) {
     parser_leave(parser);
 }
 
-static void resolve_label(const Body *body, uint32_t scope, PtxOperand *operand) {
+static void resolve_label(const FunctionBody *body, uint32_t scope, PtxOperand *operand) {
     for (;; scope = body->outer_scope.items[scope]) {
         const MapValue *label = map_find(&body->labels, label_key(scope, operand->name, strlen(operand->name)));
         if (label) *operand = (PtxOperand){.kind = OPERAND_LABEL, .index = (uint32_t)label->number};
@@ -131,8 +131,8 @@ static void resolve_label(const Body *body, uint32_t scope, PtxOperand *operand)
     }
 }
 
-void parse_body(Parser *parser) {
-    Body body = {.parser = parser};
+void parse_body(PtxParser *parser) {
+    FunctionBody body = {.parser = parser};
     parse_scope(&body, 0);
     for (size_t i = 0; i < body.scope_of.count; i++) {
         const PtxInstruction *instruction = &parser->function->instructions.items[i];

@@ -3,7 +3,7 @@
 
 enum { MAX_DEPTH = 100 };
 
-bool parser_enter(Parser *parser) {
+bool parser_enter(PtxParser *parser) {
     if (parser->depth == MAX_DEPTH) {
         lexer_fail(&parser->lexer, "brackets nest too deeply");
         return false;
@@ -12,16 +12,16 @@ bool parser_enter(Parser *parser) {
     return true;
 }
 
-void parser_leave(Parser *parser) {
+void parser_leave(PtxParser *parser) {
     parser->depth--;
 }
 
-const char *parser_keep(Parser *parser, Token token) {
+const char *parser_keep(PtxParser *parser, PtxToken token) {
     return arena_string(&parser->module->arena, token.start, token.length);
 }
 
 // parameters: ("(" (parameter ("," parameter)*)? ")")?
-static uint32_t parse_parameters(Parser *parser) {
+static uint32_t parse_parameters(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     uint32_t count = 0;
     if (!lexer_accept(lexer, "(") || lexer_accept(lexer, ")")) return 0;
@@ -34,10 +34,10 @@ static uint32_t parse_parameters(Parser *parser) {
 }
 
 // tuning: (directive (integer ("," integer)* | string ";")?)*
-static void parse_tuning(Parser *parser) {
+static void parse_tuning(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
-        Token name = lexer_take(lexer);
+        PtxToken name = lexer_take(lexer);
         uint64_t product = 1;
         while (lexer->token.kind == TOKEN_INTEGER || lexer->token.kind == TOKEN_STRING) {
             product *= lexer_take(lexer).bits;
@@ -49,7 +49,7 @@ static void parse_tuning(Parser *parser) {
 }
 
 // function: (".entry" | ".func" parameters) name parameters tuning (scope | ";")
-static void parse_function(Parser *parser, Linkage linkage) {
+static void parse_function(PtxParser *parser, Linkage linkage) {
     Lexer *lexer = &parser->lexer;
     PtxFunction *function = arena_alloc(&parser->module->arena, sizeof *function);
     parser->function = function;
@@ -76,11 +76,11 @@ static bool is_octal(char c) {
 }
 
 // file: ".file" integer string ...
-static void parse_file(Parser *parser) {
+static void parse_file(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     unsigned line = lexer_take(lexer).line;
     uint32_t number = (uint32_t)lexer_expect_kind(lexer, TOKEN_INTEGER, "a file number").bits;
-    Token quoted = lexer_expect_kind(lexer, TOKEN_STRING, "a path");
+    PtxToken quoted = lexer_expect_kind(lexer, TOKEN_STRING, "a path");
     Text path = {0};
     for (size_t i = 1; i + 1 < quoted.length; i++) {
         const char *at = quoted.start + i;
@@ -104,9 +104,9 @@ static void skip_past(Lexer *lexer, const char *spelling) {
 }
 
 // item: file | ".section" ... "}" | ".target" ... | ".address_size" 64 | linkage? (function | declarations)
-static void parse_item(Parser *parser) {
+static void parse_item(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
-    Token first = lexer->token;
+    PtxToken first = lexer->token;
     if (token_is(first, ".file")) {
         parse_file(parser);
     } else if (token_is(first, ".section")) {
@@ -132,7 +132,7 @@ static void parse_item(Parser *parser) {
 
 // module: ".version" number item*
 PtxModule *ptx_parse(const char *text, size_t length, Error *error) {
-    Parser parser = {.module = xcalloc(1, sizeof(PtxModule))};
+    PtxParser parser = {.module = xcalloc(1, sizeof(PtxModule))};
     lexer_start(&parser.lexer, text, length, error);
     lexer_expect(&parser.lexer, ".version");
     lexer_expect_kind(&parser.lexer, TOKEN_DOUBLE, "a version");

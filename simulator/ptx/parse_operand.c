@@ -2,7 +2,7 @@
 
 #include "simulator/ptx/parser.h"
 
-static PtxOperand parse_binary(Parser *parser, int lowest);
+static PtxOperand parse_binary(PtxParser *parser, int lowest);
 
 static PtxOperand negate(PtxOperand value) {
     if (value.kind == OPERAND_INTEGER)
@@ -13,7 +13,7 @@ static PtxOperand negate(PtxOperand value) {
 }
 
 // unary: number | ("-" | "+" | "~" | "!") unary | "(" constant ")"
-static PtxOperand parse_unary(Parser *parser) {
+static PtxOperand parse_unary(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     PtxOperand value = {.kind = OPERAND_INTEGER};
     if (!parser_enter(parser)) return value;
@@ -38,7 +38,7 @@ static PtxOperand parse_unary(Parser *parser) {
     return value;
 }
 
-static int precedence(Token token) {
+static int precedence(PtxToken token) {
     static const char *const LEVELS[] = {"|", "^", "&", "<>", "+-", "*/%"};
     if (token.kind != TOKEN_MARK || token_is(token, "<") || token_is(token, ">")) return -1;
     for (size_t level = 0; level < COUNT_OF(LEVELS); level++)
@@ -46,7 +46,7 @@ static int precedence(Token token) {
     return -1;
 }
 
-static uint64_t apply(Parser *parser, char sign, uint64_t left, uint64_t right) {
+static uint64_t apply(PtxParser *parser, char sign, uint64_t left, uint64_t right) {
     switch (sign) {
     case '|': return left | right;
     case '^': return left ^ right;
@@ -67,7 +67,7 @@ static uint64_t apply(Parser *parser, char sign, uint64_t left, uint64_t right) 
 }
 
 // binary: unary (operator binary)*, with C's precedence
-static PtxOperand parse_binary(Parser *parser, int lowest) {
+static PtxOperand parse_binary(PtxParser *parser, int lowest) {
     PtxOperand left = parse_unary(parser);
     for (int level; (level = precedence(parser->lexer.token)) >= lowest;) {
         char sign = lexer_take(&parser->lexer).start[0];
@@ -80,12 +80,12 @@ static PtxOperand parse_binary(Parser *parser, int lowest) {
 }
 
 // constant: binary
-PtxOperand parse_constant(Parser *parser) {
+PtxOperand parse_constant(PtxParser *parser) {
     return parse_binary(parser, 0);
 }
 
 // Which of a declaration's registers the name means, or -1.
-static int64_t match_register(const Declaration *declaration, Token name) {
+static int64_t match_register(const PtxDeclaration *declaration, PtxToken name) {
     size_t stem = declaration->name.length;
     if (name.length < stem || memcmp(name.start, declaration->name.start, stem) != 0) return -1;
     if (!declaration->count) return name.length == stem ? 0 : -1;
@@ -97,7 +97,7 @@ static int64_t match_register(const Declaration *declaration, Token name) {
     return name.length > stem && number < declaration->count ? number : -1;
 }
 
-static uint32_t register_index(Parser *parser, const Declaration *declaration, uint64_t number) {
+static uint32_t register_index(PtxParser *parser, const PtxDeclaration *declaration, uint64_t number) {
     MapValue *known =
         map_at(&parser->registers, (uint64_t)(parser->lexer.end - declaration->name.start) * MAX_REGISTERS + number);
     if (!known->number) {
@@ -107,11 +107,11 @@ static uint32_t register_index(Parser *parser, const Declaration *declaration, u
     return (uint32_t)known->number - 1;
 }
 
-static PtxOperand resolve(Parser *parser, Token name) {
+static PtxOperand resolve(PtxParser *parser, PtxToken name) {
     if (token_is(name, "_")) return (PtxOperand){.kind = OPERAND_SINK};
     if (token_is(name, "WARP_SZ")) return (PtxOperand){.kind = OPERAND_INTEGER, .bits = 32};
     for (size_t i = parser->in_scope.count; i-- > 0;) {
-        const Declaration *declaration = &parser->in_scope.items[i];
+        const PtxDeclaration *declaration = &parser->in_scope.items[i];
         int64_t number = match_register(declaration, name);
         if (number < 0) continue;
         if (declaration->variable) return (PtxOperand){.kind = OPERAND_VARIABLE, .variable = declaration->variable};
@@ -121,7 +121,7 @@ static PtxOperand resolve(Parser *parser, Token name) {
 }
 
 // simple: "!"? name (("+" | "-") constant)? | constant
-static PtxOperand parse_simple(Parser *parser) {
+static PtxOperand parse_simple(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     bool negated = lexer_accept(lexer, "!");
     PtxOperand operand;
@@ -138,7 +138,7 @@ static PtxOperand parse_simple(Parser *parser) {
 }
 
 // group: (operand ("," operand)*)? closer
-static PtxOperand parse_group(Parser *parser, PtxOperandKind kind, const char *closer) {
+static PtxOperand parse_group(PtxParser *parser, PtxOperandKind kind, const char *closer) {
     VEC(PtxOperand) items = {0};
     if (!token_is(parser->lexer.token, closer) && parser_enter(parser)) {
         do {
@@ -155,7 +155,7 @@ static PtxOperand parse_group(Parser *parser, PtxOperandKind kind, const char *c
 }
 
 // A parenthesis opens a call's list unless a constant follows it.
-static bool at_list(const Parser *parser) {
+static bool at_list(const PtxParser *parser) {
     Lexer ahead = parser->lexer;
     Error ignored;
     ahead.error = &ignored;
@@ -163,12 +163,15 @@ static bool at_list(const Parser *parser) {
 }
 
 // operand: "[" group "]" | "{" group "}" | "(" group ")" | simple, each with an optional "|" simple
-PtxOperand parse_operand(Parser *parser) {
+PtxOperand parse_operand(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     PtxOperand operand;
     if (lexer_accept(lexer, "[")) {
         operand = parse_group(parser, OPERAND_ADDRESS, "]");
-        if (operand.item_count) operand.offset = operand.items[0].offset, operand.items[0].offset = 0;
+        if (operand.item_count) {
+            operand.offset = operand.items[0].offset;
+            operand.items[0].offset = 0;
+        }
     } else if (lexer_accept(lexer, "{")) {
         operand = parse_group(parser, OPERAND_VECTOR, "}");
     } else if (at_list(parser)) {

@@ -12,18 +12,18 @@ static const struct {
 } SPACES[] = {{".reg", PTX_REGISTER},  {".param", PTX_PARAM},   {".local", PTX_LOCAL},
               {".shared", PTX_SHARED}, {".global", PTX_GLOBAL}, {".const", PTX_CONST}};
 
-static int find_space(Token token) {
+static int find_space(PtxToken token) {
     for (size_t i = 0; i < COUNT_OF(SPACES); i++)
         if (token_is(token, SPACES[i].spelling)) return (int)i;
     return -1;
 }
 
-bool parser_at_declaration(const Parser *parser) {
+bool parser_at_declaration(const PtxParser *parser) {
     return find_space(parser->lexer.token) >= 0;
 }
 
 // head: space (".align" integer | ".attribute" "(" ... ")" | ".v2" | ".v4" | ".ptr" ... | type)*
-static PtxVariable parse_head(Parser *parser) {
+static PtxVariable parse_head(PtxParser *parser) {
     Lexer *lexer = &parser->lexer;
     int space = find_space(lexer->token);
     if (space < 0) lexer_fail(lexer, "expected a state space, such as .param");
@@ -31,7 +31,7 @@ static PtxVariable parse_head(Parser *parser) {
     PtxVariable head = {.space = space < 0 ? PTX_PARAM : SPACES[space].space, .size = 1};
     bool describes_target = false;
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
-        Token word = lexer_take(lexer);
+        PtxToken word = lexer_take(lexer);
         PtxType type = ptx_type_named(parser_keep(parser, word) + 1);
         if (token_is(word, ".align")) {
             uint64_t alignment = lexer_expect_kind(lexer, TOKEN_INTEGER, "an alignment").bits;
@@ -61,9 +61,9 @@ typedef struct {
 } Initializer;
 
 // symbol: ("generic" "(" name ")" | name) ("+" constant)?
-static void parse_symbol(Parser *parser, Initializer *initializer, int byte) {
+static void parse_symbol(PtxParser *parser, Initializer *initializer, int byte) {
     Lexer *lexer = &parser->lexer;
-    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "a name");
+    PtxToken name = lexer_expect_kind(lexer, TOKEN_WORD, "a name");
     if (token_is(name, "generic") && lexer_accept(lexer, "(")) {
         name = lexer_expect_kind(lexer, TOKEN_WORD, "a name");
         lexer_expect(lexer, ")");
@@ -75,7 +75,7 @@ static void parse_symbol(Parser *parser, Initializer *initializer, int byte) {
 }
 
 // value: "{" value ("," value)* "}" | symbol | mask "(" symbol ")" | constant
-static void parse_value(Parser *parser, PtxType type, Initializer *initializer) {
+static void parse_value(PtxParser *parser, PtxType type, Initializer *initializer) {
     Lexer *lexer = &parser->lexer;
     uint64_t words[2] = {0};
     if (lexer_accept(lexer, "{")) {
@@ -101,7 +101,7 @@ static void parse_value(Parser *parser, PtxType type, Initializer *initializer) 
     text_add_bytes(&initializer->bytes, words, ptx_type_size(type));
 }
 
-static void parse_initializer(Parser *parser, PtxVariable *variable) {
+static void parse_initializer(PtxParser *parser, PtxVariable *variable) {
     Initializer initializer = {0};
     parse_value(parser, variable->type, &initializer);
     Arena *arena = &parser->module->arena;
@@ -117,9 +117,9 @@ static void parse_initializer(Parser *parser, PtxVariable *variable) {
 }
 
 // registers: name ("<" integer ">")?
-static void parse_registers(Parser *parser, PtxType type) {
+static void parse_registers(PtxParser *parser, PtxType type) {
     Lexer *lexer = &parser->lexer;
-    Declaration declaration = {.name = lexer_expect_kind(lexer, TOKEN_WORD, "a name"), .type = type};
+    PtxDeclaration declaration = {.name = lexer_expect_kind(lexer, TOKEN_WORD, "a name"), .type = type};
     uint64_t count = 0;
     if (lexer_accept(lexer, "<")) {
         count = lexer_expect_kind(lexer, TOKEN_INTEGER, "a count").bits;
@@ -135,9 +135,9 @@ static void parse_registers(Parser *parser, PtxType type) {
 }
 
 // variable: name ("[" integer? "]")* ("=" value)?
-static void parse_variable(Parser *parser, PtxVariable head) {
+static void parse_variable(PtxParser *parser, PtxVariable head) {
     Lexer *lexer = &parser->lexer;
-    Token name = lexer_expect_kind(lexer, TOKEN_WORD, "a name");
+    PtxToken name = lexer_expect_kind(lexer, TOKEN_WORD, "a name");
     PtxVariable *variable = arena_copy(&parser->module->arena, &head, sizeof head);
     variable->name = parser_keep(parser, name);
     while (lexer_accept(lexer, "[")) {
@@ -150,7 +150,7 @@ static void parse_variable(Parser *parser, PtxVariable head) {
     if (lexer_accept(lexer, "=")) parse_initializer(parser, variable);
 
     PtxFunction *function = parser->function;
-    if (function) VEC_PUSH(&parser->in_scope, (Declaration){.name = name, .variable = variable});
+    if (function) VEC_PUSH(&parser->in_scope, (PtxDeclaration){.name = name, .variable = variable});
     if (function && variable->space != PTX_GLOBAL && variable->space != PTX_CONST) {
         variable->index = (uint32_t)function->variables.count;
         VEC_PUSH(&function->variables, variable);
@@ -160,7 +160,7 @@ static void parse_variable(Parser *parser, PtxVariable head) {
 }
 
 // declarations: head (registers | variable) ("," (registers | variable))* ";"
-void parse_declarations(Parser *parser, Linkage linkage) {
+void parse_declarations(PtxParser *parser, Linkage linkage) {
     PtxVariable head = parse_head(parser);
     head.is_extern = linkage.is_extern;
     head.is_visible = linkage.is_visible;
@@ -176,7 +176,7 @@ void parse_declarations(Parser *parser, Linkage linkage) {
 }
 
 // parameter: head variable
-void parse_parameter(Parser *parser) {
+void parse_parameter(PtxParser *parser) {
     PtxVariable head = parse_head(parser);
     if (head.space != PTX_PARAM) lexer_fail(&parser->lexer, "only .param parameters are supported");
     head.space = PTX_PARAM;

@@ -40,7 +40,7 @@ const char *ptx_type_name(PtxType type);
 unsigned ptx_type_size(PtxType type);
 char ptx_type_kind(PtxType type);
 
-enum { PTX_MAX_MODIFIERS = 10, PTX_MAX_TYPES = 3, PTX_MAX_MNEMONIC = 128 };
+enum { PTX_MAX_MODIFIERS = 10, PTX_MAX_TYPES = 4, PTX_MAX_MNEMONIC = 128 };
 
 // `cvt.rn.sat.f32.s32` has the name "cvt", the modifiers "rn" and "sat", and two types.
 // The strings point into `storage`, so a mnemonic must not be copied.

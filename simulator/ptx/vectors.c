@@ -47,7 +47,8 @@ static PtxInstruction *mark_run(const PtxModule *module, const Map *vectors, Ptx
     for (; next < end && (other = address_of(next, &other_size)); next++) {
         if (next->mnemonic[0] != first->mnemonic[0] || other_size != size || other->items->index != start->items->index)
             break;
-        if (other->offset < low) low = other->offset, lowest = next;
+        if (other->offset < low) lowest = next;
+        if (other->offset < low) low = other->offset;
         if (other->offset > high) high = other->offset;
     }
     uint64_t bytes = (uint64_t)(next - first) * size;

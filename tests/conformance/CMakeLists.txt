@@ -9,6 +9,8 @@ target_link_libraries(conformance-alu PRIVATE conformance_recording simulator_co
 add_test(NAME conformance.alu COMMAND sh -c "gzip -dc recordings/instructions.txt.gz | \"$0\"" $<TARGET_FILE:conformance-alu>
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
+add_unit_test(conformance simulator_core instruction_table.c)
+
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
 foreach(program IN LISTS programs)
   get_filename_component(name ${program} NAME_WE)

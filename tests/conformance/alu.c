@@ -1,7 +1,7 @@
 // usage: conformance-alu < RECORDING
 // Runs each recorded instruction straight on the ALU, with neither nvcc nor the machine: as it was selected, which may
 // be a vector loop, and a lane at a time. Half the lanes are inactive in each run, and the result overwrites a source.
-#include "simulator/alu/form.h"
+#include "simulator/alu/compute.h"
 #include "tests/conformance/recording.h"
 
 typedef union {
@@ -68,11 +68,12 @@ static bool atomic_agrees(AtomicUpdate update, const RecordedLine *line, bool in
 
 static bool form_agrees(const RecordedLine *line) {
     PtxMnemonic mnemonic;
-    AluOp op;
     bool named = ptx_mnemonic_split(line->name, &mnemonic);
     if (named && strcmp(mnemonic.name, "atom") == 0 && alu_select_atomic(&mnemonic))
         return atomic_agrees(alu_select_atomic(&mnemonic), line, ptx_mnemonic_has(&mnemonic, "shared"));
-    if (!named || !alu_select(&mnemonic, false, &op) || op.source_count != strlen(line->sources)) {
+    const InstructionForm *form = named ? alu_find_form(&mnemonic) : NULL;
+    AluOp op = form ? alu_operation(form, &mnemonic, false) : (AluOp){0};
+    if (!form || op.source_count != strlen(line->sources)) {
         printf("%s: the ALU has no such form with %zu sources\n", line->name, strlen(line->sources));
         return false;
     }

@@ -4,9 +4,11 @@
 #include "base/alloc.h"
 #include "simulator/alu/alu.h"
 
-static bool selects(const char *spelling, bool two_results, AluOp *op) {
+static bool selects(const char *spelling, bool with_optional_result, AluOp *op) {
     PtxMnemonic mnemonic;
-    return ptx_mnemonic_split(spelling, &mnemonic) && alu_select(&mnemonic, two_results, op);
+    const InstructionForm *form = ptx_mnemonic_split(spelling, &mnemonic) ? alu_find_form(&mnemonic) : NULL;
+    if (form) *op = alu_operation(form, &mnemonic, with_optional_result);
+    return form != NULL;
 }
 
 static void unknown_forms_are_refused(void **state) {
@@ -37,20 +39,19 @@ static void unknown_forms_are_refused(void **state) {
     AluOp op;
     for (size_t i = 0; i < COUNT_OF(REFUSED); i++)
         if (selects(REFUSED[i], false, &op)) fail_msg("'%s' was accepted", REFUSED[i]);
-    assert_false(selects("add.s32", true, &op));
-    assert_false(selects("add.cc.s32", true, &op));
 }
 
 static void the_carry_is_the_last_operand(void **state) {
     (void)state;
     AluOp op = {0};
     assert_true(selects("madc.hi.cc.u64", false, &op));
-    assert_true(op.reads_carry && op.writes_carry);
     assert_int_equal(op.source_count, 4);
     assert_int_equal(op.source_types[3], PTX_PRED);
     assert_int_equal(op.result_count, 2);
+    assert_int_equal(op.result_types[1], PTX_PRED);
     assert_true(selects("addc.u32", false, &op));
-    assert_true(op.reads_carry && !op.writes_carry);
+    assert_int_equal(op.source_types[2], PTX_PRED);
+    assert_int_equal(op.result_count, 1);
 }
 
 static void unknown_atomics_are_refused(void **state) {

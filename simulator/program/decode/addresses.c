@@ -8,39 +8,41 @@ typedef struct {
     int64_t scale; // 0 when it is none
     int32_t block;
     uint32_t of_version;
-} Index;
+} ScaledIndex;
 
 typedef struct {
     AluOp widen, shift, multiply, add, fused;
-    Index *indices;
+    ScaledIndex *indices;
     uint32_t *versions; // how often each register has been set so far
-} Fuser;
+} IndexFusion;
 
-static Index index_in(const Fuser *fuser, Slot slot, int32_t block) {
-    Index index = slot < 0 ? (Index){0} : fuser->indices[slot];
-    return index.scale && index.block == block && fuser->versions[index.of] == index.of_version ? index : (Index){0};
+static ScaledIndex index_in(const IndexFusion *fusion, Slot slot, int32_t block) {
+    ScaledIndex index = slot < 0 ? (ScaledIndex){0} : fusion->indices[slot];
+    return index.scale && index.block == block && fusion->versions[index.of] == index.of_version ? index
+                                                                                                 : (ScaledIndex){0};
 }
 
-static Index index_made_by(const Decoder *decoder, const Fuser *fuser, const Instruction *instruction, int32_t block) {
+static ScaledIndex index_made_by(const Decoder *decoder, const IndexFusion *fusion, const Instruction *instruction,
+                                 int32_t block) {
     Slot first = instruction->sources[0], second = instruction->sources[1];
-    if (instruction_is(instruction, &fuser->widen) && first >= 0)
-        return (Index){first, 1, block, fuser->versions[first]};
-    bool shifts = instruction_is(instruction, &fuser->shift);
-    if ((!shifts && !instruction_is(instruction, &fuser->multiply)) || second >= 0) return (Index){0};
+    if (instruction_is(instruction, &fusion->widen) && first >= 0)
+        return (ScaledIndex){first, 1, block, fusion->versions[first]};
+    bool shifts = instruction_is(instruction, &fusion->shift);
+    if ((!shifts && !instruction_is(instruction, &fusion->multiply)) || second >= 0) return (ScaledIndex){0};
     uint64_t amount = constant_bits(decoder, second), factor = !shifts       ? amount
                                                                : amount < 31 ? (uint64_t)1 << amount
                                                                              : 0;
-    Index index = index_in(fuser, first, block);
+    ScaledIndex index = index_in(fusion, first, block);
     index.scale = factor <= INT32_MAX && index.scale * (int64_t)factor <= INT32_MAX ? index.scale * (int64_t)factor : 0;
     return index;
 }
 
-static void fuse_sum(Decoder *decoder, const Fuser *fuser, Instruction *sum, int32_t block) {
+static void fuse_sum(Decoder *decoder, const IndexFusion *fusion, Instruction *sum, int32_t block) {
     for (unsigned side = 0; side < 2; side++) {
-        Index index = index_in(fuser, sum->sources[side], block);
+        ScaledIndex index = index_in(fusion, sum->sources[side], block);
         if (!index.scale) continue;
         Slot base = sum->sources[1 - side];
-        sum->alu = fuser->fused;
+        sum->alu = fusion->fused;
         sum->source_count = 0;
         add_source(decoder, sum, index.of);
         add_source(decoder, sum, constant(decoder, WIDTH_32, (uint64_t)index.scale));
@@ -50,23 +52,23 @@ static void fuse_sum(Decoder *decoder, const Fuser *fuser, Instruction *sum, int
 }
 
 void fuse_indexing(Decoder *decoder) {
-    Fuser fuser = {alu_named("cvt.s64.s32"),
-                   alu_named("shl.b64"),
-                   alu_named("mul.lo.s64"),
-                   alu_named("add.s64"),
-                   alu_named("mad.wide.s32"),
-                   xcalloc(decoder->widths.count, sizeof(Index)),
-                   xcalloc(decoder->widths.count, sizeof(uint32_t))};
+    IndexFusion fusion = {alu_named("cvt.s64.s32"),
+                          alu_named("shl.b64"),
+                          alu_named("mul.lo.s64"),
+                          alu_named("add.s64"),
+                          alu_named("mad.wide.s32"),
+                          xcalloc(decoder->widths.count, sizeof(ScaledIndex)),
+                          xcalloc(decoder->widths.count, sizeof(uint32_t))};
     EACH_INSTRUCTION(instruction, decoder) {
-        if (instruction_is(instruction, &fuser.add)) fuse_sum(decoder, &fuser, instruction, *instruction_block);
-        Index made = index_made_by(decoder, &fuser, instruction, *instruction_block);
-        for (unsigned i = 0; i < instruction->result_count; i++) {
-            fuser.versions[instruction->results[i]]++;
-            fuser.indices[instruction->results[i]] = made;
+        if (instruction_is(instruction, &fusion.add)) fuse_sum(decoder, &fusion, instruction, *instruction_block);
+        ScaledIndex made = index_made_by(decoder, &fusion, instruction, *instruction_block);
+        EACH_RESULT(result, instruction) {
+            fusion.versions[*result]++;
+            fusion.indices[*result] = made;
         }
     }
-    free(fuser.indices);
-    free(fuser.versions);
+    free(fusion.indices);
+    free(fusion.versions);
 }
 
 // The one block outside the loop that leads into it, if it leads nowhere else.
@@ -77,8 +79,7 @@ static BasicBlock *find_entrance(const Decoder *decoder, int32_t loop) {
         if (entrance) return NULL;
         entrance = block_at(decoder, *from);
     }
-    bool ends_in_call = entrance && entrance->code.count && VEC_LAST(&entrance->code).opcode == OP_CALL;
-    return entrance && entrance->taken == NO_BLOCK && !ends_in_call ? entrance : NULL;
+    return entrance && entrance->taken == NO_BLOCK && !block_is_closed(entrance) ? entrance : NULL;
 }
 
 static bool is_movable(const Instruction *instruction) {
@@ -88,27 +89,28 @@ static bool is_movable(const Instruction *instruction) {
 
 // `varies_in[slot]` is 1 + the loop while that register changes in it.
 static void hoist_from(const Decoder *decoder, size_t first, const uint32_t *definitions, int32_t *varies_in) {
-    const BasicBlock *header = block_at(decoder, decoder->order.items[first]);
+    const BasicBlock *header = block_in_order(decoder, first);
     BasicBlock *entrance = find_entrance(decoder, header->loop);
     size_t end = loop_end(decoder, first);
     if (!entrance) return;
     for (size_t at = first; at < end; at++) {
-        VEC_EACH(instruction, &block_at(decoder, decoder->order.items[at])->code) {
-            for (unsigned i = 0; i < instruction->result_count; i++)
-                varies_in[instruction->results[i]] = header->loop + 1;
+        VEC_EACH(instruction, &block_in_order(decoder, at)->code) {
+            EACH_RESULT(result, instruction) varies_in[*result] = header->loop + 1;
         }
     }
     for (size_t at = first; at < end; at++) {
-        BasicBlock *block = block_at(decoder, decoder->order.items[at]);
+        BasicBlock *block = block_in_order(decoder, at);
         size_t kept = 0;
         VEC_EACH(instruction, &block->code) {
             bool moves = is_movable(instruction) && definitions[instruction->results[0]] == 1;
             for (unsigned i = 0; moves && i < instruction->source_count; i++)
                 moves = instruction->sources[i] < 0 || varies_in[instruction->sources[i]] != header->loop + 1;
-            if (moves)
-                VEC_PUSH(&entrance->code, *instruction), varies_in[instruction->results[0]] = 0;
-            else
+            if (moves) {
+                VEC_PUSH(&entrance->code, *instruction);
+                varies_in[instruction->results[0]] = 0;
+            } else {
                 block->code.items[kept++] = *instruction;
+            }
         }
         block->code.count = kept;
     }

@@ -5,11 +5,10 @@
 
 typedef struct {
     const Decoder *decoder;
-    size_t first, end;
+    const Slice *defined; // the loop, and the registers that it sets
     int32_t loop;
-    Map defined; // in the loop
-    Map counts;  // the registers that hold the candidate's value, give or take one
-} Search;
+    Map counts; // the registers that hold the candidate's value, give or take one
+} CounterSearch;
 
 static bool is_in(const Map *set, Slot slot) {
     return map_find(set, (uint64_t)slot) != NULL;
@@ -35,21 +34,19 @@ static bool is_integer_test(const Instruction *instruction) {
     return instruction->alu.result_types[0] == PTX_PRED && ptx_type_size(type) >= 4 && ptx_type_kind(type) != 'f';
 }
 
-static unsigned counting_sources(const Search *search, const Instruction *instruction) {
-    unsigned sources = 0;
+static bool reads_count(const CounterSearch *search, const Instruction *instruction) {
     for (unsigned i = 0; i < instruction->source_count; i++)
-        sources |= (unsigned)is_in(&search->counts, instruction->sources[i]) << i;
-    return sources;
+        if (is_in(&search->counts, instruction_source(instruction, i).slot)) return true;
+    return false;
 }
 
 // Returns false if the instruction puts the count to any other use.
-static bool follow(Search *search, const Instruction *instruction, int32_t loop, Counter *counter) {
-    unsigned sources = counting_sources(search, instruction);
-    if (!sources) return true;
+static bool follow(CounterSearch *search, const Instruction *instruction, int32_t loop, Counter *counter) {
+    if (!reads_count(search, instruction)) return true;
     if (is_integer_test(instruction)) {
-        Slot bound = instruction->sources[sources == 1];
+        Slot bound = instruction->sources[!is_in(&search->counts, instruction->sources[1])];
         VEC_PUSH(&counter->bounds, (Register){bound, slot_width(search->decoder, bound)});
-        return !is_in(&search->defined, bound);
+        return !is_in(&search->defined->set, bound);
     }
     int step = step_of(search->decoder, instruction);
     if (step && (counter->step || loop != search->loop)) return false;
@@ -59,16 +56,16 @@ static bool follow(Search *search, const Instruction *instruction, int32_t loop,
     return true;
 }
 
-static bool try_counter(Search *search, const BasicBlock *header, Slot slot, Counter *counter) {
+static bool try_counter(CounterSearch *search, const BasicBlock *header, Slot slot, Counter *counter) {
     *counter = (Counter){.count = {slot, slot_width(search->decoder, slot)}};
     map_at(&search->counts, (uint64_t)slot);
     bool counts = true;
-    for (size_t at = search->first; at < search->end; at++) {
-        const BasicBlock *block = block_at(search->decoder, search->decoder->order.items[at]);
+    for (size_t at = search->defined->first; at < search->defined->end; at++) {
+        const BasicBlock *block = block_in_order(search->decoder, at);
         VEC_EACH(instruction, &block->code) counts = counts && follow(search, instruction, block->loop, counter);
     }
     VEC_EACH(other, &header->live_in) {
-        if (*other == slot || !is_in(&search->defined, *other)) continue;
+        if (*other == slot || !is_in(&search->defined->set, *other)) continue;
         counts &= !is_in(&search->counts, *other);
         VEC_PUSH(&counter->others, (Register){*other, slot_width(search->decoder, *other)});
     }
@@ -80,17 +77,10 @@ static bool try_counter(Search *search, const BasicBlock *header, Slot slot, Cou
     return false;
 }
 
-void find_counter(const Decoder *decoder, size_t first, Loop *loop) {
-    const BasicBlock *header = block_at(decoder, decoder->order.items[first]);
-    Search search = {decoder, first, loop_end(decoder, first), header->loop, {0}, {0}};
-    for (size_t at = first; at < search.end; at++) {
-        VEC_EACH(instruction, &block_at(decoder, decoder->order.items[at])->code) {
-            for (unsigned i = 0; i < instruction->result_count; i++)
-                map_at(&search.defined, (uint64_t)instruction->results[i]);
-        }
-    }
+void find_counter(const Slice *defined, Loop *loop) {
+    const BasicBlock *header = block_in_order(defined->decoder, defined->first);
+    CounterSearch search = {defined->decoder, defined, header->loop, {0}};
     VEC_EACH(state, &loop->state) {
         if (try_counter(&search, header, state->slot, &loop->counter)) break;
     }
-    map_free(&search.defined);
 }

@@ -18,39 +18,39 @@ typedef VEC(int32_t) Indices;
 typedef struct {
     VEC(Instruction) code;
     int32_t next, taken;
-    int32_t routine, loop;
+    int32_t function_index, loop;
     Place place; // of the jump to `next`
     Indices predecessors, live_in;
 } BasicBlock;
 
-// The kernel, or a function that is really called.
+// A function with code of its own: the kernel, or one whose calls are not inlined.
 typedef struct {
     const Symbol *symbol; // NULL for the kernel
     int32_t entry;
     uint32_t frame_bytes;
-} Routine;
+} EmittedFunction;
 
-// Where one use of a function keeps a variable. Parameters live in registers, a word in each.
+// Where an expansion keeps a variable. Parameters live in registers, a word in each.
 typedef struct {
     Slot first_word;
     uint32_t word_count;
     Width word_width;
     bool has_words, has_address;
     Slot address;
-} Binding;
+} VariableStorage;
 
-// One use of a function: a routine's body, or an inlined call.
-typedef struct Instance {
+// One copy of a PTX function's body that is being lowered: an emitted function, or an inlined call.
+typedef struct Expansion {
     const PtxFunction *function;
-    const struct Instance *caller;
+    const struct Expansion *caller;
     const Site *call_site;
     Slot first_register;
-    uint32_t *assignments; // how many instructions set each register
-    Binding *bindings;     // for each variable
-    int32_t *label_block;  // for each instruction and the end
+    uint32_t *assignments;    // how many instructions set each register
+    VariableStorage *storage; // for each variable
+    int32_t *label_block;     // for each instruction and the end
     int32_t return_block;
     uint32_t at; // the instruction in hand
-} Instance;
+} Expansion;
 
 typedef struct {
     uint64_t bits;
@@ -68,13 +68,13 @@ typedef struct {
     Slot factors[2];
 } Product;
 
-typedef struct {
+typedef struct Decoder {
     Kernel *kernel;
     Program *program;
     VEC(BasicBlock) blocks;
     Indices order; // the reachable blocks, as they will be laid out
     Indices loop_headers;
-    VEC(Routine) routines;
+    VEC(EmittedFunction) functions;
     VEC(Width) widths; // of each virtual register
     VEC(Constant) constants;
     Map constant_slots[WIDTH_COUNT];
@@ -85,8 +85,8 @@ typedef struct {
     size_t effort; // roughly, the PTX instructions lowered
 
     // Where lowering stands.
-    Instance *instance;
-    int32_t block, routine;
+    Expansion *expansion;
+    int32_t block, function_index;
     uint32_t frame_top;
     const Site *site;
     Slot carry;
@@ -94,11 +94,17 @@ typedef struct {
     VEC(Widening) widenings;
 } Decoder;
 
+// A PTX instruction that is being lowered.
+typedef struct Statement {
+    const PtxInstruction *ptx;
+    PtxMnemonic mnemonic;
+    const InstructionForm *form;
+} Statement;
+
 // Stands for the start of a callee's frame until the caller's size is known.
 #define CALL_AREA UINT32_MAX
 
 // emit.c
-Width width_of(PtxType type);
 Slot new_register(Decoder *decoder, Width width);
 Slot constant(Decoder *decoder, Width width, uint64_t bits);
 uint64_t constant_bits(const Decoder *decoder, Slot slot);
@@ -107,6 +113,7 @@ int32_t new_block(Decoder *decoder);
 void add_source(const Decoder *decoder, Instruction *instruction, Slot slot);
 void add_result(const Decoder *decoder, Instruction *instruction, Slot slot);
 Instruction new_instruction(Opcode opcode);
+// Starts a new block after an instruction that ends its block or its path.
 void emit(Decoder *decoder, Instruction instruction);
 void emit_copy(Decoder *decoder, Slot to, Slot from);
 AluOp alu_named(const char *mnemonic);
@@ -114,46 +121,51 @@ bool instruction_is(const Instruction *instruction, const AluOp *op);
 // Emits an ALU instruction with fresh results, and gives the first; a second is the next register.
 Slot emit_alu(Decoder *decoder, const char *mnemonic, const Slot *sources);
 #define EMIT_ALU(decoder, mnemonic, ...) emit_alu(decoder, mnemonic, (const Slot[ALU_MAX_SOURCES]){__VA_ARGS__})
-// Each ends the block in hand and goes on in a new one: unreachable after a jump, the other way after a branch.
+// Both start a new block: an unreachable one after a jump, and the fall-through after a branch.
 void emit_jump(Decoder *decoder, int32_t target);
 void emit_branch(Decoder *decoder, Slot condition, bool negated, int32_t target);
-void emit_last(Decoder *decoder, Instruction instruction);
-// The same for OP_UNSUPPORTED. Takes over `feature`.
+// Frees `feature`.
 void emit_unsupported(Decoder *decoder, char *feature);
 // Goes on in `block`, which the block in hand falls into.
 void enter_block(Decoder *decoder, int32_t block);
-// Gives the address of a new local frame at this offset in the routine's.
+// Gives the address of a new local frame at this offset in the function's.
 Slot emit_frame(Decoder *decoder, uint32_t offset, uint32_t size, const char *owner);
 Slot emit_frame_address(Decoder *decoder, uint32_t frame, uint32_t offset);
-void emit_load(Decoder *decoder, Slot to, Slot address, uint32_t offset);
-void emit_store(Decoder *decoder, Slot address, uint32_t offset, Slot value);
+// Loads or stores one register, as the opcode says.
+void emit_word_access(Decoder *decoder, Opcode opcode, Slot address, uint32_t offset, Slot value);
 
 // operand.c. A bad operand sets `refused` and gives a harmless slot.
 Slot refuse(Decoder *decoder);
-const PtxOperand *operand_at(Decoder *decoder, const PtxInstruction *ptx, unsigned index);
+const PtxOperand *operand_at(Decoder *decoder, const Statement *statement, unsigned index);
 Slot source_of(Decoder *decoder, const PtxOperand *operand, PtxType type);
 Slot result_of(Decoder *decoder, const PtxOperand *operand, PtxType type);
 // The items of {a, b} or p|q, or else the operand itself.
 const PtxOperand *operand_items(const PtxOperand *operand, unsigned *count);
-Slot emit_special(Decoder *decoder, Special which, Width width);
+// Adds the operands that the statement's row lists, and returns how many of PTX's it read.
+unsigned add_operands(Decoder *decoder, const Statement *statement, Instruction *instruction);
 
-// lower*.c. Each instruction's lowering takes the instruction and its mnemonic.
-typedef void Lowering(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic);
-Lowering lower_alu, lower_move, lower_load, lower_store, lower_atomic, lower_async_copy, lower_convert_address,
-    lower_is_space, lower_barrier, lower_fence, lower_shuffle, lower_vote, lower_match, lower_reduce, lower_sleep,
-    lower_active_mask, lower_call;
-// Lowers the function's body in place. `arguments` bind its results and parameters, or are NULL for the kernel.
-void lower_function(Decoder *decoder, const PtxFunction *function, const Binding *arguments);
-void lower_routine(Decoder *decoder, int32_t index);
+// table.c. The row for a mnemonic, or NULL.
+const InstructionForm *find_form(const PtxMnemonic *mnemonic);
+
+// lower*.c
+typedef void Lowering(Decoder *decoder, const Statement *statement);
+Lowering lower_alu, lower_move, lower_access, lower_atomic, lower_async_copy, lower_convert_address, lower_is_space,
+    lower_barrier, lower_fence, lower_exchange, lower_active_mask, lower_call, lower_jump, lower_jump_table,
+    lower_return;
+// Adds an address as the next source, and sets `memory.offset`.
+void add_address(Decoder *decoder, Instruction *access, const PtxOperand *address, bool in_shared);
+bool names_shared(const Statement *statement);
+// Lowers the function's body in place. `arguments` hold its results and parameters, or are NULL for the kernel.
+void lower_function(Decoder *decoder, const PtxFunction *function, const VariableStorage *arguments);
+void lower_emitted_function(Decoder *decoder, int32_t index);
 
 // parameter.c
-Binding new_words(Decoder *decoder, const PtxVariable *variable);
-Binding *words_of(Decoder *decoder, const PtxVariable *variable);
-Slot read_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxType type);
-void write_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxType type, Slot value);
-// These give the offset after the words.
-uint32_t store_words(Decoder *decoder, const Binding *words, Slot address, uint32_t offset);
-uint32_t load_words(Decoder *decoder, const Binding *words, Slot address, uint32_t offset);
+VariableStorage new_words(Decoder *decoder, const PtxVariable *variable);
+VariableStorage *words_of(Decoder *decoder, const PtxVariable *variable);
+Slot read_words(Decoder *decoder, const VariableStorage *words, uint64_t offset, PtxType type);
+void write_words(Decoder *decoder, const VariableStorage *words, uint64_t offset, PtxType type, Slot value);
+// Loads or stores all the words, and gives the offset after them.
+uint32_t access_words(Decoder *decoder, Opcode opcode, const VariableStorage *words, Slot address, uint32_t offset);
 
 // printf_arguments.c
 void find_printf_arguments(const Decoder *decoder, const PtxVariable *buffer_parameter, BuiltinCall *call);
@@ -173,17 +185,41 @@ bool block_is_in_loop(const Decoder *decoder, int32_t block, int32_t loop);
 bool starts_loop(const Decoder *decoder, size_t position);
 size_t loop_end(const Decoder *decoder, size_t start);
 
-// counters.c. For the loop that starts at this position, once its `state` is known.
-void find_counter(const Decoder *decoder, size_t first, Loop *loop);
+// A run of blocks in layout order, and a set of their registers.
+typedef struct {
+    const Decoder *decoder;
+    size_t first, end;
+    Map set;
+} Slice;
+
+#define EACH_IN_SLICE(instruction, slice) \
+    for (size_t at = (slice)->first; at < (slice)->end; at++) \
+        VEC_EACH(instruction, &block_in_order((slice)->decoder, at)->code)
+
+// counters.c. For a loop whose `state` is known, given the registers that it sets.
+void find_counter(const Slice *defined, Loop *loop);
 
 // liveness.c. For each register, 1 if it is set once and before every use. The caller frees the result.
 uint32_t *count_definitions(const Decoder *decoder);
 
-// The registers and constants that an instruction reads, its guard too. `slots` has room for MAX_SOURCES + 1.
-unsigned instruction_reads(Instruction *instruction, Slot **slots);
+// These give NULL past the last. What an instruction reads is its sources and then its guard.
+Slot *nth_read(Instruction *instruction, unsigned index);
+Slot *nth_result(Instruction *instruction, unsigned index);
+#define EACH_READ(slot, instruction) \
+    for (Slot slot##_at = 0, *slot; (slot = nth_read(instruction, slot##_at)); slot##_at++)
+#define EACH_RESULT(slot, instruction) \
+    for (Slot slot##_at = 0, *slot; (slot = nth_result(instruction, slot##_at)); slot##_at++)
 
 static inline BasicBlock *block_at(const Decoder *decoder, int32_t index) {
     return &decoder->blocks.items[index];
+}
+
+static inline BasicBlock *block_in_order(const Decoder *decoder, size_t position) {
+    return block_at(decoder, decoder->order.items[position]);
+}
+
+static inline bool block_is_closed(const BasicBlock *block) {
+    return block->code.count && instruction_has(&VEC_LAST(&block->code), ENDS_BLOCK);
 }
 
 // Visits every instruction of the reachable blocks, in layout order.

@@ -1,10 +1,6 @@
-#include <assert.h>
+#include <string.h>
 
 #include "simulator/program/decode/decoder.h"
-
-Width width_of(PtxType type) {
-    return type == PTX_PRED ? WIDTH_PREDICATE : ptx_type_size(type) > 4 ? WIDTH_64 : WIDTH_32;
-}
 
 Slot new_register(Decoder *decoder, Width width) {
     VEC_PUSH(&decoder->widths, width);
@@ -30,32 +26,54 @@ Width slot_width(const Decoder *decoder, Slot slot) {
 }
 
 int32_t new_block(Decoder *decoder) {
-    VEC_PUSH(&decoder->blocks,
-             (BasicBlock){.next = NO_BLOCK, .taken = NO_BLOCK, .routine = decoder->routine, .loop = NO_LOOP});
+    VEC_PUSH(
+        &decoder->blocks,
+        (BasicBlock){.next = NO_BLOCK, .taken = NO_BLOCK, .function_index = decoder->function_index, .loop = NO_LOOP});
     return (int32_t)decoder->blocks.count - 1;
 }
 
+static Register *append(const Decoder *decoder, const Register *list, unsigned count, Slot slot) {
+    Register *longer = arena_alloc(&decoder->program->arena, (count + 1) * sizeof *longer);
+    if (count) memcpy(longer, list, count * sizeof *longer);
+    longer[count] = (Register){slot, slot_width(decoder, slot)};
+    return longer;
+}
+
 void add_source(const Decoder *decoder, Instruction *instruction, Slot slot) {
-    assert(instruction->source_count < MAX_SOURCES);
-    instruction->source_widths[instruction->source_count] = slot_width(decoder, slot);
-    instruction->sources[instruction->source_count++] = slot;
+    unsigned index = instruction->source_count++;
+    if (index < INLINE_SOURCES) {
+        instruction->sources[index] = slot;
+        instruction->source_widths[index] = slot_width(decoder, slot);
+    } else {
+        instruction->more_sources = append(decoder, instruction->more_sources, index - INLINE_SOURCES, slot);
+    }
 }
 
 void add_result(const Decoder *decoder, Instruction *instruction, Slot slot) {
-    assert(instruction->result_count < MAX_RESULTS);
-    instruction->result_widths[instruction->result_count] = slot_width(decoder, slot);
-    instruction->results[instruction->result_count++] = slot;
+    unsigned index = instruction->result_count++;
+    if (index < INLINE_RESULTS) {
+        instruction->results[index] = slot;
+        instruction->result_widths[index] = slot_width(decoder, slot);
+    } else {
+        instruction->more_results = append(decoder, instruction->more_results, index - INLINE_RESULTS, slot);
+    }
 }
 
-unsigned instruction_reads(Instruction *instruction, Slot **slots) {
-    unsigned count = 0;
-    for (; count < instruction->source_count; count++) slots[count] = &instruction->sources[count];
-    if (instruction->guard != NO_SLOT) slots[count++] = &instruction->guard;
-    return count;
+Slot *nth_read(Instruction *instruction, unsigned index) {
+    if (index >= instruction->source_count)
+        return index == instruction->source_count && instruction->guard != NO_SLOT ? &instruction->guard : NULL;
+    return index < INLINE_SOURCES ? &instruction->sources[index]
+                                  : &instruction->more_sources[index - INLINE_SOURCES].slot;
+}
+
+Slot *nth_result(Instruction *instruction, unsigned index) {
+    if (index >= instruction->result_count) return NULL;
+    return index < INLINE_RESULTS ? &instruction->results[index]
+                                  : &instruction->more_results[index - INLINE_RESULTS].slot;
 }
 
 Instruction new_instruction(Opcode opcode) {
-    static const Instruction BLANK;
+    static const Instruction BLANK; // an initialiser need not clear the whole union
     Instruction instruction = BLANK;
     instruction.opcode = opcode;
     instruction.guard = NO_SLOT;
@@ -71,6 +89,10 @@ void emit(Decoder *decoder, Instruction instruction) {
     instruction.place = current_place(decoder);
     VEC_PUSH(&block_at(decoder, decoder->block)->code, instruction);
     decoder->emitted++;
+    if (instruction_has(&instruction, ENDS_PATH))
+        decoder->block = new_block(decoder);
+    else if (instruction_has(&instruction, ENDS_BLOCK))
+        enter_block(decoder, new_block(decoder));
 }
 
 void emit_copy(Decoder *decoder, Slot to, Slot from) {
@@ -83,15 +105,13 @@ void emit_copy(Decoder *decoder, Slot to, Slot from) {
 
 AluOp alu_named(const char *mnemonic) {
     PtxMnemonic parts;
-    AluOp op = {0};
-    if (!ptx_mnemonic_split(mnemonic, &parts) || !alu_select(&parts, false, &op)) abort();
-    return op;
+    if (!ptx_mnemonic_split(mnemonic, &parts)) abort();
+    return alu_operation(alu_find_form(&parts), &parts, false);
 }
 
 bool instruction_is(const Instruction *instruction, const AluOp *op) {
-    return instruction->opcode == OP_ALU && instruction->alu.run == op->run &&
-           instruction->alu.compute == op->compute && instruction->alu.modifiers == op->modifiers &&
-           instruction->alu.source_types[0] == op->source_types[0];
+    return instruction->opcode == OP_ALU && instruction->alu.run == op->run && instruction->alu.form == op->form &&
+           instruction->alu.modifiers == op->modifiers && instruction->alu.source_types[0] == op->source_types[0];
 }
 
 Slot emit_alu(Decoder *decoder, const char *mnemonic, const Slot *sources) {
@@ -129,21 +149,16 @@ void emit_branch(Decoder *decoder, Slot condition, bool negated, int32_t target)
     enter_block(decoder, new_block(decoder));
 }
 
-void emit_last(Decoder *decoder, Instruction instruction) {
-    if (decoder->refused) return;
-    emit(decoder, instruction);
-    decoder->block = new_block(decoder);
-}
-
 void emit_unsupported(Decoder *decoder, char *feature) {
-    VEC_PUSH(&decoder->program->unsupported, feature);
     Instruction instruction = new_instruction(OP_UNSUPPORTED);
-    instruction.unsupported = feature;
-    emit_last(decoder, instruction);
+    instruction.unsupported = arena_string(&decoder->program->arena, feature, strlen(feature));
+    free(feature);
+    emit(decoder, instruction);
 }
 
 Slot emit_frame_address(Decoder *decoder, uint32_t frame, uint32_t offset) {
-    if (decoder->routine == 0 && offset != CALL_AREA) return constant(decoder, WIDTH_64, local_address(offset, frame));
+    if (decoder->function_index == 0 && offset != CALL_AREA)
+        return constant(decoder, WIDTH_64, local_address(offset, frame));
     Instruction instruction = new_instruction(OP_FRAME);
     instruction.frame.index = frame;
     instruction.frame.offset = offset;
@@ -159,28 +174,20 @@ Slot emit_frame(Decoder *decoder, uint32_t offset, uint32_t size, const char *ow
         return constant(decoder, WIDTH_64, 0);
     }
     VEC_PUSH(&program->frames, (LocalFrame){owner, size});
-    Routine *routine = &decoder->routines.items[decoder->routine];
-    if (offset != CALL_AREA && offset + size > routine->frame_bytes)
-        routine->frame_bytes = (uint32_t)round_up(offset + size, LOCAL_ALIGNMENT);
+    EmittedFunction *function = &decoder->functions.items[decoder->function_index];
+    if (offset != CALL_AREA && offset + size > function->frame_bytes)
+        function->frame_bytes = (uint32_t)round_up(offset + size, LOCAL_ALIGNMENT);
     return emit_frame_address(decoder, (uint32_t)program->frames.count - 1, offset);
 }
 
-static Instruction word_access(Decoder *decoder, Opcode opcode, Slot address, uint32_t offset, Slot value) {
+void emit_word_access(Decoder *decoder, Opcode opcode, Slot address, uint32_t offset, Slot value) {
     Instruction access = new_instruction(opcode);
     PtxType type = slot_width(decoder, value) == WIDTH_64 ? PTX_B64 : PTX_B32;
     access.memory = (MemoryOp){.offset = offset, .type = type, .element_size = ptx_type_size(type), .element_count = 1};
     add_source(decoder, &access, address);
-    return access;
-}
-
-void emit_load(Decoder *decoder, Slot to, Slot address, uint32_t offset) {
-    Instruction load = word_access(decoder, OP_LOAD, address, offset, to);
-    add_result(decoder, &load, to);
-    emit(decoder, load);
-}
-
-void emit_store(Decoder *decoder, Slot address, uint32_t offset, Slot value) {
-    Instruction store = word_access(decoder, OP_STORE, address, offset, value);
-    add_source(decoder, &store, value);
-    emit(decoder, store);
+    if (opcode == OP_LOAD)
+        add_result(decoder, &access, value);
+    else
+        add_source(decoder, &access, value);
+    emit(decoder, access);
 }

@@ -3,28 +3,27 @@
 
 typedef struct {
     Indices defined_in, needed_in; // `needed_in`: read there before any definition there
-} Usage;
+} RegisterUsage;
 
 static bool ends_with(const Indices *blocks, int32_t block) {
     return blocks->count && VEC_LAST(blocks) == block;
 }
 
-static void note_usage(Usage *usages, Instruction *instruction, int32_t block) {
-    Slot *reads[MAX_SOURCES + 1];
-    for (unsigned i = instruction_reads(instruction, reads); i-- > 0;) {
-        if (*reads[i] < 0) continue;
-        Usage *usage = &usages[*reads[i]];
+static void note_usage(RegisterUsage *usages, Instruction *instruction, int32_t block) {
+    EACH_READ(read, instruction) {
+        if (*read < 0) continue;
+        RegisterUsage *usage = &usages[*read];
         if (!ends_with(&usage->defined_in, block) && !ends_with(&usage->needed_in, block))
             VEC_PUSH(&usage->needed_in, block);
     }
-    for (unsigned i = 0; i < instruction->result_count; i++) {
-        Usage *usage = &usages[instruction->results[i]];
+    EACH_RESULT(result, instruction) {
+        RegisterUsage *usage = &usages[*result];
         if (!ends_with(&usage->defined_in, block)) VEC_PUSH(&usage->defined_in, block);
     }
 }
 
 void find_live_registers(Decoder *decoder) {
-    Usage *usages = xcalloc(decoder->widths.count, sizeof *usages);
+    RegisterUsage *usages = xcalloc(decoder->widths.count, sizeof *usages);
     VEC_EACH(block, &decoder->blocks) block->live_in.count = 0;
     EACH_INSTRUCTION(instruction, decoder) note_usage(usages, instruction, *instruction_block);
 
@@ -50,11 +49,11 @@ void find_live_registers(Decoder *decoder) {
 uint32_t *count_definitions(const Decoder *decoder) {
     uint32_t *definitions = xcalloc(decoder->widths.count, sizeof *definitions);
     EACH_INSTRUCTION(instruction, decoder) {
-        for (unsigned i = 0; i < instruction->result_count; i++) definitions[instruction->results[i]]++;
+        EACH_RESULT(result, instruction) definitions[*result]++;
     }
-    // A use with no definition before it sees one more, made of whatever was there.
-    VEC_EACH(routine, &decoder->routines) {
-        VEC_EACH(slot, &block_at(decoder, routine->entry)->live_in) definitions[*slot] += 2;
+    // A register that is read before it is set must never count as set once.
+    VEC_EACH(function, &decoder->functions) {
+        VEC_EACH(slot, &block_at(decoder, function->entry)->live_in) definitions[*slot] += 2;
     }
     return definitions;
 }

@@ -1,34 +1,30 @@
 // Walks a function's instructions, and lowers those that steer control.
-#include <string.h>
-
 #include "base/text.h"
 #include "simulator/program/decode/decoder.h"
 
 enum { EFFORT_OF_A_CALL = 8 };
 
-static const Site *site_of(Places *places, const Instance *instance, const PtxLocation *location) {
-    if (!location) return instance->call_site;
-    const char *file = ptx_module_file(instance->function->module, location->file);
+static const Site *site_of(Places *places, const Expansion *expansion, const PtxLocation *location) {
+    if (!location) return expansion->call_site;
+    const char *file = ptx_module_file(expansion->function->module, location->file);
     return site_at(places, place_at(places, file, location->line), location->column,
-                   site_of(places, instance, location->inlined_at));
+                   site_of(places, expansion, location->inlined_at));
 }
 
 static int32_t label_block(Decoder *decoder, const PtxOperand *label) {
-    if (label->kind == OPERAND_LABEL) return decoder->instance->label_block[label->index];
+    if (label->kind == OPERAND_LABEL) return decoder->expansion->label_block[label->index];
     refuse(decoder);
     return NO_BLOCK;
 }
 
-static void lower_jump(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)mnemonic;
-    emit_jump(decoder, label_block(decoder, operand_at(decoder, ptx, 0)));
+void lower_jump(Decoder *decoder, const Statement *statement) {
+    emit_jump(decoder, label_block(decoder, operand_at(decoder, statement, 0)));
 }
 
-static void lower_jump_table(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)mnemonic;
-    const PtxFunction *function = decoder->instance->function;
-    Slot index = source_of(decoder, operand_at(decoder, ptx, 0), PTX_U32);
-    const PtxOperand *label = operand_at(decoder, ptx, 1);
+void lower_jump_table(Decoder *decoder, const Statement *statement) {
+    const PtxFunction *function = decoder->expansion->function;
+    Slot index = source_of(decoder, operand_at(decoder, statement, 0), PTX_U32);
+    const PtxOperand *label = operand_at(decoder, statement, 1);
     if (label->kind != OPERAND_LABEL || label->index >= function->instructions.count) {
         refuse(decoder);
         return;
@@ -38,47 +34,12 @@ static void lower_jump_table(Decoder *decoder, const PtxInstruction *ptx, const 
         Slot chosen = EMIT_ALU(decoder, "setp.eq.u32", index, constant(decoder, WIDTH_32, i));
         emit_branch(decoder, chosen, false, label_block(decoder, &table->operands[i]));
     }
-    emit_last(decoder, new_instruction(OP_TRAP));
+    emit(decoder, new_instruction(OP_TRAP));
 }
 
-static void lower_return(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)ptx, (void)mnemonic;
-    emit_jump(decoder, decoder->instance->return_block);
-}
-
-static void lower_end(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)ptx;
-    emit_last(decoder, new_instruction(strcmp(mnemonic->name, "exit") == 0 ? OP_EXIT : OP_TRAP));
-}
-
-static void lower_nothing(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)decoder, (void)ptx, (void)mnemonic;
-}
-
-static Lowering *lowering_for(const char *name) {
-    static const struct {
-        const char *name;
-        Lowering *lower;
-    } LOWERINGS[] = {
-        {"mov", lower_move},          {"ld", lower_load},
-        {"st", lower_store},          {"bra", lower_jump},
-        {"call", lower_call},         {"ret", lower_return},
-        {"ldu", lower_load},          {"cvta", lower_convert_address},
-        {"atom", lower_atomic},       {"red", lower_atomic},
-        {"cp", lower_async_copy},     {"isspacep", lower_is_space},
-        {"bar", lower_barrier},       {"barrier", lower_barrier},
-        {"membar", lower_fence},      {"fence", lower_fence},
-        {"shfl", lower_shuffle},      {"vote", lower_vote},
-        {"match", lower_match},       {"redux", lower_reduce},
-        {"nanosleep", lower_sleep},   {"activemask", lower_active_mask},
-        {"brx", lower_jump_table},    {"exit", lower_end},
-        {"trap", lower_end},          {"brkpt", lower_end},
-        {"pmevent", lower_nothing},   {"prefetch", lower_nothing},
-        {"prefetchu", lower_nothing}, {"", lower_nothing}, // .branchtargets
-    };
-    for (size_t i = 0; i < COUNT_OF(LOWERINGS); i++)
-        if (strcmp(LOWERINGS[i].name, name) == 0) return LOWERINGS[i].lower;
-    return lower_alu;
+void lower_return(Decoder *decoder, const Statement *statement) {
+    (void)statement;
+    emit_jump(decoder, decoder->expansion->return_block);
 }
 
 static char *feature_of(const char *mnemonic) {
@@ -101,7 +62,7 @@ static void branch_on_guard(Decoder *decoder, PtxOperand guard, bool when_false,
     const BasicBlock *block = block_at(decoder, decoder->block);
     if (block->code.count) {
         const Instruction *last = &VEC_LAST(&block->code);
-        bool is_not = last->opcode == OP_ALU && last->alu.flow == FLOW_BITWISE && last->source_count == 1;
+        bool is_not = last->opcode == OP_ALU && last->alu.form->flow == FLOW_BITWISE && last->source_count == 1;
         if (is_not && last->results[0] == condition && last->sources[0] != condition) {
             condition = last->sources[0];
             negated = !negated;
@@ -110,12 +71,15 @@ static void branch_on_guard(Decoder *decoder, PtxOperand guard, bool when_false,
     emit_branch(decoder, condition, negated, target);
 }
 
-static void lower_unguarded(Decoder *decoder, const PtxInstruction *ptx) {
-    PtxMnemonic mnemonic;
-    if (ptx_mnemonic_split(ptx->mnemonic, &mnemonic))
-        lowering_for(mnemonic.name)(decoder, ptx, &mnemonic);
-    else
-        refuse(decoder);
+static void lower_unguarded(Decoder *decoder, const Statement *statement) {
+    const InstructionForm *form = statement->form;
+    if (form->compute || form->lower) {
+        (form->lower ?: lower_alu)(decoder, statement);
+    } else if (form->operands) {
+        Instruction instruction = new_instruction(form->opcode);
+        add_operands(decoder, statement, &instruction);
+        emit(decoder, instruction);
+    }
     VEC_EACH(widening, &decoder->widenings)
         emit_copy(decoder, widening->to,
                   EMIT_ALU(decoder, widening->is_signed ? "cvt.s64.s32" : "cvt.u64.u32", widening->from));
@@ -130,24 +94,32 @@ static void settle_refusal(Decoder *decoder, const char *mnemonic) {
 
 // Only branches keep a guard; any other guarded instruction is branched around.
 static void lower_instruction(Decoder *decoder, const PtxInstruction *ptx) {
+    Statement statement = {.ptx = ptx};
+    if (ptx_mnemonic_split(ptx->mnemonic, &statement.mnemonic)) statement.form = find_form(&statement.mnemonic);
     int32_t after = NO_BLOCK;
-    if (ptx->is_guarded && string_starts_with(ptx->mnemonic, "bra")) {
-        branch_on_guard(decoder, ptx->guard, false, label_block(decoder, operand_at(decoder, ptx, 0)));
+    if (ptx->is_guarded && statement.form && statement.form->opcode == OP_BRANCH) {
+        branch_on_guard(decoder, ptx->guard, false, label_block(decoder, operand_at(decoder, &statement, 0)));
     } else {
-        if (ptx->is_guarded) after = new_block(decoder), branch_on_guard(decoder, ptx->guard, true, after);
-        if (!decoder->refused) lower_unguarded(decoder, ptx);
+        if (ptx->is_guarded) {
+            after = new_block(decoder);
+            branch_on_guard(decoder, ptx->guard, true, after);
+        }
+        if (statement.form && !decoder->refused)
+            lower_unguarded(decoder, &statement);
+        else
+            refuse(decoder);
     }
     settle_refusal(decoder, ptx->mnemonic);
     if (after != NO_BLOCK) enter_block(decoder, after);
 }
 
-static void make_label_blocks(Decoder *decoder, Instance *instance) {
-    size_t count = instance->function->instructions.count;
-    instance->label_block = xcalloc(count + 1, sizeof *instance->label_block);
-    VEC_EACH(ptx, &instance->function->instructions) {
+static void make_label_blocks(Decoder *decoder, Expansion *expansion) {
+    size_t count = expansion->function->instructions.count;
+    expansion->label_block = xcalloc(count + 1, sizeof *expansion->label_block);
+    VEC_EACH(ptx, &expansion->function->instructions) {
         for (uint32_t i = 0; i < ptx->operand_count; i++)
-            if (ptx->operands[i].kind == OPERAND_LABEL && !instance->label_block[ptx->operands[i].index])
-                instance->label_block[ptx->operands[i].index] = new_block(decoder);
+            if (ptx->operands[i].kind == OPERAND_LABEL && !expansion->label_block[ptx->operands[i].index])
+                expansion->label_block[ptx->operands[i].index] = new_block(decoder);
     }
 }
 
@@ -159,64 +131,65 @@ static uint32_t *count_assignments(const PtxFunction *function) {
     return counts;
 }
 
-static void give_frame(Decoder *decoder, Binding *binding, uint64_t size) {
+static void give_frame(Decoder *decoder, VariableStorage *storage, uint64_t size) {
     uint32_t bytes = size > MAX_STACK_BYTES ? MAX_STACK_BYTES + 1 : (uint32_t)size;
-    binding->address = emit_frame(decoder, decoder->frame_top, bytes, decoder->instance->function->name);
-    binding->has_address = true;
+    storage->address = emit_frame(decoder, decoder->frame_top, bytes, decoder->expansion->function->name);
+    storage->has_address = true;
     if (!decoder->refused) decoder->frame_top += (uint32_t)round_up(bytes, LOCAL_ALIGNMENT);
 }
 
-static void bind_variables(Decoder *decoder, Instance *instance, const Binding *arguments) {
-    const PtxFunction *function = instance->function;
-    instance->bindings = xcalloc(function->variables.count, sizeof *instance->bindings);
+static void give_variables_storage(Decoder *decoder, Expansion *expansion, const VariableStorage *arguments) {
+    const PtxFunction *function = expansion->function;
+    expansion->storage = xcalloc(function->variables.count, sizeof *expansion->storage);
     for (uint32_t i = 0; i < function->variables.count; i++) {
         const PtxVariable *variable = function->variables.items[i];
-        Binding *binding = &instance->bindings[i];
-        if (variable->space == PTX_LOCAL) give_frame(decoder, binding, variable->size);
+        VariableStorage *storage = &expansion->storage[i];
+        if (variable->space == PTX_LOCAL) give_frame(decoder, storage, variable->size);
         if (i >= function->result_count + function->parameter_count) continue;
         if (!arguments) {
             uint64_t address = window_base(WINDOW_PARAMETERS) + decoder->kernel->parameters[i].offset;
-            *binding = (Binding){.has_address = true, .address = constant(decoder, WIDTH_64, address)};
+            *storage = (VariableStorage){.has_address = true, .address = constant(decoder, WIDTH_64, address)};
             continue;
         }
-        *binding = arguments[i];
+        *storage = arguments[i];
         if (!variable->address_taken) continue;
-        give_frame(decoder, binding, round_up(variable->size, sizeof(uint32_t)));
-        store_words(decoder, binding, binding->address, 0);
+        give_frame(decoder, storage, round_up(variable->size, sizeof(uint32_t)));
+        access_words(decoder, OP_STORE, storage, storage->address, 0);
     }
     settle_refusal(decoder, NULL);
 }
 
-void lower_function(Decoder *decoder, const PtxFunction *function, const Binding *arguments) {
-    Instance *caller = decoder->instance;
+void lower_function(Decoder *decoder, const PtxFunction *function, const VariableStorage *arguments) {
+    Expansion *caller = decoder->expansion;
     uint32_t frame_top = decoder->frame_top;
-    Instance instance = {.function = function,
-                         .caller = caller,
-                         .call_site = decoder->site,
-                         .first_register = (Slot)decoder->widths.count,
-                         .assignments = count_assignments(function),
-                         .return_block = new_block(decoder)};
-    decoder->instance = &instance;
+    Expansion expansion = {.function = function,
+                           .caller = caller,
+                           .call_site = decoder->site,
+                           .first_register = (Slot)decoder->widths.count,
+                           .assignments = count_assignments(function),
+                           .return_block = new_block(decoder)};
+    decoder->expansion = &expansion;
     decoder->effort += function->instructions.count + function->variables.count + EFFORT_OF_A_CALL;
     VEC_EACH(type, &function->registers) new_register(decoder, width_of(*type));
-    make_label_blocks(decoder, &instance);
-    bind_variables(decoder, &instance, arguments);
+    make_label_blocks(decoder, &expansion);
+    give_variables_storage(decoder, &expansion, arguments);
 
+    Places *places = &decoder->kernel->executable->places;
     const PtxLocation *location = NULL;
-    for (;; instance.at++) {
-        if (instance.label_block[instance.at]) enter_block(decoder, instance.label_block[instance.at]);
-        if (instance.at == function->instructions.count) break;
-        const PtxInstruction *ptx = &function->instructions.items[instance.at];
-        if (ptx->location != location)
-            decoder->site = site_of(&decoder->kernel->executable->places, &instance, location = ptx->location);
+    for (;; expansion.at++) {
+        if (expansion.label_block[expansion.at]) enter_block(decoder, expansion.label_block[expansion.at]);
+        if (expansion.at == function->instructions.count) break;
+        const PtxInstruction *ptx = &function->instructions.items[expansion.at];
+        if (ptx->location != location) decoder->site = site_of(places, &expansion, ptx->location);
+        location = ptx->location;
         lower_instruction(decoder, ptx);
     }
-    enter_block(decoder, instance.return_block);
+    enter_block(decoder, expansion.return_block);
 
-    free(instance.assignments);
-    free(instance.bindings);
-    free(instance.label_block);
-    decoder->instance = caller;
-    decoder->site = instance.call_site;
+    free(expansion.assignments);
+    free(expansion.storage);
+    free(expansion.label_block);
+    decoder->expansion = caller;
+    decoder->site = expansion.call_site;
     decoder->frame_top = frame_top;
 }

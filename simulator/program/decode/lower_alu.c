@@ -12,7 +12,7 @@ static bool may_fuse(const PtxMnemonic *mnemonic) {
 
 static void remember_product(Decoder *decoder, const PtxInstruction *ptx, const Instruction *multiply) {
     if (ptx->is_guarded || ptx->operands[0].kind != OPERAND_REGISTER) return;
-    if (decoder->instance->assignments[ptx->operands[0].index] != 1) return;
+    if (decoder->expansion->assignments[ptx->operands[0].index] != 1) return;
     Product product;
     for (unsigned i = 0; i < 2; i++) {
         product.factors[i] = new_register(decoder, multiply->source_widths[i]);
@@ -43,28 +43,15 @@ static bool fuse(Decoder *decoder, const Instruction *sum, const PtxMnemonic *mn
     return false;
 }
 
-void lower_alu(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    unsigned result_count;
-    const PtxOperand *results = operand_items(operand_at(decoder, ptx, 0), &result_count);
+void lower_alu(Decoder *decoder, const Statement *statement) {
+    const PtxMnemonic *mnemonic = &statement->mnemonic;
     Instruction instruction = new_instruction(OP_ALU);
-    const AluOp *op = &instruction.alu;
-    if (!alu_select(mnemonic, result_count == 2, &instruction.alu) ||
-        result_count + op->writes_carry != op->result_count ||
-        ptx->operand_count + op->reads_carry != op->source_count + 1U) {
-        refuse(decoder);
-        return;
-    }
-    for (unsigned i = 1; i < ptx->operand_count; i++)
-        add_source(decoder, &instruction, source_of(decoder, &ptx->operands[i], op->source_types[i - 1]));
-    if (op->reads_carry) add_source(decoder, &instruction, decoder->carry);
-    for (unsigned i = 0; i < result_count; i++)
-        add_result(decoder, &instruction, result_of(decoder, &results[i], op->result_types[i]));
-    if (op->writes_carry) add_result(decoder, &instruction, decoder->carry);
-
+    if (add_operands(decoder, statement, &instruction) != statement->ptx->operand_count) refuse(decoder);
+    instruction.alu = alu_operation(statement->form, mnemonic, instruction.result_count == 2);
     if (!decoder->refused && may_fuse(mnemonic)) {
         bool is_sum = strcmp(mnemonic->name, "add") == 0 || strcmp(mnemonic->name, "sub") == 0;
         if (is_sum && fuse(decoder, &instruction, mnemonic)) return;
-        if (strcmp(mnemonic->name, "mul") == 0) remember_product(decoder, ptx, &instruction);
+        if (strcmp(mnemonic->name, "mul") == 0) remember_product(decoder, statement->ptx, &instruction);
     }
     emit(decoder, instruction);
 }
@@ -93,14 +80,14 @@ static void unpack(Decoder *decoder, const PtxOperand *parts, unsigned count, Pt
     unpack(decoder, parts + count / 2, count / 2, half_of(type), high);
 }
 
-void lower_move(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
+void lower_move(Decoder *decoder, const Statement *statement) {
     unsigned result_count, source_count;
-    const PtxOperand *results = operand_items(operand_at(decoder, ptx, 0), &result_count);
-    const PtxOperand *sources = operand_items(operand_at(decoder, ptx, 1), &source_count);
-    PtxType type = mnemonic->types[0];
+    const PtxOperand *results = operand_items(operand_at(decoder, statement, 0), &result_count);
+    const PtxOperand *sources = operand_items(operand_at(decoder, statement, 1), &source_count);
+    PtxType type = statement->mnemonic.types[0];
     unsigned parts = result_count * source_count;
     bool splits_evenly = (parts == 2 || parts == 4) && ptx_type_kind(type) == 'b' && ptx_type_size(type) >= parts;
-    if (mnemonic->modifier_count || type == PTX_B128 || (parts != 1 && !splits_evenly))
+    if (statement->mnemonic.modifier_count || type == PTX_B128 || (parts != 1 && !splits_evenly))
         refuse(decoder);
     else
         unpack(decoder, results, result_count, type, pack(decoder, sources, source_count, type));

@@ -8,7 +8,7 @@ enum { MAX_INLINED_INSTRUCTIONS = 150000, MAX_INLINE_DEPTH = 64 };
 
 typedef struct {
     VEC(const PtxVariable *) variables; // the results and then the arguments
-    VEC(Binding) words;
+    VEC(VariableStorage) words;
     uint32_t result_count;
 } CallList;
 
@@ -30,17 +30,17 @@ static uint32_t area_bytes(const PtxVariable *const *variables, size_t count) {
     return bytes > MAX_STACK_BYTES ? MAX_STACK_BYTES : (uint32_t)bytes;
 }
 
-static void need_routine(Decoder *decoder, const Symbol *symbol) {
-    VEC_EACH(routine, &decoder->routines) {
-        if (routine->symbol == symbol) return;
+static void need_emitted_function(Decoder *decoder, const Symbol *symbol) {
+    VEC_EACH(function, &decoder->functions) {
+        if (function->symbol == symbol) return;
     }
-    VEC_PUSH(&decoder->routines, (Routine){.symbol = symbol});
+    VEC_PUSH(&decoder->functions, (EmittedFunction){.symbol = symbol});
 }
 
 static void need_every_pointer_target(Decoder *decoder) {
     VEC_EACH(item, &decoder->kernel->executable->symbols) {
         const Symbol *symbol = *item;
-        if (symbol->address_taken && symbol->function && !symbol->kernel) need_routine(decoder, symbol);
+        if (symbol->address_taken && symbol->function && !symbol->kernel) need_emitted_function(decoder, symbol);
     }
 }
 
@@ -49,22 +49,21 @@ static void lower_real_call(Decoder *decoder, Slot target, const CallList *list)
     uint32_t frame = (uint32_t)decoder->program->frames.count - 1;
     uint32_t offset = area_bytes(list->variables.items, list->result_count);
     for (size_t i = list->result_count; i < list->words.count; i++)
-        offset = store_words(decoder, &list->words.items[i], area, offset);
+        offset = access_words(decoder, OP_STORE, &list->words.items[i], area, offset);
     Instruction call = new_instruction(OP_CALL);
     add_source(decoder, &call, target);
     emit(decoder, call);
-    // The call ends its block, so what is live into the next is what must survive it.
-    enter_block(decoder, new_block(decoder));
     area = emit_frame_address(decoder, frame, CALL_AREA);
     offset = 0;
-    for (size_t i = 0; i < list->result_count; i++) offset = load_words(decoder, &list->words.items[i], area, offset);
+    for (size_t i = 0; i < list->result_count; i++)
+        offset = access_words(decoder, OP_LOAD, &list->words.items[i], area, offset);
 }
 
 static void lower_builtin(Decoder *decoder, const Builtin *builtin, const CallList *list) {
     Instruction call = new_instruction(OP_BUILTIN);
     call.builtin = (BuiltinCall){.function = builtin, .argument_count = -1};
     for (size_t i = 0; i < list->words.count; i++) {
-        const Binding *words = &list->words.items[i];
+        const VariableStorage *words = &list->words.items[i];
         for (uint32_t j = 0; j < words->word_count; j++) {
             if (i < list->result_count ? call.result_count : call.source_count == MAX_SOURCES)
                 refuse(decoder);
@@ -83,16 +82,16 @@ static void lower_builtin(Decoder *decoder, const Builtin *builtin, const CallLi
 static bool should_inline(const Decoder *decoder, const PtxFunction *function) {
     enum { ALWAYS_INLINED = 64 };
     unsigned depth = 0;
-    for (const Instance *instance = decoder->instance; instance; instance = instance->caller, depth++)
-        if (instance->function == function) return false;
+    for (const Expansion *expansion = decoder->expansion; expansion; expansion = expansion->caller, depth++)
+        if (expansion->function == function) return false;
     size_t budget =
         function->instructions.count < ALWAYS_INLINED ? 2 * MAX_INLINED_INSTRUCTIONS : MAX_INLINED_INSTRUCTIONS;
-    // Calls and returns emit nothing, so what was read counts too.
+    // Calls and returns emit nothing, so the PTX that was read counts against the budget too.
     return depth < MAX_INLINE_DEPTH && decoder->emitted < budget && decoder->effort < 2 * budget;
 }
 
 static void lower_named_call(Decoder *decoder, const char *name, const CallList *list) {
-    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->instance->function->module, name);
+    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->expansion->function->module, name);
     const PtxFunction *function = symbol ? symbol->function : NULL;
     const Builtin *builtin = function ? NULL : decoder->kernel->executable->builtin_named(name);
     if (builtin) {
@@ -103,22 +102,22 @@ static void lower_named_call(Decoder *decoder, const char *name, const CallList 
                function->result_count + function->parameter_count != list->words.count) {
         refuse(decoder);
     } else if (should_inline(decoder, function)) {
-        static const Binding NONE;
+        static const VariableStorage NONE;
         lower_function(decoder, function, list->words.count ? list->words.items : &NONE);
     } else {
-        need_routine(decoder, symbol);
+        need_emitted_function(decoder, symbol);
         lower_real_call(decoder, constant(decoder, WIDTH_64, symbol->address), list);
     }
 }
 
 // call (results)?, function, (arguments)?, prototype?
-void lower_call(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)mnemonic;
+void lower_call(Decoder *decoder, const Statement *statement) {
+    const PtxInstruction *ptx = statement->ptx;
     CallList list = {0};
     unsigned next = 0;
-    if (operand_at(decoder, ptx, 0)->kind == OPERAND_LIST) add_to_list(decoder, &list, &ptx->operands[next++]);
+    if (operand_at(decoder, statement, 0)->kind == OPERAND_LIST) add_to_list(decoder, &list, &ptx->operands[next++]);
     list.result_count = (uint32_t)list.words.count;
-    const PtxOperand *target = operand_at(decoder, ptx, next++);
+    const PtxOperand *target = operand_at(decoder, statement, next++);
     if (next < ptx->operand_count && ptx->operands[next].kind == OPERAND_LIST)
         add_to_list(decoder, &list, &ptx->operands[next]);
     if (!decoder->refused && target->kind == OPERAND_NAME) {
@@ -137,26 +136,27 @@ static void lower_callee(Decoder *decoder, const PtxFunction *function) {
     uint32_t bytes = area_bytes(variables, count), offset = area_bytes(variables, function->result_count);
     Slot area = emit_frame(decoder, 0, bytes, NULL);
     decoder->frame_top = (uint32_t)round_up(bytes, LOCAL_ALIGNMENT);
-    Binding *words = xcalloc(count, sizeof *words);
+    VariableStorage *words = xcalloc(count, sizeof *words);
     for (uint32_t i = 0; i < count; i++) {
         words[i] = new_words(decoder, variables[i]);
-        if (i >= function->result_count) offset = load_words(decoder, &words[i], area, offset);
+        if (i >= function->result_count) offset = access_words(decoder, OP_LOAD, &words[i], area, offset);
     }
     lower_function(decoder, function, words);
     offset = 0;
-    for (uint32_t i = 0; i < function->result_count; i++) offset = store_words(decoder, &words[i], area, offset);
+    for (uint32_t i = 0; i < function->result_count; i++)
+        offset = access_words(decoder, OP_STORE, &words[i], area, offset);
     free(words);
 }
 
-void lower_routine(Decoder *decoder, int32_t index) {
-    decoder->routine = index;
+void lower_emitted_function(Decoder *decoder, int32_t index) {
+    decoder->function_index = index;
     decoder->frame_top = 0;
     decoder->block = new_block(decoder);
-    decoder->routines.items[index].entry = decoder->block;
-    const Symbol *symbol = decoder->routines.items[index].symbol;
+    decoder->functions.items[index].entry = decoder->block;
+    const Symbol *symbol = decoder->functions.items[index].symbol;
     if (symbol)
         lower_callee(decoder, symbol->function);
     else
         lower_function(decoder, decoder->kernel->function, NULL);
-    emit_last(decoder, new_instruction(symbol ? OP_RETURN : OP_EXIT));
+    emit(decoder, new_instruction(symbol ? OP_RETURN : OP_EXIT));
 }

@@ -1,19 +1,20 @@
 // Lowers loads, stores, atomics and conversions between address spaces. Every access ends up with a generic address.
-#include <string.h>
-
-#include "base/text.h"
 #include "simulator/program/decode/decoder.h"
 
-static bool names_shared(const PtxMnemonic *mnemonic) {
-    return ptx_mnemonic_has(mnemonic, "shared") || ptx_mnemonic_has(mnemonic, "shared::cta");
+static bool has(const Statement *statement, const char *modifier) {
+    return ptx_mnemonic_has(&statement->mnemonic, modifier);
+}
+
+bool names_shared(const Statement *statement) {
+    return has(statement, "shared") || has(statement, "shared::cta");
 }
 
 static bool is_narrow_register(const Decoder *decoder, const PtxOperand *operand) {
     return operand->kind == OPERAND_REGISTER &&
-           slot_width(decoder, decoder->instance->first_register + (Slot)operand->index) == WIDTH_32;
+           slot_width(decoder, decoder->expansion->first_register + (Slot)operand->index) == WIDTH_32;
 }
 
-static void add_address(Decoder *decoder, Instruction *access, const PtxOperand *address, bool in_shared) {
+void add_address(Decoder *decoder, Instruction *access, const PtxOperand *address, bool in_shared) {
     if (address->kind != OPERAND_ADDRESS || address->item_count != 1) {
         add_source(decoder, access, refuse(decoder));
         return;
@@ -25,112 +26,86 @@ static void add_address(Decoder *decoder, Instruction *access, const PtxOperand 
     access->memory.offset = (int64_t)((uint64_t)address->offset + (in_shared ? window_base(WINDOW_SHARED) : 0));
 }
 
-static Scope scope_of(const PtxMnemonic *mnemonic) {
-    return ptx_mnemonic_has(mnemonic, "cta") ? SCOPE_BLOCK : SCOPE_DEVICE;
+static Scope scope_of(const Statement *statement) {
+    return has(statement, "cta") ? SCOPE_BLOCK : SCOPE_DEVICE;
 }
 
-void lower_fence(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    (void)ptx;
+void lower_fence(Decoder *decoder, const Statement *statement) {
     Instruction fence = new_instruction(OP_FENCE);
-    fence.fence = scope_of(mnemonic);
+    fence.fence = scope_of(statement);
     emit(decoder, fence);
     decoder->program->syncs_freely = true;
 }
 
 // A releasing access becomes a fence and a relaxed access.
-static Instruction begin_access(Decoder *decoder, Opcode opcode, const PtxMnemonic *mnemonic, unsigned count) {
-    bool releases = ptx_mnemonic_has(mnemonic, "release") || ptx_mnemonic_has(mnemonic, "acq_rel");
-    if (releases) lower_fence(decoder, NULL, mnemonic);
-    bool is_atomic = opcode == OP_ATOMIC || releases || ptx_mnemonic_has(mnemonic, "relaxed") ||
-                     ptx_mnemonic_has(mnemonic, "acquire");
-    bool is_volatile = ptx_mnemonic_has(mnemonic, "volatile") || ptx_mnemonic_has(mnemonic, "cv");
-    PtxType type = mnemonic->types[0];
+static Instruction begin_access(Decoder *decoder, const Statement *statement, unsigned count) {
+    Opcode opcode = statement->form->opcode;
+    bool releases = has(statement, "release") || has(statement, "acq_rel");
+    if (releases) lower_fence(decoder, statement);
+    bool is_atomic = opcode == OP_ATOMIC || releases || has(statement, "relaxed") || has(statement, "acquire");
+    bool is_volatile = has(statement, "volatile") || has(statement, "cv");
+    PtxType type = statement->mnemonic.types[0];
     Instruction access = new_instruction(opcode);
     access.memory = (MemoryOp){.type = type,
                                .element_size = (uint8_t)ptx_type_size(type),
                                .element_count = (uint8_t)count,
+                               .vector_bytes = statement->ptx->vector_bytes,
                                .strength = is_atomic     ? STRENGTH_ATOMIC
                                            : is_volatile ? STRENGTH_VOLATILE
                                                          : STRENGTH_PLAIN,
-                               .scope = scope_of(mnemonic)};
-    if (count > MAX_RESULTS || count == 3 || count * ptx_type_size(type) > LOCAL_ALIGNMENT || type == PTX_PRED)
-        refuse(decoder);
+                               .scope = scope_of(statement)};
+    if (count > 4 || count == 3 || count * ptx_type_size(type) > LOCAL_ALIGNMENT || type == PTX_PRED) refuse(decoder);
     return access;
 }
 
-// The binding of a parameter that lives in registers, if that is what the address names.
-static const Binding *parameter_words(Decoder *decoder, const PtxOperand *address) {
+// The storage of a parameter that lives in registers, if that is what the address names.
+static const VariableStorage *parameter_words(Decoder *decoder, const PtxOperand *address) {
     if (address->kind != OPERAND_ADDRESS || address->item_count != 1 || address->items->kind != OPERAND_VARIABLE)
         return NULL;
     const PtxVariable *variable = address->items->variable;
-    if (variable->space != PTX_PARAM || decoder->instance->bindings[variable->index].has_address) return NULL;
+    if (variable->space != PTX_PARAM || decoder->expansion->storage[variable->index].has_address) return NULL;
     return words_of(decoder, variable);
 }
 
-void lower_load(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
+// A load or a store. One that names a parameter held in registers becomes copies.
+void lower_access(Decoder *decoder, const Statement *statement) {
+    bool stores = statement->form->opcode == OP_STORE;
     unsigned count;
-    const PtxOperand *results = operand_items(operand_at(decoder, ptx, 0), &count);
-    const PtxOperand *address = operand_at(decoder, ptx, 1);
-    Instruction load = begin_access(decoder, OP_LOAD, mnemonic, count);
-    const Binding *words = parameter_words(decoder, address);
+    const PtxOperand *values = operand_items(operand_at(decoder, statement, stores), &count);
+    const PtxOperand *address = operand_at(decoder, statement, !stores);
+    Instruction access = begin_access(decoder, statement, count);
+    const VariableStorage *words = parameter_words(decoder, address);
     if (decoder->refused) return;
-    PtxType type = load.memory.type;
-    for (unsigned i = 0; i < count; i++) {
-        Slot result = result_of(decoder, &results[i], type);
-        if (words)
-            emit_copy(decoder, result,
-                      read_words(decoder, words, (uint64_t)address->offset + (uint64_t)i * ptx_type_size(type), type));
-        else
-            add_result(decoder, &load, result);
+    if (!words) {
+        add_operands(decoder, statement, &access);
+        emit(decoder, access);
+        return;
     }
-    if (words) return;
-    load.memory.vector_bytes = ptx->vector_bytes;
-    add_address(decoder, &load, address, names_shared(mnemonic));
-    emit(decoder, load);
+    PtxType type = access.memory.type;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t offset = (uint64_t)address->offset + (uint64_t)i * ptx_type_size(type);
+        if (stores)
+            write_words(decoder, words, offset, type, source_of(decoder, &values[i], type));
+        else
+            emit_copy(decoder, result_of(decoder, &values[i], type), read_words(decoder, words, offset, type));
+    }
 }
 
-void lower_store(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    unsigned count;
-    const PtxOperand *address = operand_at(decoder, ptx, 0);
-    const PtxOperand *values = operand_items(operand_at(decoder, ptx, 1), &count);
-    Instruction store = begin_access(decoder, OP_STORE, mnemonic, count);
-    const Binding *words = parameter_words(decoder, address);
-    if (decoder->refused) return;
-    PtxType type = store.memory.type;
-    store.memory.vector_bytes = ptx->vector_bytes;
-    if (!words) add_address(decoder, &store, address, names_shared(mnemonic));
-    for (unsigned i = 0; i < count; i++) {
-        Slot value = source_of(decoder, &values[i], type);
-        if (words)
-            write_words(decoder, words, (uint64_t)address->offset + (uint64_t)i * ptx_type_size(type), type, value);
-        else
-            add_source(decoder, &store, value);
-    }
-    if (!words) emit(decoder, store);
-}
-
-void lower_atomic(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    unsigned next = strcmp(mnemonic->name, "atom") == 0;
-    Instruction atomic = begin_access(decoder, OP_ATOMIC, mnemonic, 1);
-    atomic.memory.update = alu_select_atomic(mnemonic);
-    atomic.memory.replaces = ptx_mnemonic_has(mnemonic, "exch");
+void lower_atomic(Decoder *decoder, const Statement *statement) {
+    Instruction atomic = begin_access(decoder, statement, 1);
+    atomic.memory.update = alu_select_atomic(&statement->mnemonic);
+    atomic.memory.replaces = has(statement, "exch");
     if (!atomic.memory.update) refuse(decoder);
-    if (next) add_result(decoder, &atomic, result_of(decoder, operand_at(decoder, ptx, 0), atomic.memory.type));
-    add_address(decoder, &atomic, operand_at(decoder, ptx, next++), names_shared(mnemonic));
-    add_source(decoder, &atomic, source_of(decoder, operand_at(decoder, ptx, next++), atomic.memory.type));
-    if (ptx_mnemonic_has(mnemonic, "cas"))
-        add_source(decoder, &atomic, source_of(decoder, operand_at(decoder, ptx, next), atomic.memory.type));
+    add_operands(decoder, statement, &atomic);
     emit(decoder, atomic);
 }
 
-// cp.async copies at once, which is one of the orders that it may have, and so its waits have nothing to do.
-void lower_async_copy(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    if (string_starts_with(ptx->mnemonic, "cp.async.wait_") || strcmp(ptx->mnemonic, "cp.async.commit_group") == 0)
-        return;
-    const PtxOperand *size = operand_at(decoder, ptx, 2), *filled = ptx->operand_count > 3 ? &ptx->operands[3] : size;
+void lower_async_copy(Decoder *decoder, const Statement *statement) {
+    const PtxInstruction *ptx = statement->ptx;
+    const PtxOperand *size = operand_at(decoder, statement, 2),
+                     *filled = ptx->operand_count > 3 ? &ptx->operands[3] : size;
     bool is_whole = size->kind == OPERAND_INTEGER && filled->kind == OPERAND_INTEGER && size->bits == filled->bits;
-    if (!is_whole || size->bits > LOCAL_ALIGNMENT || size->bits < 4 || ptx_mnemonic_has(mnemonic, "bulk"))
-        refuse(decoder);
+    if (!is_whole || size->bits > LOCAL_ALIGNMENT || size->bits < 4 || has(statement, "bulk")) refuse(decoder);
     if (decoder->refused) return;
     unsigned count = (unsigned)size->bits / 4;
     Instruction load = new_instruction(OP_LOAD), store = new_instruction(OP_STORE);
@@ -146,13 +121,13 @@ void lower_async_copy(Decoder *decoder, const PtxInstruction *ptx, const PtxMnem
 }
 
 // Only shared addresses differ from their generic form.
-void lower_convert_address(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    if (ptx_type_size(mnemonic->types[0]) != sizeof(uint64_t)) refuse(decoder);
-    Slot address = source_of(decoder, operand_at(decoder, ptx, 1), PTX_U64);
-    if (names_shared(mnemonic))
-        address = EMIT_ALU(decoder, ptx_mnemonic_has(mnemonic, "to") ? "sub.s64" : "add.s64", address,
+void lower_convert_address(Decoder *decoder, const Statement *statement) {
+    if (ptx_type_size(statement->mnemonic.types[0]) != sizeof(uint64_t)) refuse(decoder);
+    Slot address = source_of(decoder, operand_at(decoder, statement, 1), PTX_U64);
+    if (names_shared(statement))
+        address = EMIT_ALU(decoder, has(statement, "to") ? "sub.s64" : "add.s64", address,
                            constant(decoder, WIDTH_64, window_base(WINDOW_SHARED)));
-    emit_copy(decoder, result_of(decoder, operand_at(decoder, ptx, 0), PTX_U64), address);
+    emit_copy(decoder, result_of(decoder, operand_at(decoder, statement, 0), PTX_U64), address);
 }
 
 static Slot top_bits_are(Decoder *decoder, Slot address, unsigned shift, uint64_t bits) {
@@ -172,17 +147,17 @@ static Slot is_constant_address(Decoder *decoder, Slot address) {
     return inside;
 }
 
-void lower_is_space(Decoder *decoder, const PtxInstruction *ptx, const PtxMnemonic *mnemonic) {
-    Slot address = source_of(decoder, operand_at(decoder, ptx, 1), PTX_U64), answer;
-    if (names_shared(mnemonic))
+void lower_is_space(Decoder *decoder, const Statement *statement) {
+    Slot address = source_of(decoder, operand_at(decoder, statement, 1), PTX_U64), answer;
+    if (names_shared(statement))
         answer = top_bits_are(decoder, address, 56, WINDOW_SHARED);
-    else if (ptx_mnemonic_has(mnemonic, "local"))
+    else if (has(statement, "local"))
         answer = top_bits_are(decoder, address, 60, LOCAL_TAG);
-    else if (ptx_mnemonic_has(mnemonic, "param"))
+    else if (has(statement, "param"))
         answer = top_bits_are(decoder, address, 56, WINDOW_PARAMETERS);
-    else if (ptx_mnemonic_has(mnemonic, "const"))
+    else if (has(statement, "const"))
         answer = is_constant_address(decoder, address);
     else
         answer = top_bits_are(decoder, address, 56, 0);
-    emit_copy(decoder, result_of(decoder, operand_at(decoder, ptx, 0), PTX_PRED), answer);
+    emit_copy(decoder, result_of(decoder, operand_at(decoder, statement, 0), PTX_PRED), answer);
 }

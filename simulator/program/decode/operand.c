@@ -6,32 +6,15 @@ static const struct {
     const char *name;
     Special which;
     uint8_t shift;
-} SPECIALS[] = {
-    {"%tid", SPECIAL_THREAD, 0},
-    {"%ntid", SPECIAL_BLOCK_SIZE, 0},
-    {"%ctaid", SPECIAL_BLOCK, 0},
-    {"%nctaid", SPECIAL_GRID_SIZE, 0},
-    {"%laneid", SPECIAL_LANE, 0},
-    {"%warpid", SPECIAL_WARP, 0},
-    {"%nwarpid", SPECIAL_WARPS_PER_SM, 0},
-    {"%smid", SPECIAL_SM, 0},
-    {"%nsmid", SPECIAL_SM_COUNT, 0},
-    {"%gridid", SPECIAL_GRID_ID, 0},
-    {"%lanemask_eq", SPECIAL_LANES_EQUAL, 0},
-    {"%lanemask_lt", SPECIAL_LANES_BELOW, 0},
-    {"%lanemask_le", SPECIAL_LANES_UP_TO, 0},
-    {"%lanemask_gt", SPECIAL_LANES_ABOVE, 0},
-    {"%lanemask_ge", SPECIAL_LANES_FROM, 0},
-    {"%dynamic_smem_size", SPECIAL_DYNAMIC_SHARED, 0},
-    {"%total_smem_size", SPECIAL_TOTAL_SHARED, 0},
-    {"%envreg1", SPECIAL_WORKSPACE, 32},
-    {"%envreg2", SPECIAL_WORKSPACE, 0},
-    {"%clock", SPECIAL_CLOCK, 0},
-    {"%clock64", SPECIAL_CLOCK, 0},
-    {"%clock_hi", SPECIAL_CLOCK, 32},
-    {"%globaltimer", SPECIAL_CLOCK, 0},
-    {"%globaltimer_lo", SPECIAL_CLOCK, 0},
-    {"%globaltimer_hi", SPECIAL_CLOCK, 32},
+} SPECIALS[] = {{"%envreg1", SPECIAL_WORKSPACE, 32},
+                {"%clock64", SPECIAL_CLOCK, 0},
+                {"%clock_hi", SPECIAL_CLOCK, 32},
+                {"%globaltimer", SPECIAL_CLOCK, 0},
+                {"%globaltimer_lo", SPECIAL_CLOCK, 0},
+                {"%globaltimer_hi", SPECIAL_CLOCK, 32},
+#define X(constant, name) {name, SPECIAL_##constant, 0},
+                SPECIAL_REGISTERS(X)
+#undef X
 };
 
 Slot refuse(Decoder *decoder) {
@@ -39,9 +22,9 @@ Slot refuse(Decoder *decoder) {
     return constant(decoder, WIDTH_32, 0);
 }
 
-const PtxOperand *operand_at(Decoder *decoder, const PtxInstruction *ptx, unsigned index) {
+const PtxOperand *operand_at(Decoder *decoder, const Statement *statement, unsigned index) {
     static const PtxOperand MISSING = {.kind = OPERAND_SINK};
-    if (index < ptx->operand_count) return &ptx->operands[index];
+    if (index < statement->ptx->operand_count) return &statement->ptx->operands[index];
     refuse(decoder);
     return &MISSING;
 }
@@ -52,7 +35,7 @@ const PtxOperand *operand_items(const PtxOperand *operand, unsigned *count) {
     return is_group ? operand->items : operand;
 }
 
-static Slot emit_special_part(Decoder *decoder, Special which, Width width, uint8_t axis, uint8_t shift) {
+static Slot emit_special(Decoder *decoder, Special which, Width width, uint8_t axis, uint8_t shift) {
     Instruction instruction = new_instruction(OP_SPECIAL);
     instruction.special.which = which;
     instruction.special.axis = axis;
@@ -62,17 +45,13 @@ static Slot emit_special_part(Decoder *decoder, Special which, Width width, uint
     return instruction.results[0];
 }
 
-Slot emit_special(Decoder *decoder, Special which, Width width) {
-    return emit_special_part(decoder, which, width, 0, 0);
-}
-
 static Slot special_register(Decoder *decoder, const char *name, Width width) {
     if (strcmp(name, "%reserved_smem_offset_1") == 0) return constant(decoder, width, shared_address(SHARED_RESERVED));
     size_t stem = strcspn(name, ".");
     const char *axis = name[stem] && name[stem + 1] ? strchr("xyz", name[stem + 1]) : "x";
     for (size_t i = 0; axis && i < COUNT_OF(SPECIALS); i++)
         if (strlen(SPECIALS[i].name) == stem && strncmp(SPECIALS[i].name, name, stem) == 0)
-            return emit_special_part(decoder, SPECIALS[i].which, width, (uint8_t)(*axis - 'x'), SPECIALS[i].shift);
+            return emit_special(decoder, SPECIALS[i].which, width, (uint8_t)(*axis - 'x'), SPECIALS[i].shift);
     return refuse(decoder);
 }
 
@@ -98,7 +77,7 @@ static uint64_t shared_variable_address(Decoder *decoder, const PtxVariable *var
 }
 
 static Slot named(Decoder *decoder, const char *name, Width width) {
-    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->instance->function->module, name);
+    const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->expansion->function->module, name);
     if (!symbol) return special_register(decoder, name, width);
     bool is_shared = symbol->variable && symbol->variable->space == PTX_SHARED;
     return constant(decoder, width, is_shared ? shared_variable_address(decoder, symbol->variable) : symbol->address);
@@ -107,15 +86,15 @@ static Slot named(Decoder *decoder, const char *name, Width width) {
 static Slot variable_address(Decoder *decoder, const PtxVariable *variable, Width width) {
     if (variable->space == PTX_SHARED) return constant(decoder, width, shared_variable_address(decoder, variable));
     if (variable->space == PTX_GLOBAL || variable->space == PTX_CONST) return named(decoder, variable->name, width);
-    const Binding *binding = &decoder->instance->bindings[variable->index];
-    return binding->has_address ? binding->address : refuse(decoder);
+    const VariableStorage *storage = &decoder->expansion->storage[variable->index];
+    return storage->has_address ? storage->address : refuse(decoder);
 }
 
 static Slot plain_source(Decoder *decoder, const PtxOperand *operand, PtxType type) {
     Width width = width_of(type);
     switch (operand->kind) {
     case OPERAND_REGISTER: {
-        Slot slot = decoder->instance->first_register + (Slot)operand->index;
+        Slot slot = decoder->expansion->first_register + (Slot)operand->index;
         if (width == WIDTH_32 && slot_width(decoder, slot) == WIDTH_64) return EMIT_ALU(decoder, "cvt.u32.u64", slot);
         return operand->negated ? EMIT_ALU(decoder, "not.pred", slot) : slot;
     }
@@ -142,7 +121,7 @@ Slot source_of(Decoder *decoder, const PtxOperand *operand, PtxType type) {
 Slot result_of(Decoder *decoder, const PtxOperand *operand, PtxType type) {
     Width width = width_of(type);
     if (operand->kind == OPERAND_REGISTER && type != PTX_B128 && type != PTX_NO_TYPE) {
-        Slot slot = decoder->instance->first_register + (Slot)operand->index;
+        Slot slot = decoder->expansion->first_register + (Slot)operand->index;
         MapValue *product = map_find(&decoder->products, (uint64_t)slot);
         if (product) product->number = 0;
         if (slot_width(decoder, slot) == width) return slot;
@@ -154,4 +133,39 @@ Slot result_of(Decoder *decoder, const PtxOperand *operand, PtxType type) {
     }
     if (operand->kind != OPERAND_SINK) refuse(decoder);
     return new_register(decoder, width);
+}
+
+static void add_results(Decoder *decoder, const Statement *statement, Instruction *instruction) {
+    unsigned given, used = 0;
+    const PtxOperand *items = operand_items(operand_at(decoder, statement, 0), &given);
+    FormOperand wanted;
+    for (const char *at = statement->form->operands; form_next_operand(&at, &statement->mnemonic, &wanted);) {
+        if (wanted.letter == 'c')
+            add_result(decoder, instruction, decoder->carry);
+        else if (used < given || !wanted.is_optional)
+            for (unsigned end = wanted.length ? used + wanted.length : given; used < end; used++)
+                if (used < given) add_result(decoder, instruction, result_of(decoder, &items[used], wanted.type));
+    }
+    if (used != given) refuse(decoder);
+}
+
+// In PTX the first operand holds all the results, and each of the others is a source.
+unsigned add_operands(Decoder *decoder, const Statement *statement, Instruction *instruction) {
+    bool has_results = *statement->form->operands != '=';
+    const char *at = strchr(statement->form->operands, '=') + 1;
+    unsigned next = has_results, count;
+    for (FormOperand wanted; form_next_operand(&at, &statement->mnemonic, &wanted);) {
+        if (wanted.letter == 'c') {
+            add_source(decoder, instruction, decoder->carry);
+        } else if (wanted.letter == 'a') {
+            add_address(decoder, instruction, operand_at(decoder, statement, next++), names_shared(statement));
+        } else {
+            const PtxOperand *items = operand_items(operand_at(decoder, statement, next++), &count);
+            if (wanted.length && count != wanted.length) refuse(decoder);
+            for (unsigned i = 0; i < count && !decoder->refused; i++)
+                add_source(decoder, instruction, source_of(decoder, &items[i], wanted.type));
+        }
+    }
+    if (has_results) add_results(decoder, statement, instruction);
+    return next;
 }

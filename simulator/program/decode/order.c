@@ -3,7 +3,7 @@
 #include "simulator/program/decode/decoder.h"
 
 static int32_t skip_empty(const Decoder *decoder, int32_t index) {
-    // The bound leaves an empty endless loop in place.
+    // The bound stops this from circling in an empty endless loop.
     for (unsigned hops = 0; index != NO_BLOCK && hops < 64; hops++) {
         const BasicBlock *block = block_at(decoder, index);
         if (block->code.count || block->next == NO_BLOCK) break;
@@ -24,8 +24,8 @@ static void find_predecessors(Decoder *decoder) {
 static void find_reverse_postorder(Decoder *decoder) {
     uint8_t *visits = xcalloc(decoder->blocks.count, 1);
     Indices stack = {0}, postorder = {0};
-    for (size_t i = decoder->routines.count; i-- > 0;) {
-        VEC_PUSH(&stack, decoder->routines.items[i].entry);
+    for (size_t i = decoder->functions.count; i-- > 0;) {
+        VEC_PUSH(&stack, decoder->functions.items[i].entry);
         while (stack.count) {
             int32_t index = VEC_LAST(&stack);
             const BasicBlock *block = block_at(decoder, index);
@@ -51,12 +51,14 @@ static void merge_straight_runs(Decoder *decoder) {
     VEC_EACH(index, &decoder->order) {
         BasicBlock *block = block_at(decoder, *index);
         while (block->taken == NO_BLOCK && block->next != NO_BLOCK && block->next != *index &&
-               !(block->code.count && VEC_LAST(&block->code).opcode == OP_CALL)) {
+               !block_is_closed(block)) {
             BasicBlock *next = block_at(decoder, block->next);
             if (next->predecessors.count != 1) break;
             VEC_EACH(instruction, &next->code) VEC_PUSH(&block->code, *instruction);
             VEC_FREE(&next->code);
-            block->next = next->next, block->taken = next->taken, block->place = next->place;
+            block->next = next->next;
+            block->taken = next->taken;
+            block->place = next->place;
             next->next = next->taken = NO_BLOCK;
         }
     }
@@ -67,7 +69,7 @@ static int32_t outermost(const Program *program, int32_t loop) {
     return loop;
 }
 
-// Claims the blocks from which the header is reached again. Inner loops have claimed theirs already.
+// The loop is the blocks from which the header is reached again. Inner loops are found first.
 static void find_loop(Decoder *decoder, int32_t header, const uint32_t *rank) {
     Program *program = decoder->program;
     Indices stack = {0};
@@ -104,7 +106,7 @@ static int32_t add_latch(Decoder *decoder, int32_t loop, const uint32_t *rank) {
         if (rank[*from] >= rank[header]) detours += block_at(decoder, *from)->loop == loop ? 1 : 2;
     }
     if (detours == 1) return NO_BLOCK;
-    decoder->routine = block_at(decoder, header)->routine;
+    decoder->function_index = block_at(decoder, header)->function_index;
     int32_t latch = new_block(decoder);
     VEC_EACH(from, &block_at(decoder, header)->predecessors) {
         if (rank[*from] < rank[header]) continue;
@@ -177,7 +179,7 @@ bool starts_loop(const Decoder *decoder, size_t position) {
 }
 
 size_t loop_end(const Decoder *decoder, size_t start) {
-    int32_t loop = block_at(decoder, decoder->order.items[start])->loop;
+    int32_t loop = block_in_order(decoder, start)->loop;
     size_t end = start;
     while (end < decoder->order.count && block_is_in_loop(decoder, decoder->order.items[end], loop)) end++;
     return end;

@@ -1,16 +1,16 @@
 // A call's parameters and results, held in registers so that an inlined call costs nothing.
 #include "simulator/program/decode/decoder.h"
 
-// Each word costs instructions at every call, so past the second limit only small parameters are still passed.
+// Each word costs instructions at every call, so after MAX_EMITTED instructions a large parameter is refused.
 enum { MAX_PARAMETER_BYTES = 1 << 16, MAX_EMITTED = 1 << 20, SMALL_PARAMETER_BYTES = 64 };
 
-static unsigned word_size(const Binding *words) {
+static unsigned word_size(const VariableStorage *words) {
     return words->word_width == WIDTH_64 ? 8 : 4;
 }
 
-Binding new_words(Decoder *decoder, const PtxVariable *variable) {
+VariableStorage new_words(Decoder *decoder, const PtxVariable *variable) {
     bool is_wide = !variable->is_array && variable->size == 8;
-    Binding words = {
+    VariableStorage words = {
         .first_word = (Slot)decoder->widths.count, .word_width = is_wide ? WIDTH_64 : WIDTH_32, .has_words = true};
     if (variable->size > (decoder->emitted < MAX_EMITTED ? MAX_PARAMETER_BYTES : SMALL_PARAMETER_BYTES)) {
         refuse(decoder);
@@ -18,20 +18,20 @@ Binding new_words(Decoder *decoder, const PtxVariable *variable) {
     }
     words.word_count = (uint32_t)(round_up(variable->size, word_size(&words)) / word_size(&words));
     for (uint32_t i = 0; i < words.word_count; i++) new_register(decoder, words.word_width);
-    // A struct may be stored a byte at a time, and its padding never.
+    // Start from zero, since a struct may be stored a byte at a time, and its padding is never stored.
     for (uint32_t i = 0; variable->is_array && i < words.word_count; i++)
         emit_copy(decoder, words.first_word + (Slot)i, constant(decoder, WIDTH_32, 0));
     return words;
 }
 
-Binding *words_of(Decoder *decoder, const PtxVariable *variable) {
-    Binding *binding = &decoder->instance->bindings[variable->index];
-    if (!binding->has_words) *binding = new_words(decoder, variable);
-    return binding;
+VariableStorage *words_of(Decoder *decoder, const PtxVariable *variable) {
+    VariableStorage *storage = &decoder->expansion->storage[variable->index];
+    if (!storage->has_words) *storage = new_words(decoder, variable);
+    return storage;
 }
 
 // The register that holds the first of these bytes, or NO_SLOT when they are not all there.
-static Slot word_at(Decoder *decoder, const Binding *words, uint64_t offset, unsigned size) {
+static Slot word_at(Decoder *decoder, const VariableStorage *words, uint64_t offset, unsigned size) {
     uint64_t total = (uint64_t)words->word_count * word_size(words);
     bool splits_a_word = offset % word_size(words) + size > word_size(words) && offset % word_size(words);
     if (size && offset < total && offset + size <= total && !splits_a_word)
@@ -40,7 +40,7 @@ static Slot word_at(Decoder *decoder, const Binding *words, uint64_t offset, uns
     return NO_SLOT;
 }
 
-Slot read_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxType type) {
+Slot read_words(Decoder *decoder, const VariableStorage *words, uint64_t offset, PtxType type) {
     unsigned size = ptx_type_size(type);
     Slot word = word_at(decoder, words, offset, size);
     if (word == NO_SLOT) return refuse(decoder);
@@ -52,7 +52,7 @@ Slot read_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxType
                     constant(decoder, WIDTH_32, offset % 4 * 8), constant(decoder, WIDTH_32, (uint64_t)size * 8));
 }
 
-void write_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxType type, Slot value) {
+void write_words(Decoder *decoder, const VariableStorage *words, uint64_t offset, PtxType type, Slot value) {
     unsigned size = ptx_type_size(type);
     Slot word = word_at(decoder, words, offset, size);
     if (word == NO_SLOT) return;
@@ -69,14 +69,8 @@ void write_words(Decoder *decoder, const Binding *words, uint64_t offset, PtxTyp
     emit_copy(decoder, word, value);
 }
 
-uint32_t store_words(Decoder *decoder, const Binding *words, Slot address, uint32_t offset) {
+uint32_t access_words(Decoder *decoder, Opcode opcode, const VariableStorage *words, Slot address, uint32_t offset) {
     for (uint32_t i = 0; i < words->word_count; i++)
-        emit_store(decoder, address, offset + i * word_size(words), words->first_word + (Slot)i);
-    return offset + (uint32_t)round_up((uint64_t)words->word_count * word_size(words), 8);
-}
-
-uint32_t load_words(Decoder *decoder, const Binding *words, Slot address, uint32_t offset) {
-    for (uint32_t i = 0; i < words->word_count; i++)
-        emit_load(decoder, words->first_word + (Slot)i, address, offset + i * word_size(words));
+        emit_word_access(decoder, opcode, address, offset + i * word_size(words), words->first_word + (Slot)i);
     return offset + (uint32_t)round_up((uint64_t)words->word_count * word_size(words), 8);
 }

@@ -62,8 +62,8 @@ static void collect(Arena *arena, const PtxInstruction *first, const PtxInstruct
 }
 
 void find_printf_arguments(const Decoder *decoder, const PtxVariable *buffer_parameter, BuiltinCall *call) {
-    const Instance *instance = decoder->instance;
-    const PtxInstruction *first = instance->function->instructions.items, *at = first + instance->at;
+    const Expansion *expansion = decoder->expansion;
+    const PtxInstruction *first = expansion->function->instructions.items, *at = first + expansion->at;
     while (at-- > first) {
         const PtxOperand *base = store_base(at);
         if (!base || base->kind != OPERAND_VARIABLE || base->variable != buffer_parameter) continue;

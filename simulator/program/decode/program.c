@@ -15,12 +15,14 @@ static void add_branch(const Assembler *assembler, Instruction branch, int32_t t
 }
 
 static void add_block(const Assembler *assembler, const BasicBlock *block, int32_t following) {
-    uint32_t frame_bytes = assembler->decoder->routines.items[block->routine].frame_bytes;
-    int32_t next = block->next, taken = block->taken;
+    uint32_t frame_bytes = assembler->decoder->functions.items[block->function_index].frame_bytes;
+    bool falls_into_taken = block->taken != NO_BLOCK && block->taken == following;
     VEC_EACH(item, &block->code) {
         Instruction instruction = *item;
-        if (instruction.opcode == OP_COPY)
-            instruction.opcode = OP_ALU, instruction.alu = assembler->moves[instruction.result_widths[0]];
+        if (instruction.opcode == OP_COPY) {
+            instruction.opcode = OP_ALU;
+            instruction.alu = assembler->moves[instruction.result_widths[0]];
+        }
         if (instruction.opcode == OP_FRAME && instruction.frame.offset == CALL_AREA)
             instruction.frame.offset = frame_bytes;
         if (instruction.opcode == OP_CALL) instruction.call.frame_bytes = frame_bytes;
@@ -28,13 +30,13 @@ static void add_block(const Assembler *assembler, const BasicBlock *block, int32
             VEC_PUSH(&assembler->decoder->program->code, instruction);
             continue;
         }
-        if (taken == following) taken = next, next = following, instruction.guard_negated = !instruction.guard_negated;
-        add_branch(assembler, instruction, taken);
+        instruction.guard_negated ^= falls_into_taken;
+        add_branch(assembler, instruction, falls_into_taken ? block->next : block->taken);
     }
-    if (next == NO_BLOCK || next == following) return;
+    if (falls_into_taken || block->next == NO_BLOCK || block->next == following) return;
     Instruction jump = new_instruction(OP_BRANCH);
     jump.place = block->place;
-    add_branch(assembler, jump, next);
+    add_branch(assembler, jump, block->next);
 }
 
 static void assemble(const Decoder *decoder) {
@@ -46,19 +48,19 @@ static void assemble(const Decoder *decoder) {
     for (size_t i = 0; i < decoder->blocks.count; i++) assembler.starts[i] = UINT32_MAX;
     for (size_t i = 0; i < decoder->order.count; i++) {
         assembler.starts[decoder->order.items[i]] = (uint32_t)program->code.count;
-        add_block(&assembler, block_at(decoder, decoder->order.items[i]),
+        add_block(&assembler, block_in_order(decoder, i),
                   i + 1 < decoder->order.count ? decoder->order.items[i + 1] : NO_BLOCK);
     }
     program->quiet_turns = (uint32_t)program->code.count / INSTRUCTIONS_PER_TURN;
     VEC_EACH(instruction, &program->code) {
         if (instruction->opcode == OP_BRANCH) instruction->branch.target = assembler.starts[instruction->branch.target];
-        program->quiet_turns += instruction->opcode == OP_BARRIER || instruction->opcode == OP_SLEEP;
+        program->quiet_turns += instruction_has(instruction, ENDS_TURN);
     }
-    VEC_EACH(routine, &decoder->routines) {
-        if (routine->symbol)
-            VEC_PUSH(&program->callees, (Callee){routine->symbol->address, assembler.starts[routine->entry]});
+    VEC_EACH(function, &decoder->functions) {
+        if (function->symbol)
+            VEC_PUSH(&program->callees, (Callee){function->symbol->address, assembler.starts[function->entry]});
     }
-    program->frame_bytes = decoder->routines.items[0].frame_bytes;
+    program->frame_bytes = decoder->functions.items[0].frame_bytes;
     free(assembler.starts);
 }
 
@@ -71,7 +73,7 @@ static void decoder_free(Decoder *decoder) {
     VEC_FREE(&decoder->blocks);
     VEC_FREE(&decoder->order);
     VEC_FREE(&decoder->loop_headers);
-    VEC_FREE(&decoder->routines);
+    VEC_FREE(&decoder->functions);
     VEC_FREE(&decoder->widths);
     VEC_FREE(&decoder->constants);
     VEC_FREE(&decoder->product_list);
@@ -81,6 +83,18 @@ static void decoder_free(Decoder *decoder) {
     map_free(&decoder->products);
 }
 
+// The second round sees through the branches that the first settled, and drops what fusing left over.
+static void tidy(Decoder *decoder) {
+    for (int round = 0; round < 2; round++) {
+        find_live_registers(decoder);
+        if (round) fuse_indexing(decoder);
+        simplify(decoder);
+        order_blocks(decoder);
+    }
+    find_live_registers(decoder);
+    hoist_invariants(decoder);
+}
+
 Program *kernel_program(Kernel *kernel) {
     if (kernel->program) return kernel->program;
     Program *program = kernel->program = xcalloc(1, sizeof *program);
@@ -88,22 +102,14 @@ Program *kernel_program(Kernel *kernel) {
     VEC_PUSH(&program->shared, (SharedArray){0});
     Decoder decoder = {.kernel = kernel, .program = program};
     decoder.carry = new_register(&decoder, WIDTH_PREDICATE);
-    VEC_PUSH(&decoder.routines, (Routine){0});
-    for (int32_t i = 0; i < (int32_t)decoder.routines.count; i++) lower_routine(&decoder, i);
+    VEC_PUSH(&decoder.functions, (EmittedFunction){0});
+    for (int32_t i = 0; i < (int32_t)decoder.functions.count; i++) lower_emitted_function(&decoder, i);
 
-    // The second round sees through the branches that the first settled, and drops what fusing left over.
     order_blocks(&decoder);
-    for (int round = 0; round < 2; round++) {
-        find_live_registers(&decoder);
-        if (round) fuse_indexing(&decoder);
-        simplify(&decoder);
-        order_blocks(&decoder);
-    }
-    find_live_registers(&decoder);
-    hoist_invariants(&decoder);
+    if (!kernel->executable->skips_tidying) tidy(&decoder);
     find_live_registers(&decoder);
     find_waits(&decoder);
-    if (decoder.routines.count > 1) {
+    if (decoder.functions.count > 1) {
         save_registers_around_calls(&decoder);
         find_live_registers(&decoder);
     }
@@ -121,13 +127,11 @@ void program_free(Program *program) {
         VEC_FREE(&loop->counter.others);
     }
     VEC_EACH(array, &program->shared) free((char *)array->name);
-    VEC_EACH(feature, &program->unsupported) free(*feature);
     VEC_FREE(&program->code);
     VEC_FREE(&program->loops);
     VEC_FREE(&program->shared);
     VEC_FREE(&program->frames);
     VEC_FREE(&program->callees);
-    VEC_FREE(&program->unsupported);
     arena_free(&program->arena);
     free((uint8_t *)program->constants - program->constant_bytes);
     free(program);

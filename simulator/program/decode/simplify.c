@@ -6,23 +6,23 @@
 
 typedef struct {
     bool is_stable;       // defined once, before every use
-    uint32_t definitions; // that have been passed
+    uint32_t definitions; // seen so far
     uint32_t uses;
     Slot copy_of; // or NO_SLOT
     uint32_t copy_of_definitions;
     int32_t copied_in; // the block, or NO_BLOCK when the copy holds everywhere
-} Value;
+} RegisterValue;
 
-static void find_stable(const Decoder *decoder, Value *values) {
+static void find_stable(const Decoder *decoder, RegisterValue *values) {
     uint32_t *definitions = count_definitions(decoder);
     for (size_t i = 0; i < decoder->widths.count; i++)
-        values[i] = (Value){.is_stable = definitions[i] == 1, .copy_of = NO_SLOT};
+        values[i] = (RegisterValue){.is_stable = definitions[i] == 1, .copy_of = NO_SLOT};
     free(definitions);
 }
 
-static Slot original(const Value *values, Slot slot, int32_t block) {
+static Slot original(const RegisterValue *values, Slot slot, int32_t block) {
     if (slot < 0 || values[slot].copy_of == NO_SLOT) return slot;
-    const Value *value = &values[slot];
+    const RegisterValue *value = &values[slot];
     bool unchanged = value->copy_of < 0 || values[value->copy_of].definitions == value->copy_of_definitions;
     return value->copied_in == NO_BLOCK || (value->copied_in == block && unchanged) ? value->copy_of : slot;
 }
@@ -45,57 +45,53 @@ static void fold(Decoder *decoder, Instruction *instruction) {
     add_source(decoder, instruction, constant(decoder, width, lane_get(operands.results[0], width, 0)));
 }
 
-static void propagate(Decoder *decoder, Value *values) {
+static void propagate(Decoder *decoder, RegisterValue *values) {
     EACH_INSTRUCTION(instruction, decoder) {
-        Slot *reads[MAX_SOURCES + 1];
-        for (unsigned i = instruction_reads(instruction, reads); i-- > 0;)
-            *reads[i] = original(values, *reads[i], *instruction_block);
+        EACH_READ(read, instruction) *read = original(values, *read, *instruction_block);
         fold(decoder, instruction);
-        for (unsigned i = 0; i < instruction->result_count; i++) {
-            values[instruction->results[i]].definitions++;
-            values[instruction->results[i]].copy_of = NO_SLOT;
+        EACH_RESULT(result, instruction) {
+            values[*result].definitions++;
+            values[*result].copy_of = NO_SLOT;
         }
         Slot from = instruction->sources[0];
         if (instruction->opcode != OP_COPY || from == instruction->results[0]) continue;
-        Value *value = &values[instruction->results[0]];
+        RegisterValue *value = &values[instruction->results[0]];
         value->copy_of = from;
         value->copy_of_definitions = from < 0 ? 0 : values[from].definitions;
         value->copied_in = value->is_stable && (from < 0 || values[from].is_stable) ? NO_BLOCK : *instruction_block;
     }
 }
 
-static void count_uses(Instruction *instruction, Value *values, int change) {
-    Slot *reads[MAX_SOURCES + 1];
-    for (unsigned i = instruction_reads(instruction, reads); i-- > 0;)
-        if (*reads[i] >= 0) values[*reads[i]].uses += (uint32_t)change;
+static void count_uses(Instruction *instruction, RegisterValue *values, int change) {
+    EACH_READ(read, instruction)
+        if (*read >= 0) values[*read].uses += (uint32_t)change;
 }
 
 static bool is_pure(const Decoder *decoder, const Instruction *instruction) {
     Slot address = instruction->sources[0];
     if (instruction->opcode == OP_LOAD)
         return address < 0 && address_in(WINDOW_PARAMETERS, constant_bits(decoder, address));
-    return instruction->opcode == OP_ALU || instruction->opcode == OP_COPY || instruction->opcode == OP_SPECIAL ||
-           instruction->opcode == OP_FRAME;
+    return instruction_has(instruction, IS_PURE);
 }
 
-static bool is_useless(const Decoder *decoder, Instruction *instruction, const Value *values) {
+static bool is_useless(const Decoder *decoder, Instruction *instruction, const RegisterValue *values) {
     if (instruction->opcode == OP_COPY && instruction->results[0] == instruction->sources[0]) return true;
-    for (unsigned i = 0; i < instruction->result_count; i++)
-        if (values[instruction->results[i]].uses) return false;
+    EACH_RESULT(result, instruction)
+        if (values[*result].uses) return false;
     // An atomic whose old value nobody looks at learns nothing, which matters to the race check.
     if (instruction->opcode == OP_ATOMIC) instruction->result_count = 0;
     return is_pure(decoder, instruction);
 }
 
 // `t = a + b; x = t` becomes `x = a + b` when nothing else reads t.
-static bool absorb_copy(const Instruction *copy, Instruction *before, const Value *values) {
+static bool absorb_copy(const Instruction *copy, Instruction *before, const RegisterValue *values) {
     if (copy->opcode != OP_COPY || before->opcode != OP_ALU || before->result_count != 1) return false;
     if (before->results[0] != copy->sources[0] || values[copy->sources[0]].uses != 1) return false;
     before->results[0] = copy->results[0];
     return true;
 }
 
-static void sweep(const Decoder *decoder, BasicBlock *block, Value *values) {
+static void sweep(const Decoder *decoder, BasicBlock *block, RegisterValue *values) {
     Instruction *code = block->code.items;
     size_t kept_from = block->code.count;
     for (size_t i = block->code.count; i-- > 0;) {
@@ -117,12 +113,12 @@ static void settle_constant_branch(const Decoder *decoder, BasicBlock *block) {
 }
 
 void simplify(Decoder *decoder) {
-    Value *values = xcalloc(decoder->widths.count, sizeof *values);
+    RegisterValue *values = xcalloc(decoder->widths.count, sizeof *values);
     find_stable(decoder, values);
     propagate(decoder, values);
     EACH_INSTRUCTION(instruction, decoder) count_uses(instruction, values, 1);
     for (size_t i = decoder->order.count; i-- > 0;) {
-        BasicBlock *block = block_at(decoder, decoder->order.items[i]);
+        BasicBlock *block = block_in_order(decoder, i);
         sweep(decoder, block, values);
         settle_constant_branch(decoder, block);
     }

@@ -1,19 +1,8 @@
-// Finds the loops that may be waits, the reads that poll, and the loads that only guess.
+// Finds the loops that may be waits, the reads that poll, and the loads that a compare-and-swap checks.
 //
 // A loop's state is the registers that one pass hands to the next and that can steer it or reach memory. If a pass
 // leaves them and all memory as they were, so will every later pass: the loop waits for another thread, or the clock.
 #include "simulator/program/decode/decoder.h"
-
-// A run of blocks in layout order, and a set of registers.
-typedef struct {
-    const Decoder *decoder;
-    size_t first, end;
-    Map set;
-} Slice;
-
-#define EACH_IN_SLICE(instruction, slice) \
-    for (size_t at = (slice)->first; at < (slice)->end; at++) \
-        VEC_EACH(instruction, &block_at((slice)->decoder, (slice)->decoder->order.items[at])->code)
 
 // Stands in the set for all of local memory, where unoptimised code keeps its structs.
 enum { LOCAL_MEMORY = -1 };
@@ -26,6 +15,10 @@ static void add(Slice *slice, Slot slot) {
     if (slot >= 0 && slot != NO_SLOT) map_at(&slice->set, (uint64_t)slot);
 }
 
+static void add_reads(Slice *slice, Instruction *instruction) {
+    EACH_READ(read, instruction) add(slice, *read);
+}
+
 static uint64_t fixed_address(const Decoder *decoder, const Instruction *access) {
     return access->sources[0] < 0 ? constant_bits(decoder, access->sources[0]) + (uint64_t)access->memory.offset : 0;
 }
@@ -34,9 +27,9 @@ static bool is_local(const Slice *slice, const Instruction *instruction, Opcode 
     return instruction->opcode == opcode && address_is_local(fixed_address(slice->decoder, instruction));
 }
 
-static bool feeds(const Slice *slice, const Instruction *instruction) {
-    for (unsigned i = 0; i < instruction->result_count; i++)
-        if (has(slice, instruction->results[i])) return true;
+static bool feeds(const Slice *slice, Instruction *instruction) {
+    EACH_RESULT(result, instruction)
+        if (has(slice, *result)) return true;
     return is_local(slice, instruction, OP_STORE) && has(slice, LOCAL_MEMORY);
 }
 
@@ -45,11 +38,11 @@ static void close_backward(Slice *slice) {
     for (size_t before = SIZE_MAX; before != slice->set.count;) {
         before = slice->set.count;
         for (size_t at = slice->end; at-- > slice->first;) {
-            const BasicBlock *block = block_at(slice->decoder, slice->decoder->order.items[at]);
+            const BasicBlock *block = block_in_order(slice->decoder, at);
             for (size_t i = block->code.count; i-- > 0;) {
-                const Instruction *instruction = &block->code.items[i];
+                Instruction *instruction = &block->code.items[i];
                 if (!feeds(slice, instruction)) continue;
-                for (unsigned j = 0; j < instruction->source_count; j++) add(slice, instruction->sources[j]);
+                add_reads(slice, instruction);
                 if (is_local(slice, instruction, OP_LOAD)) map_at(&slice->set, (uint64_t)LOCAL_MEMORY);
             }
         }
@@ -72,8 +65,9 @@ static Slice slice_clock(const Slice *loop) {
         before = timed.set.count;
         EACH_IN_SLICE(instruction, loop) {
             bool is_timed = is_clock(instruction);
-            for (unsigned i = 0; i < instruction->source_count; i++) is_timed |= has(&timed, instruction->sources[i]);
-            for (unsigned i = 0; is_timed && i < instruction->result_count; i++) add(&timed, instruction->results[i]);
+            EACH_READ(read, instruction) is_timed |= has(&timed, *read);
+            if (is_timed)
+                EACH_RESULT(result, instruction) add(&timed, *result);
         }
     }
     return timed;
@@ -85,8 +79,8 @@ static void describe_branches(const Slice *slice, Loop *loop) {
         loop->sleeps |= instruction->opcode == OP_SLEEP;
         if (!feeds(slice, instruction)) continue;
         loop->reads_clock |= is_clock(instruction);
-        bool reads = instruction->opcode == OP_ATOMIC || instruction->opcode == OP_LOAD;
-        if (!reads || loop->polls || is_local(slice, instruction, OP_LOAD)) continue;
+        if (!instruction_has(instruction, READS_MEMORY) || loop->polls || is_local(slice, instruction, OP_LOAD))
+            continue;
         if (address_in(WINDOW_PARAMETERS, fixed_address(slice->decoder, instruction))) continue;
         loop->reads_memory = true;
         loop->poll_place = instruction->place;
@@ -95,34 +89,31 @@ static void describe_branches(const Slice *slice, Loop *loop) {
 }
 
 static void find_state(Slice *slice, const BasicBlock *header, Loop *loop) {
-    Map defined = {0};
+    Slice defined = {slice->decoder, slice->first, slice->end, {0}};
     EACH_IN_SLICE(instruction, slice) {
-        for (unsigned i = 0; i < instruction->result_count; i++) map_at(&defined, (uint64_t)instruction->results[i]);
-        Opcode opcode = instruction->opcode;
-        bool has_effect = opcode == OP_STORE || opcode == OP_ATOMIC || opcode == OP_BUILTIN || opcode == OP_CALL ||
-                          opcode == OP_EXCHANGE || opcode == OP_BARRIER;
-        for (unsigned i = 0; has_effect && i < instruction->source_count; i++) add(slice, instruction->sources[i]);
+        EACH_RESULT(result, instruction) add(&defined, *result);
+        if (instruction_has(instruction, HAS_EFFECT)) add_reads(slice, instruction);
     }
     close_backward(slice);
     Slice timed = slice_clock(slice);
     VEC_EACH(slot, &header->live_in) {
-        if (has(slice, *slot) && map_find(&defined, (uint64_t)*slot) && !(loop->reads_clock && has(&timed, *slot)))
+        if (has(slice, *slot) && has(&defined, *slot) && !(loop->reads_clock && has(&timed, *slot)))
             VEC_PUSH(&loop->state, (Register){*slot, slot_width(slice->decoder, *slot)});
     }
+    if (loop->polls) find_counter(&defined, loop);
     map_free(&timed.set);
-    map_free(&defined);
+    map_free(&defined.set);
 }
 
 static void study_loop(const Decoder *decoder, size_t first) {
     Program *program = decoder->program;
-    const BasicBlock *header = block_at(decoder, decoder->order.items[first]);
+    const BasicBlock *header = block_in_order(decoder, first);
     Loop *loop = &program->loops.items[header->loop];
     Slice slice = {decoder, first, loop_end(decoder, first), {0}};
     slice_branches(&slice);
     describe_branches(&slice, loop);
     if (!loop->place) loop->place = header->place;
     find_state(&slice, header, loop);
-    if (loop->polls) find_counter(decoder, first, loop);
     if (loop->polls || loop->reads_clock || loop->sleeps || !loop->state.count)
         loop->watch = (int32_t)program->watch_count++;
     map_free(&slice.set);
@@ -133,7 +124,7 @@ static uint64_t shared_scalar(const Slice *slice, const Instruction *instruction
     return address_in(WINDOW_SHARED, address) ? address : 0;
 }
 
-// One thread often reads a flag for its block, and parks the answer in a shared scalar.
+// One thread often reads a flag for its block, and stores the answer in a shared scalar.
 static void close_through_shared(Slice *slice) {
     Map scalars = {0};
     for (size_t before = SIZE_MAX; before != slice->set.count;) {
@@ -152,11 +143,11 @@ static void close_through_shared(Slice *slice) {
 }
 
 static bool may_poll(const Instruction *instruction) {
-    bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_ATOMIC;
+    bool reads = instruction_has(instruction, READS_MEMORY);
     return reads && instruction->result_count && instruction->memory.strength != STRENGTH_PLAIN;
 }
 
-// An atomic's ticket may be parked anywhere, such as at the end of dynamic shared memory.
+// An atomic's result may reach a branch through any memory, such as the end of dynamic shared memory.
 static void close_through_memory(Slice *slice) {
     bool branches_on_memory = false;
     EACH_IN_SLICE(instruction, slice) {
@@ -193,12 +184,11 @@ static void find_polls(const Decoder *decoder) {
 
 static bool passes_bits_on(const Slice *slice, const Instruction *instruction) {
     if (instruction->opcode == OP_ALU)
-        return instruction->alu.flow != FLOW_MIX && instruction->alu.flow != FLOW_MULTIPLY;
+        return instruction->alu.form->flow != FLOW_MIX && instruction->alu.form->flow != FLOW_MULTIPLY;
     return instruction->opcode == OP_COPY || is_local(slice, instruction, OP_STORE);
 }
 
-// A compare-and-swap loop begins with an ordinary load, in NVIDIA's guide and headers too. A stale value costs one
-// pass.
+// A compare-and-swap loop begins with an ordinary load. That is no race, since a stale value only costs one more pass.
 static void find_guesses(const Decoder *decoder) {
     Slice slice = {decoder, 0, decoder->order.count, {0}};
     EACH_IN_SLICE(instruction, &slice) {
@@ -213,7 +203,7 @@ static void find_guesses(const Decoder *decoder) {
             else if (instruction->opcode == OP_LOAD)
                 instruction->memory.guesses = true;
             else if (passes_bits_on(&slice, instruction))
-                for (unsigned i = 0; i < instruction->source_count; i++) add(&slice, instruction->sources[i]);
+                add_reads(&slice, instruction);
         }
     }
     map_free(&slice.set);

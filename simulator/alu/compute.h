@@ -1,49 +1,19 @@
-// How the ALU's files describe their instructions. Each has a table of forms, and a function for each form that
-// computes one lane. Those functions define the results; vector.c only repeats the common ones faster.
+// What the ALU's files share. Each holds a part of the table of instructions, and a function for each of its rows
+// that computes one lane. Those functions define the results; vector.c only repeats the common ones faster.
 #pragma once
 
 #include "base/alloc.h"
 #include "simulator/alu/alu.h"
 
-// X(constant, spelling)
-// clang-format off
-#define ALU_MODIFIERS(X) \
-    X(RN, "rn") X(RZ, "rz") X(RM, "rm") X(RP, "rp") X(RNA, "rna") \
-    X(RNI, "rni") X(RZI, "rzi") X(RMI, "rmi") X(RPI, "rpi") \
-    X(APPROX, "approx") X(FULL, "full") X(FTZ, "ftz") X(SAT, "sat") X(SATFINITE, "satfinite") X(RELU, "relu") \
-    X(KEEP_NAN, "NaN") X(XORSIGN, "xorsign") X(ABS, "abs") \
-    X(HI, "hi") X(LO, "lo") X(WIDE, "wide") X(CC, "cc") X(PACK, "pack") \
-    X(SHIFTAMT, "shiftamt") X(LEFT, "l") X(RIGHT, "r") X(WRAP, "wrap") X(CLAMP, "clamp") \
-    X(F4E, "f4e") X(B4E, "b4e") X(RC8, "rc8") X(ECL, "ecl") X(ECR, "ecr") X(RC16, "rc16") \
-    X(EQ, "eq") X(NE, "ne") X(LT, "lt") X(LE, "le") X(GT, "gt") X(GE, "ge") X(LS, "ls") X(HS, "hs") \
-    X(EQU, "equ") X(NEU, "neu") X(LTU, "ltu") X(LEU, "leu") X(GTU, "gtu") X(GEU, "geu") \
-    X(ORDERED, "num") X(UNORDERED, "nan") X(AND, "and") X(OR, "or") X(XOR, "xor") \
-    X(FINITE, "finite") X(INFINITE, "infinite") X(NUMBER, "number") X(NOT_A_NUMBER, "notanumber") \
-    X(NORMAL, "normal") X(SUBNORMAL, "subnormal") X(ADD, "add") X(MIN, "min") X(MAX, "max")
-// clang-format on
-
-enum {
-#define X(constant, spelling) MODIFIER_##constant,
-    ALU_MODIFIERS(X)
-#undef X
-        MODIFIER_COUNT
-};
-
-typedef uint64_t Modifiers;
-_Static_assert(MODIFIER_COUNT <= 64, "each modifier needs a bit");
-#define MOD(constant) ((Modifiers)1 << MODIFIER_##constant)
-#define ROUNDINGS (MOD(RN) | MOD(RZ) | MOD(RM) | MOD(RP))
-#define WHOLE_ROUNDINGS (MOD(RNI) | MOD(RZI) | MOD(RMI) | MOD(RPI))
 #define ORDERINGS (MOD(EQ) | MOD(NE) | MOD(LT) | MOD(LE) | MOD(GT) | MOD(GE))
 
-typedef uint32_t TypeSet;
-#define TYPE(name) ((TypeSet)1 << PTX_##name)
 enum {
     INT32 = TYPE(U32) | TYPE(S32),
     INT64 = TYPE(U64) | TYPE(S64),
     SIGNED = TYPE(S16) | TYPE(S32) | TYPE(S64),
     INTEGERS = TYPE(U16) | TYPE(S16) | INT32 | INT64,
-    BITS = TYPE(B16) | TYPE(B32) | TYPE(B64),
+    WORDS = TYPE(B32) | TYPE(B64),
+    BITS = TYPE(B16) | WORDS,
     FLOATS = TYPE(F32) | TYPE(F64),
     HALVES = TYPE(F16) | TYPE(BF16),
     PAIRS = TYPE(F16X2) | TYPE(BF16X2),
@@ -64,22 +34,13 @@ typedef struct AluLane {
 
 #define HAS(lane, constant) (((lane)->modifiers & MOD(constant)) != 0)
 
-typedef struct {
-    const char *name;
-    TypeSet types[PTX_MAX_TYPES];
-    // Results, '=', sources. A digit is that type of the mnemonic; w(ide) and h(alf) are the first type at twice and
-    // half its size; u is u32; p is a predicate; c is the carry.
-    const char *shape;
-    uint64_t (*compute)(AluLane *lane);
-    Modifiers one_of, optional;
-    AluFlow flow;
-    uint8_t moved_sources;
-} AluForm;
+enum { LEAST, GREATEST }; // the variants of min and max
+#define MOVES(sources) .flow = FLOW_MOVE, .moved_sources = (sources)
 
-// Each table ends with a form that has no name. The first form that fits is taken.
-extern const AluForm alu_integer_forms[], alu_bit_forms[], alu_compare_forms[], alu_float_forms[], alu_convert_forms[],
-    alu_video_forms[];
+extern const InstructionForm alu_integer_forms[], alu_bit_forms[], alu_compare_forms[], alu_float_forms[],
+    alu_convert_forms[], alu_video_forms[];
 
+uint64_t alu_move(AluLane *lane);
 // Runs any operation, an active lane at a time.
 void alu_run_lanes(const AluOp *op, const AluOperands *operands);
 // Gives a common operation a faster `run`.

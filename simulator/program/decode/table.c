@@ -1,0 +1,44 @@
+// The table of instructions as data.
+#include "simulator/program/decode/decoder.h"
+
+static const InstructionForm FORMS[] = {
+#define SPELLING(code, spelling, shape, ...) {.name = spelling, .operands = shape, .opcode = OP_##code, __VA_ARGS__},
+#define INSTRUCTION(code, spelling, shape, issue_pipe, handler, ...) SPELLING(code, spelling, shape, __VA_ARGS__)
+#define REWRITE(spelling, lowering) {.name = spelling, .lower = lowering},
+#include "simulator/program/instructions.def"
+    {0}};
+
+static const InstructionForm OPCODES[] = {
+#define INSTRUCTION(code, spelling, shape, issue_pipe, handler, ...) \
+    {.name = spelling, .pipe = issue_pipe, __VA_ARGS__},
+#define SPELLING(...)
+#define REWRITE(...)
+#include "simulator/program/instructions.def"
+};
+
+const InstructionForm *find_form(const PtxMnemonic *mnemonic) {
+    return form_find(FORMS, mnemonic) ?: alu_find_form(mnemonic);
+}
+
+const InstructionForm *instruction_form(const Instruction *instruction) {
+    return instruction->opcode == OP_ALU ? instruction->alu.form : &OPCODES[instruction->opcode];
+}
+
+bool instruction_has(const Instruction *instruction, Trait traits) {
+    return (OPCODES[instruction->opcode].traits & traits) == traits;
+}
+
+Pipe instruction_pipe(const Instruction *instruction) {
+    Pipe pipe = instruction_form(instruction)->pipe;
+    return pipe == PIPE_FLOAT && instruction->source_widths[0] == WIDTH_64 ? PIPE_DOUBLE : pipe;
+}
+
+Register instruction_result(const Instruction *instruction, unsigned index) {
+    return index < INLINE_RESULTS ? (Register){instruction->results[index], instruction->result_widths[index]}
+                                  : instruction->more_results[index - INLINE_RESULTS];
+}
+
+Register instruction_source(const Instruction *instruction, unsigned index) {
+    return index < INLINE_SOURCES ? (Register){instruction->sources[index], instruction->source_widths[index]}
+                                  : instruction->more_sources[index - INLINE_SOURCES];
+}
