@@ -34,7 +34,7 @@ static Writer writer_at(const LastWriters *last, const Buffer *buffer, size_t of
 
 static void on_access(void *state, const Access *access) {
     const LastWriters *last = state;
-    if (access->kind == ACCESS_READ || traffic_space(access->buffer) != COUNTED_GLOBAL || !last->is_wanted) return;
+    if (!last->is_wanted || access->kind == ACCESS_READ || traffic_space(access->buffer) != COUNTED_GLOBAL) return;
     Writers *writers = writers_of(last, access->buffer);
     const Warp *warp = access->warp;
     // A thread is its place in the grid, so one thread launched many times over is still one.

@@ -107,7 +107,7 @@ enum { KEY_BLOCK = MAX_BLOCK_THREADS, KEY_TASK, KEY_FIRST_WARP };
 static inline uint64_t order_key(uint32_t serial, unsigned part) {
     return (uint64_t)serial << 11 | part;
 }
-bool order_clock_has(HappensBefore *hb, const VectorClock *clock, Stamp stamp);
+bool order_clock_holds(HappensBefore *hb, const VectorClock *clock, Stamp stamp);
 extern const Observer thread_order_observer;
 // The caller holds the result.
 VectorClock *order_snapshot(HappensBefore *hb, const Step *step);

@@ -24,8 +24,8 @@ const TaskOrder *order_task_of(HappensBefore *hb, uint32_t serial) {
     return hb->last_found = hb->started.items[low];
 }
 
-bool order_clock_has(HappensBefore *hb, const VectorClock *clock, Stamp stamp) {
-    if (!clock) return false;
+bool order_clock_holds(HappensBefore *hb, const VectorClock *clock, Stamp stamp) {
+
     return clock_time(clock, order_key(stamp.serial, KEY_BLOCK)) > stamp.time ||
            clock_time(clock, order_key(order_task_of(hb, stamp.serial)->first_serial, KEY_TASK)) ||
            clock_time(clock, order_key(stamp.serial, KEY_FIRST_WARP + stamp.thread / WARP_SIZE)) > stamp.time ||

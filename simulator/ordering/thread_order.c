@@ -42,19 +42,23 @@ static uint32_t sync_time(const BlockOrder *order, unsigned to, unsigned from) {
     return whole > partial ? whole : partial;
 }
 
+// Most clocks are empty, and this is the race check's hottest path.
+static inline bool clock_holds(HappensBefore *hb, const VectorClock *clock, Stamp stamp) {
+    return clock && order_clock_holds(hb, clock, stamp);
+}
+
 bool order_is_known(const Viewpoint *viewpoint, Stamp stamp) {
     HappensBefore *hb = viewpoint->hb;
-    if (!viewpoint->task) return order_clock_has(hb, hb->host.start, stamp);
+    if (!viewpoint->task) return clock_holds(hb, hb->host.start, stamp);
     const BlockOrder *block = viewpoint->block;
     if (stamp.serial == viewpoint->serial && stamp.thread / WARP_SIZE == viewpoint->thread / WARP_SIZE &&
         stamp.time < sync_time(block, viewpoint->thread, stamp.thread))
         return true;
-    if (stamp.serial < viewpoint->task->first_serial && order_clock_has(hb, viewpoint->task->start, stamp)) return true;
+    if (stamp.serial < viewpoint->task->first_serial && clock_holds(hb, viewpoint->task->start, stamp)) return true;
     if (!block) return false;
     const ThreadOrder *thread = block->threads ? &block->threads[viewpoint->thread] : NULL;
-    return order_clock_has(hb, block->knowledge.seen, stamp) ||
-           (thread &&
-            (order_clock_has(hb, thread->polled, stamp) || order_clock_has(hb, thread->knowledge.seen, stamp)));
+    return clock_holds(hb, block->knowledge.seen, stamp) ||
+           (thread && (clock_holds(hb, thread->polled, stamp) || clock_holds(hb, thread->knowledge.seen, stamp)));
 }
 
 // Lanes that make one call together count as one: each vouches for what the others did before it.
