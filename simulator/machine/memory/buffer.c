@@ -17,7 +17,7 @@ static void reserve_space(Memory *memory) {
     }
 }
 
-// The gaps start wide enough for any 32-bit index, and narrow so that they never take more than half of the memory->
+// The gaps start wide enough for any 32-bit index, and narrow so that they never take more than half of the space.
 static uint64_t take_address(Memory *memory, BufferKind kind, size_t size) {
     reserve_space(memory);
     uint64_t middle = memory->start + (memory->end - memory->start) / 2;

@@ -28,7 +28,7 @@ static void report_capacity_limit(Runtime *runtime, size_t size) {
     if (!finding_is_new(finding)) return;
     if (size > UINT32_MAX) {
         finding_say(finding, "one buffer on the simulated GPU must be under 4 GiB");
-        finding_help(finding, "Use less data, or --device runtime->machine->gpu.");
+        finding_help(finding, "Use less data, or --device gpu.");
     } else {
         finding_say(finding, "the program needs more than the simulated GPU's %zu MiB",
                     runtime->machine->memory.capacity >> 20);
