@@ -17,7 +17,7 @@
 #include "driver/driver.h"
 #else
 #include "judge/compare.cuh"
+#include "judge/launches.h"
 #include "judge/lines.h"
 #include "judge/verdict.h"
-#include "judge/work.h"
 #endif

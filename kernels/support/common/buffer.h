@@ -46,7 +46,7 @@ struct Buffer {
 Buffer *buffer_new(const char *name, Buffer::Role role, Place place, Extent extent, size_t element_size);
 // Called once the initial bytes are set. The driver and the judge each have their own.
 void buffer_open(Buffer *buffer);
-// The buffers of the case in hand, oldest first.
+// The buffers of the current case, oldest first.
 Buffer *buffer_list();
 
 template <class T> class Array {

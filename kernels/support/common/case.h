@@ -1,4 +1,4 @@
-// A checker's table of cases, and what both halves may ask about the case in hand.
+// A checker's table of cases, and what both halves may ask about the current case.
 #pragma once
 
 #include <cuda_runtime_api.h>

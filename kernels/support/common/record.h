@@ -14,8 +14,11 @@ enum class Entry { Outcome, Contents, BufferOutcome, Launches, Copies, Kept };
 // The name under which call() keeps what the learner's function returned.
 constexpr const char *RETURNED = "the returned value";
 
+// A stray write by the learner's code may leave any byte in a record, and not every byte is a bool.
+using RecordFlag = unsigned char;
+
 struct Outcome {
-    bool ran_main, exited;
+    RecordFlag ran_main, exited;
     int exit_status;
     cudaError_t last_error;   // that the learner's code left behind
     cudaError_t device_error; // from waiting for its work
@@ -25,14 +28,14 @@ struct Outcome {
 };
 
 struct BufferOutcome {
-    bool lost; // freed by the learner's code, or gone with a reset
-    bool overrun;
+    RecordFlag lost; // freed by the learner's code, or gone with a reset
+    RecordFlag overrun;
     long long overrun_index;
-    bool has_writers;
+    RecordFlag has_writers;
     WarpbookSimWriters writers;
 };
 
-// The record of the case in hand appears, whole, at record_commit.
+// The record of the current case appears, whole, at record_commit.
 void record_create();
 void record_put(Entry kind, const char *name, const void *bytes, size_t size);
 void record_commit();

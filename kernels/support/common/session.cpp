@@ -4,6 +4,7 @@
 #include "warpbook_sim.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct Deferred {
 };
 
 uint64_t seed;
-const char *folder;
+char folder[PATH_MAX];
 int case_index;
 Deferred *deferred;
 
@@ -54,8 +55,7 @@ void session_run(int count, char **arguments, void (*run)()) {
     if (count < 3) give_up("expected a seed, a folder and the index of at least one case");
     seed = parse_number(arguments[0]);
     // The learner's code may change the working folder.
-    folder = realpath(arguments[1], nullptr);
-    if (!folder) give_up("cannot use %s: %s", arguments[1], strerror(errno));
+    if (!realpath(arguments[1], folder)) give_up("cannot use %s: %s", arguments[1], strerror(errno));
     for (int i = 2; i < count; i++) {
         uint64_t wanted = parse_number(arguments[i]);
         if (wanted >= cases.size()) give_up("there is no case %s", arguments[i]);

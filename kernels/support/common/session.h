@@ -7,7 +7,7 @@
 
 namespace checker {
 
-// Reads SEED FOLDER INDEX... and calls `run` with each of those cases in hand.
+// Reads SEED FOLDER INDEX... and calls `run` with each of those as the current case.
 void session_run(int count, char **arguments, void (*run)());
 
 uint64_t session_seed();
@@ -15,7 +15,7 @@ int session_index();
 // FOLDER/INDEX.extension, in scratch memory.
 const char *session_path(const char *extension);
 
-// Has `release(resource)` called when the case in hand ends, the last deferred first.
+// Has `release(resource)` called when the current case ends, the last deferred first.
 void session_defer(void (*release)(void *), void *resource);
 
 } // namespace checker

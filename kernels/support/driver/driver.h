@@ -22,18 +22,18 @@ void call_learner(void (*run)(void *), void *context);
 [[noreturn]] void call_learner_main(int (*entry)(int, char **), std::initializer_list<const char *> arguments);
 void buffer_fill_from(Buffer *buffer, const void *source);
 
-// Runs `work`, which calls the learner's code, keeps what it returns, and waits for the device. A fault ends the case.
-// On a GPU, a measured case runs `work` several times, with every buffer restored in between.
-template <class Work> void call(Work work) {
+// Runs `function`, which calls the learner's code, keeps what it returns, and waits for the device. A fault ends the
+// case. On a GPU, a measured case runs `function` several times, with every buffer restored in between.
+template <class Function> void call(Function function) {
     call_learner(
         [](void *context) {
-            Work &run = *static_cast<Work *>(context);
+            Function &run = *static_cast<Function *>(context);
             if constexpr (__is_same(decltype(run()), void))
                 run();
             else
                 keep(RETURNED, run());
         },
-        &work);
+        &function);
 }
 
 // Runs the learner's whole program and ends the case, which must be fresh(). Nothing waits for the device afterwards.
@@ -52,11 +52,11 @@ struct Shape {
     cudaStream_t stream = nullptr;
 };
 
-template <class T> struct Exactly { using Type = T; };
+template <class T> struct NotDeduced { using Type = T; };
 
 // Inside call(): launches one of the learner's kernels, which the checker declares without `__global__`.
 template <class... Parameters>
-void launch_kernel(void (*kernel)(Parameters...), Shape shape, typename Exactly<Parameters>::Type... arguments) {
+void launch_kernel(void (*kernel)(Parameters...), Shape shape, typename NotDeduced<Parameters>::Type... arguments) {
     void *pointers[] = {&arguments..., nullptr};
     // As with <<<>>>, a failure stays behind as the last error.
     cudaLaunchKernel(reinterpret_cast<void *>(kernel), shape.grid, shape.block, pointers, shape.shared_bytes,

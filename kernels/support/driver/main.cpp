@@ -36,7 +36,7 @@ size_t printed_so_far() {
 
 void tell_simulator_of_case() {
     warpbook_sim_begin_case(this_case().name);
-    work_as(Worker::Checker);
+    set_caller(Caller::Checker);
     Text codes = this_case().provoked ? this_case().provoked : "";
     char *rest = codes.chars;
     while (const char *code = strsep(&rest, " "))
@@ -112,9 +112,9 @@ double now() {
 double run_once(void (*run)(void *), void *context) {
     prepare_device();
     double start = now();
-    work_as(Worker::Learner);
+    set_caller(Caller::Learner);
     run(context);
-    work_as(Worker::Checker);
+    set_caller(Caller::Checker);
 
     outcome.printed_in_time = printed_so_far();
     outcome.pending += on_simulator() ? warpbook_sim_pending() : 0;
@@ -148,7 +148,7 @@ void call_learner_main(int (*entry)(int, char **), std::initializer_list<const c
 
     prepare_device();
     outcome.ran_main = true;
-    work_as(Worker::Learner);
+    set_caller(Caller::Learner);
     exit(entry(count, vector));
 }
 

@@ -77,9 +77,9 @@ void find_writers(const Buffer *buffer, BufferOutcome *outcome) {
     outcome->has_writers = true;
     if (!buffer->bytes()) return;
     // Unwritten memory that reached an output is the learner's finding.
-    work_as(Worker::Learner);
+    set_caller(Caller::Learner);
     warpbook_sim_output(buffer->device_current, buffer->extent.count, buffer->element_size, &outcome->writers);
-    work_as(Worker::Checker);
+    set_caller(Caller::Checker);
 }
 
 bool record(const Buffer *buffer) {
@@ -129,8 +129,8 @@ bool buffers_record() {
     return all_there;
 }
 
-void work_as(Worker worker) {
-    if (on_simulator()) warpbook_sim_own_work(worker == Worker::Checker);
+void set_caller(Caller caller) {
+    if (on_simulator()) warpbook_sim_own_work(caller == Caller::Checker);
 }
 
 } // namespace checker

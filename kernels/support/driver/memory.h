@@ -14,7 +14,7 @@ bool buffers_record();
 __attribute__((weak)) void poison_shared_memory();
 
 // Tells the simulator, if it is there, whose calls follow.
-enum class Worker { Checker, Learner };
-void work_as(Worker worker);
+enum class Caller { Checker, Learner };
+void set_caller(Caller caller);
 
 } // namespace checker

@@ -9,7 +9,7 @@ namespace checker {
 namespace {
 
 // Turns the bytes up to `end`, where there is room for a terminator, into a string.
-void tidy(char *line, char *end) {
+void make_printable(char *line, char *end) {
     while (end > line && (end[-1] == ' ' || end[-1] == '\t' || end[-1] == '\r')) end--;
     *end = '\0';
     for (; line < end; line++)
@@ -28,7 +28,7 @@ Lines read_lines(const char *prefix, bool only_in_time) {
     while (start < end) {
         auto *line_end = static_cast<char *>(memchr(start, '\n', end - start));
         if (!line_end) line_end = end;
-        tidy(start, line_end);
+        make_printable(start, line_end);
         if (*start && strncmp(start, prefix, strlen(prefix)) == 0) lines.items[lines.count++] = start;
         start = line_end + 1;
     }

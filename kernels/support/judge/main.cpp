@@ -1,6 +1,6 @@
 // The judge's program. See kernels/support/README.md.
 #include "common/session.h"
-#include "judge/report.h"
+#include "judge/output.h"
 #include "judge/verdict.h"
 
 #include <stdio.h>
@@ -24,22 +24,22 @@ void write_string(const char *value) {
 }
 
 void check_cases() {
-    bool learners_have_one = false;
+    bool any_for_learners = false;
     for (const Case &each : cases) {
         if (each.share < 1) give_up("the case \"%s\" needs a weight of at least 1", each.name);
         for (const Case *earlier = cases.begin(); earlier != &each; earlier++)
             if (strcmp(earlier->name, each.name) == 0) give_up("two cases are both called \"%s\"", each.name);
-        learners_have_one |= !each.is_grading_only;
+        any_for_learners |= !each.is_grading_only;
     }
-    if (!learners_have_one) give_up("a checker needs at least one case that is not grading_only()");
+    if (!any_for_learners) give_up("a checker needs at least one case that is not grading_only()");
 }
 
 void list_cases() {
     check_cases();
-    Report("checker").number("version", INTERFACE_VERSION);
+    JsonLine("checker").number("version", INTERFACE_VERSION);
     int index = 0;
     for (const Case &each : cases)
-        Report("case")
+        JsonLine("case")
             .number("index", index++)
             .string("name", each.name)
             .string("part", each.part_name)
@@ -60,15 +60,15 @@ void judge_case() {
 
 } // namespace
 
-Report::Report(const char *kind) {
+JsonLine::JsonLine(const char *kind) {
     printf("{\"record\": \"%s\"", kind);
 }
 
-Report::~Report() {
+JsonLine::~JsonLine() {
     puts("}");
 }
 
-Report &Report::string(const char *key, const char *value) {
+JsonLine &JsonLine::string(const char *key, const char *value) {
     printf(", \"%s\": ", key);
     if (value)
         write_string(value);
@@ -77,16 +77,16 @@ Report &Report::string(const char *key, const char *value) {
     return *this;
 }
 
-Report &Report::number(const char *key, double value) {
+JsonLine &JsonLine::number(const char *key, double value) {
     printf(", \"%s\": %.15g", key, value);
     return *this;
 }
 
-Report &Report::number_or_null(const char *key, double value) {
+JsonLine &JsonLine::number_or_null(const char *key, double value) {
     return value != 0 ? number(key, value) : string(key, nullptr);
 }
 
-Report &Report::flag(const char *key, bool value) {
+JsonLine &JsonLine::flag(const char *key, bool value) {
     printf(", \"%s\": %s", key, value ? "true" : "false");
     return *this;
 }

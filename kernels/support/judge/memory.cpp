@@ -142,10 +142,10 @@ bool expect_same_elements(const Buffer *buffer, int count, const void *expected,
     }
     if (surplus.count == 0) return !failed();
 
-    const void *odd = element(buffer->current, buffer, surplus.first);
-    Text actual = show_element(odd);
+    const void *unexpected = element(buffer->current, buffer, surplus.first);
+    Text actual = show_element(unexpected);
     for (int i = 0; i < surplus.first; i++) {
-        if (memcmp(element(buffer->current, buffer, i), odd, buffer->element_size) != 0) continue;
+        if (memcmp(element(buffer->current, buffer, i), unexpected, buffer->element_size) != 0) continue;
         actual = text("%s, like %s", actual.chars, element_name(buffer, i).chars);
         break;
     }

@@ -1,16 +1,18 @@
 #include "judge/verdict.h"
 
 #include "common/session.h"
-#include "judge/report.h"
+#include "judge/output.h"
 
 namespace checker {
 namespace {
+
+const double SECONDS_IN_A_DAY = 24 * 60 * 60;
 
 Outcome recorded_outcome;
 bool case_failed;
 
 void report_finding(const char *severity, const char *code, const char *message, const char *help, int line) {
-    Report("finding")
+    JsonLine("finding")
         .string("case", this_case().name)
         .string("code", code)
         .string("severity", severity)
@@ -58,15 +60,16 @@ bool verdict_begin() {
     if (case_failed) return false;
     Bytes entry = record_get(Entry::Outcome);
     // The driver renames a record into place only when it is whole, so any other is the program's doing.
-    if (entry.size != sizeof(Outcome))
+    const auto *found = static_cast<const Outcome *>(entry.data);
+    if (entry.size != sizeof(Outcome) || !(found->seconds >= 0 && found->seconds < SECONDS_IN_A_DAY))
         return fail("the program wrote over the checker's record of its results", nullptr, "crash");
-    recorded_outcome = *static_cast<Outcome *>(entry.data);
+    recorded_outcome = *found;
     check_ending();
     return !case_failed;
 }
 
 void verdict_end() {
-    Report("result")
+    JsonLine("result")
         .number("index", session_index())
         .string("case", this_case().name)
         .flag("passed", !case_failed)

@@ -4,16 +4,16 @@
 namespace checker {
 
 // Writes {"record": KIND, ...}, and ends the line when it goes out of scope.
-class Report {
+class JsonLine {
   public:
-    explicit Report(const char *kind);
-    Report(const Report &) = delete;
-    ~Report();
+    explicit JsonLine(const char *kind);
+    JsonLine(const JsonLine &) = delete;
+    ~JsonLine();
 
-    Report &string(const char *key, const char *value); // null gives null
-    Report &number(const char *key, double value);
-    Report &number_or_null(const char *key, double value); // 0 gives null
-    Report &flag(const char *key, bool value);
+    JsonLine &string(const char *key, const char *value); // null gives null
+    JsonLine &number(const char *key, double value);
+    JsonLine &number_or_null(const char *key, double value); // 0 gives null
+    JsonLine &flag(const char *key, bool value);
 };
 
 // Starts a case's verdict from its record, failing it for an early exit or a fault. Returns whether to call judge().

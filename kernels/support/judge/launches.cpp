@@ -1,7 +1,7 @@
-#include "judge/work.h"
+#include "judge/launches.h"
 
 #include "common/session.h"
-#include "judge/report.h"
+#include "judge/output.h"
 #include "judge/verdict.h"
 
 namespace checker {
@@ -17,6 +17,11 @@ int case_over_budget = -1;
 template <class T> List<T> recorded_list(Entry kind) {
     Bytes entry = record_get(kind);
     return {static_cast<const T *>(entry.data), static_cast<int>(entry.size / sizeof(T))};
+}
+
+// Exact for any real count. One from a damaged record stays positive, and small enough to add to another.
+long long capped(double count) {
+    return static_cast<long long>(count < 0x1p53 ? count : 0x1p53);
 }
 
 // A thread may fairly take a few dozen elements, and one warp is already parallel.
@@ -56,7 +61,7 @@ bool expect_kernels_wrote(const Buffer *buffer, const WarpbookSimWriters *writer
 
 bool can_check(const char *claim) {
     if (!on_simulator() && !failed())
-        Report("note")
+        JsonLine("note")
             .string("case", this_case().name)
             .string("message", text("only the simulator can check that %s", claim).chars);
     return on_simulator() && !failed();
@@ -71,21 +76,21 @@ List<Copy> copies() {
 }
 
 long long block_count(const Launch &launch) {
-    return static_cast<long long>(launch.grid[0]) * launch.grid[1] * launch.grid[2];
+    return capped(1.0 * launch.grid[0] * launch.grid[1] * launch.grid[2]);
 }
 
 long long block_size(const Launch &launch) {
-    return static_cast<long long>(launch.block[0]) * launch.block[1] * launch.block[2];
+    return capped(1.0 * launch.block[0] * launch.block[1] * launch.block[2]);
 }
 
 long long thread_count(const Launch &launch) {
-    return block_count(launch) * block_size(launch);
+    return capped(1.0 * block_count(launch) * block_size(launch));
 }
 
 long long total(uint64_t Launch::*counter) {
-    long long sum = 0;
+    double sum = 0;
     for (const Launch &launch : launches()) sum += launch.*counter;
-    return sum;
+    return capped(sum);
 }
 
 const Launch &busiest(uint64_t Launch::*counter) {
@@ -97,10 +102,10 @@ const Launch &busiest(uint64_t Launch::*counter) {
 }
 
 long long bytes_copied(cudaMemcpyKind kind) {
-    long long sum = 0;
+    double sum = 0;
     for (const Copy &copy : copies())
         if (copy.kind == static_cast<uint32_t>(kind)) sum += copy.bytes;
-    return sum;
+    return capped(sum);
 }
 
 int streams_used() {
@@ -145,7 +150,7 @@ bool expect_parallel(const Buffer *buffer, int threads) {
 bool expect_children_wrote(const Buffer *buffer) {
     const WarpbookSimWriters *writers = writers_of(buffer, "child grids did the work");
     if (!writers || !expect_kernels_wrote(buffer, writers)) return !failed();
-    long long computed = computed_elements(buffer), by_children = writers->by_child_grid;
+    long long computed = computed_elements(buffer), by_children = capped(writers->by_child_grid);
     return expect(
         by_children >= computed,
         text("no child grid wrote %s of `%s`", counted(computed - by_children, "element").chars, buffer->name),
@@ -177,7 +182,7 @@ bool expect_budget(const char *what, long long value, long long most, const char
     // Every budget is reported, but the cost of a wrong answer means nothing.
     if (case_over_budget != session_index() && !can_check(text("%s stay within the budget", what).chars))
         return !failed();
-    Report("measure")
+    JsonLine("measure")
         .string("case", this_case().name)
         .string("what", what)
         .number("value", static_cast<double>(value))
