@@ -196,13 +196,10 @@ static void handle_failure(Schedule *schedule, Job *job, size_t step, const Proc
         bool refuses_compiler = cause == CAUSE_HOST_COMPILER && strstr(output, "unsupported GNU version");
         end_job(schedule, job, PIECE_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);
     } else {
-        Text phrase = {0};
-        text_add(&phrase, "the compiler ");
-        ProcessLimits limits = limits_for(schedule, piece);
-        process_describe(result, &limits, &phrase);
+        char *phrase = xasprintf("the compiler %s", result->ending.data);
         PieceOutcome outcome = result->end == PROCESS_LIMITED ? PIECE_LIMITED : PIECE_BROKEN;
-        break_job(schedule, job, result->end == PROCESS_TIMED_OUT ? PIECE_TIMED_OUT : outcome, phrase.data);
-        text_free(&phrase);
+        break_job(schedule, job, result->end == PROCESS_TIMED_OUT ? PIECE_TIMED_OUT : outcome, phrase);
+        free(phrase);
     }
 }
 

@@ -26,7 +26,7 @@ void piece_read_source(Piece *piece, const char *path) {
     piece_add_link(piece, PIECE_HERE, folder);
     free(folder);
     Error error;
-    if (file_read_text(path, SOURCE_LIMIT, &piece->source, &error)) return;
+    if (file_read_source(path, SOURCE_LIMIT, &piece->source, &error)) return;
     piece->outcome = PIECE_BROKEN;
     text_add(&piece->log, error.message);
 }

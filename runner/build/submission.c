@@ -60,7 +60,7 @@ static bool decode_file(const Submission *submission, SourceFile *file, Findings
     // The build writes each file under its name.
     bool stays_inside = file->name[0] != '/' && !strstr(file->name, "../");
     if (!stays_inside) error_format(&error, "it lies outside the main file's folder");
-    if (!stays_inside || !file_decode_text(&file->bytes, &error)) {
+    if (!stays_inside || !file_decode_source(&file->bytes, &error)) {
         findings_add(findings, FINDING_COMPILE_ERROR, "cannot compile %s%s: %s", submission->folder, file->name,
                      error.message);
         return false;

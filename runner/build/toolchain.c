@@ -38,10 +38,8 @@ static bool ask(char *const *arguments, Text *answers, Error *error) {
     process_run(&spec, &result);
     text_addf(answers, "%s\n", text_string(&result.output));
     bool answered = process_succeeded(&result);
-    Text ending = {0};
-    process_describe(&result, &spec.limits, &ending);
-    if (!answered) error_format(error, "`%s %s` %s; %s", arguments[0], arguments[1], ending.data, toolchain_remedy());
-    text_free(&ending);
+    if (!answered)
+        error_format(error, "`%s %s` %s; %s", arguments[0], arguments[1], result.ending.data, toolchain_remedy());
     process_result_free(&result);
     return answered;
 }

@@ -53,13 +53,13 @@ static bool read_edited(StatedAttempt *attempt, const char *edits, Error *error)
     free(base);
     if (!known) return error_set(error, "%s:%d: `edits` is starter or solution", attempt->path, line);
     const char *path = starter ? attempt->exercise->starter_path : attempt->exercise->solution_path;
-    return file_read_text(path, COURSE_FILE_LIMIT, &attempt->source, error) &&
+    return file_read_source(path, COURSE_FILE_LIMIT, &attempt->source, error) &&
            (edits_apply(edits, &attempt->source, error) || error_set(error, "%s:%s", attempt->path, error->message));
 }
 
 static bool read_attempt(StatedAttempt *attempt, Error *error) {
     Text file = {0};
-    bool valid = file_read_text(attempt->path, COURSE_FILE_LIMIT, &file, error) &&
+    bool valid = file_read_source(attempt->path, COURSE_FILE_LIMIT, &file, error) &&
                  read_expectation(attempt->path, text_string(&file), "sim", &attempt->sim, error) &&
                  read_expectation(attempt->path, text_string(&file), "gpu", &attempt->gpu, error);
     if (valid && string_ends_with(attempt->path, ".edit"))
@@ -77,11 +77,11 @@ bool stated_attempts_load(const Exercise *exercise, const char *folder, StatedAt
                          exercise->solution_path);
     StatedAttempt *attempt = add(attempts, exercise, ATTEMPT_SOLUTION, "solution", exercise->solution_path);
     attempt->sim.kind = attempt->gpu.kind = EXPECT_PASS;
-    if (!file_read_text(attempt->path, COURSE_FILE_LIMIT, &attempt->source, error)) return false;
+    if (!file_read_source(attempt->path, COURSE_FILE_LIMIT, &attempt->source, error)) return false;
     attempt = add(attempts, exercise, ATTEMPT_STARTER, "starter", exercise->starter_path);
     attempt->sim = copy_expectation(&exercise->starter_sim);
     attempt->gpu = copy_expectation(&exercise->starter_gpu);
-    if (!file_read_text(attempt->path, COURSE_FILE_LIMIT, &attempt->source, error)) return false;
+    if (!file_read_source(attempt->path, COURSE_FILE_LIMIT, &attempt->source, error)) return false;
 
     char *own = path_join(folder, exercise->name);
     Strings names = {0};

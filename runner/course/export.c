@@ -65,7 +65,7 @@ static const char *objection_to(const char *line, Marker marker, bool in_passage
 
 static bool copy_source(const Plan *plan, const char *path, Text *copy) {
     Text source = {0};
-    if (!file_read_text(path, LARGEST_FILE, &source, plan->error)) return false;
+    if (!file_read_source(path, LARGEST_FILE, &source, plan->error)) return false;
     int number = 0, begun_at = 0;
     const char *objection = NULL;
     for (char *rest = source.data; rest && *rest && !objection;) {

@@ -11,19 +11,17 @@ void room_describe_note(const RoomNote *note, bool anonymous, Text *text) {
 }
 
 void room_describe_trouble(const Room *room, const Trouble *trouble, Text *text) {
-    static const char *const phrases[][2] = {{"race", "a race"},
-                                             {"deadlock", "a deadlock"},
-                                             {"crash", "a crash"},
-                                             {"timeout", "a timeout"},
-                                             {"compile-error", "a compile error"},
-                                             {"wrong-result", "a wrong result"},
-                                             {"out-of-bounds", "an out-of-bounds access"},
-                                             {"uninitialized", "an uninitialized read"}};
+    static const char *const phrases[FINDING_CODE_COUNT] = {[FINDING_RACE] = "a race",
+                                                            [FINDING_DEADLOCK] = "a deadlock",
+                                                            [FINDING_CRASH] = "a crash",
+                                                            [FINDING_TIMEOUT] = "a timeout",
+                                                            [FINDING_COMPILE_ERROR] = "a compile error",
+                                                            [FINDING_WRONG_RESULT] = "a wrong result",
+                                                            [FINDING_OUT_OF_BOUNDS] = "an out-of-bounds access",
+                                                            [FINDING_UNINITIALIZED] = "an uninitialized read"};
+    const char *phrase = phrases[finding_code_parse(trouble->code)];
     text_addf(text, "%d learner%s ", trouble->learners, trouble->learners == 1 ? " has" : "s have");
-    size_t i = 0;
-    while (i < COUNT_OF(phrases) && strcmp(phrases[i][0], trouble->code)) i++;
-    text_addf(text, i < COUNT_OF(phrases) ? "%s" : "the error %s",
-              i < COUNT_OF(phrases) ? phrases[i][1] : trouble->code);
+    text_addf(text, phrase ? "%s" : "the error %s", phrase ? phrase : trouble->code);
     text_addf(text, " in %s", room->plan.exercises.items[trouble->exercise].name);
 }
 

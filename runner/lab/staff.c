@@ -85,7 +85,7 @@ static bool release_solution(const Plan *plan, PlanExercise *planned, const Exer
         return error_set(error, "the lab's course has no solution to %s; name one that has with --course",
                          exercise->name);
     Text solution = {0};
-    if (plan->course && !file_read_text(exercise->solution_path, COURSE_FILE_LIMIT, &solution, error)) return false;
+    if (plan->course && !file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, &solution, error)) return false;
     planned->solution = true;
     free(planned->solution_text);
     planned->solution_text = solution.data;

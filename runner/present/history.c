@@ -36,7 +36,7 @@ static Text as_text(const Text *bytes) {
     Text text = {0};
     Error unused;
     text_add_bytes(&text, text_string(bytes), bytes->length);
-    file_decode_text(&text, &unused);
+    file_decode_source(&text, &unused);
     return text;
 }
 

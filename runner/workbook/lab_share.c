@@ -39,7 +39,7 @@ static json_t *read_report(Database *store, int number, Standing *standing) {
 static void add_last_check(Database *store, const Attempt *last, Standing *standing, json_t *work, size_t *room) {
     Text source = {0};
     store_read_source(store, last->source, &source);
-    file_decode_text(&source, &(Error){0});
+    file_decode_source(&source, &(Error){0});
     json_t *text = json_from_bytes(source.data, source.length);
     size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     bool fits = bytes <= RECORD_SOURCE_LIMIT && bytes <= *room;

@@ -207,7 +207,7 @@ bool workbook_solution(Workbook *workbook, const Exercise *exercise, Text *solut
     if (!sent && !path_exists(exercise->solution_path))
         return error_set(error, "this copy of the course has no solution for %s", exercise->name);
     if (sent) text_add(solution, sent);
-    if (!sent && !file_read_text(exercise->solution_path, COURSE_FILE_LIMIT, solution, error)) return false;
+    if (!sent && !file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, solution, error)) return false;
     if (workbook_progress(workbook, exercise)->solution_seen) return true;
     Progress progress = begin_change(workbook, exercise);
     progress.solution_seen = time(NULL);

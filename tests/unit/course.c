@@ -91,6 +91,21 @@ static void text_is_read_as_editors_save_it(void **state) {
     DECODES("\177ELF\2\1\0\0", NULL);
 }
 
+static void utf8_in_a_source_outlasts_a_stray_byte(void **state) {
+    (void)state;
+    static const char *const sources[][2] = {
+        {"\"3 \xc2\xb5s\" // caf\xe9", "\"3 \xc2\xb5s\" // caf\xc3\xa9"},
+        {"\xef\xbb\xbf\x80\x81\x80\r\n\xc3", "\xe2\x82\xac\xc2\x81\xe2\x82\xac\n\xc3\x83"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        Text text = {0};
+        text_add(&text, sources[i][0]);
+        assert_true(file_decode_source(&text, &(Error){0}));
+        assert_string_equal(text.data, sources[i][1]);
+        text_free(&text);
+    }
+}
+
 static void assert_edit(const char *edits, bool works, const char *expected) {
     Text source = {0};
     Error error;
@@ -129,9 +144,9 @@ static void built_in_course_and_its_attempts_load(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_test(reads_settings_hints_and_order),        scratch_test(mistakes_have_a_file_and_line),
-        scratch_test(text_is_read_as_editors_save_it),       scratch_test(edits_replace_one_place),
-        scratch_test(built_in_course_and_its_attempts_load),
+        scratch_test(reads_settings_hints_and_order),  scratch_test(mistakes_have_a_file_and_line),
+        scratch_test(text_is_read_as_editors_save_it), cmocka_unit_test(utf8_in_a_source_outlasts_a_stray_byte),
+        scratch_test(edits_replace_one_place),         scratch_test(built_in_course_and_its_attempts_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,13 +65,11 @@ static bool run_probe(const Builder *builder, Text *answer, Error *error) {
                             .limits = {.wall_seconds = 60, .output_bytes = 1 << 20}};
         ProcessResult result;
         process_run(&spec, &result);
-        Text ending = {0};
-        process_describe(&result, &spec.limits, &ending);
         if (process_succeeded(&result))
             text_add(answer, text_string(&result.output));
         else
-            text_addf(answer, "{\"ending\": \"%s\"}", result.end == PROCESS_FAILED ? "did not run" : ending.data);
-        text_free(&ending);
+            text_addf(answer, "{\"ending\": \"%s\"}",
+                      result.end == PROCESS_FAILED ? "did not run" : result.ending.data);
         process_result_free(&result);
         free(path);
     }

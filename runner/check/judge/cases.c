@@ -24,16 +24,13 @@ typedef struct {
 } Trial;
 
 static void add_checker_error(Findings *findings, const char *half, const Execution *execution) {
-    Text ending = {0};
-    process_describe(&execution->result, &execution->limits, &ending);
     char *words = execution_last_words(execution);
     const Findings *simulators = &execution->records.findings;
     const char *reason = simulators->count && !words[0] ? VEC_LAST(simulators).message : words;
-    findings_add(findings, FINDING_CHECKER_ERROR, "the checker's %s %s%s%s", half, ending.data, reason[0] ? ": " : "",
-                 reason)
+    findings_add(findings, FINDING_CHECKER_ERROR, "the checker's %s %s%s%s", half, execution->result.ending.data,
+                 reason[0] ? ": " : "", reason)
         ->help = xstrdup("This is no fault in your code. `warpbook doctor` tests the toolchain and the devices.");
     free(words);
-    text_free(&ending);
 }
 
 // NULL, with a finding, when the judge failed.

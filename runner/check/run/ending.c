@@ -122,13 +122,10 @@ Finding *execution_explain_ending(const Check *check, Execution *execution) {
     char *words = execution_last_words(execution);
     finding = NULL;
     if (result->end != PROCESS_EXITED) {
-        Text ending = {0};
-        process_describe(result, &execution->limits, &ending);
         // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
         bool ours = outgrew_device(execution) && !check_judges(check);
-        finding =
-            findings_add(findings, ours ? FINDING_UNSUPPORTED : codes[result->end], "the program %s", ending.data);
-        text_free(&ending);
+        finding = findings_add(findings, ours ? FINDING_UNSUPPORTED : codes[result->end], "the program %s",
+                               result->ending.data);
         finding->help = string_copy(help_for(check, execution));
         locate(check, execution, finding);
         if (result->end == PROCESS_SIGNALLED) add_last_words(execution, finding);

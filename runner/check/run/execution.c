@@ -75,13 +75,12 @@ void execution_run(Check *check, Execution *execution) {
                       .limits = choose_limits(check, execution)};
     device->prepare(check, &setup);
     add_library_path(check, &setup);
-    execution->limits = setup.limits;
 
     bool replays = !execution->last_with_input || check->input.seen.length || check->input.ended;
     ProcessSpec spec = {.arguments = arguments.items,
                         .environment = setup.environment.items,
                         .folder = execution->folder,
-                        .limits = execution->limits,
+                        .limits = setup.limits,
                         .inherit_input = execution->gets_input && !replays,
                         .input = execution->gets_input ? &check->input : NULL,
                         .echo = execution->echo,

@@ -15,7 +15,6 @@ typedef struct {
     bool last_with_input;     // no later run needs it
     bool echo;
 
-    ProcessLimits limits;
     ProcessResult result;
     Records records;
     Text stack; // addresses, if a signal ended it

@@ -46,8 +46,8 @@ static const Reference *reference_for(const Intake *intake, const Exercise *exer
     if (reference->known) return reference;
     Text solution = {0};
     Error ignored;
-    file_read_text(exercise->starter_path, COURSE_FILE_LIMIT, &reference->starter, &ignored);
-    file_read_text(exercise->solution_path, COURSE_FILE_LIMIT, &solution, &ignored);
+    file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &reference->starter, &ignored);
+    file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, &solution, &ignored);
     original_learn(&reference->solution, &reference->starter, &solution);
     reference->known = true;
     text_free(&solution);

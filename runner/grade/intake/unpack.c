@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/utf8.h"
-#include "runner/check/check.h"
+#include "runner/build/submission.h"
 #include "runner/data/fields.h"
 #include "runner/grade/intake/names.h"
 
@@ -52,7 +52,7 @@ static void take_text(const Walk *walk, const char *path, Text *bytes) {
     Error error;
     if (bytes->length > CHECK_SOURCE_LIMIT)
         error_format(&error, "it is larger than the limit of %d MiB. Ask for a shorter file", CHECK_SOURCE_LIMIT >> 20);
-    bool usable = bytes->length <= CHECK_SOURCE_LIMIT && file_decode_text(bytes, &error);
+    bool usable = bytes->length <= CHECK_SOURCE_LIMIT && file_decode_source(bytes, &error);
     const char *problem = usable ? NULL : error.message;
     if (usable && is_newer_bundle(path, bytes)) problem = "a newer warpbook made it; update warpbook to read all of it";
     add_item(walk, path, usable ? store_add_source(walk->grades, bytes) : 0, problem);

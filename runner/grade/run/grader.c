@@ -86,7 +86,7 @@ void grader_close(Grader *grader) {
 static void add_own_headers(Key *key, const char *path, Strings *seen) {
     Text source = {0};
     Error ignored;
-    file_read_text(path, COURSE_FILE_LIMIT, &source, &ignored);
+    file_read_source(path, COURSE_FILE_LIMIT, &source, &ignored);
     char *folder = path_folder(path);
     Strings lines = {0};
     strings_split(&lines, text_string(&source), "\n");

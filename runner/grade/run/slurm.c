@@ -78,13 +78,10 @@ static char *ask_slurm(const Strings *arguments, const char *folder, Error *erro
     ProcessResult result;
     process_run(&spec, &result);
     char *answer = process_succeeded(&result) ? string_trim(text_string(&result.output), result.output.length) : NULL;
-    Text ending = {0};
-    process_describe(&result, &spec.limits, &ending);
     char *complaint = string_trim(text_string(&result.errors), result.errors.length);
     if (!answer)
-        error_format(error, "%s %s%s%s", arguments->items[0], ending.data, complaint[0] ? ": " : "", complaint);
+        error_format(error, "%s %s%s%s", arguments->items[0], result.ending.data, complaint[0] ? ": " : "", complaint);
     free(complaint);
-    text_free(&ending);
     process_result_free(&result);
     return answer;
 }

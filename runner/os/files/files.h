@@ -14,6 +14,10 @@ bool file_read(const char *path, size_t limit, Text *text, Error *error);
 bool file_read_text(const char *path, size_t limit, Text *text, Error *error);
 // Does that conversion in place. Fails on bytes that are not text.
 bool file_decode_text(Text *text, Error *error);
+// The same two for code, whose UTF-8 stays as it is whatever else the file holds. Only a byte that is in no UTF-8
+// character is taken as Windows-1252: nvcc ignores such a byte in a comment, and refuses it in a string.
+bool file_read_source(const char *path, size_t limit, Text *text, Error *error);
+bool file_decode_source(Text *text, Error *error);
 // In place, from an encoding as iconv names it; "UTF-16" goes by the byte order mark. A failure changes nothing.
 bool text_convert_to_utf8(Text *text, const char *encoding);
 // Replaces the file in one step and flushes it to disk, so that a crash leaves the old content or the new.

@@ -1,5 +1,6 @@
 // Turns a file that a person saved, in whatever encoding, into UTF-8.
 #include <iconv.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -46,11 +47,42 @@ bool file_decode_text(Text *text, Error *error) {
     return true;
 }
 
-bool file_read_text(const char *path, size_t limit, Text *text, Error *error) {
+static void convert_stray_bytes(Text *text) {
+    Text converted = {0}, characters[UCHAR_MAX + 1] = {0};
+    for (size_t i = 0; i < text->length;) {
+        size_t size = utf8_character_size(text->data + i, text->length - i);
+        Text *character = &characters[(unsigned char)text->data[i]];
+        if (!size && !character->length) {
+            text_add_char(character, text->data[i]);
+            text_convert_to_utf8(character, encoding_of(character));
+        }
+        text_add_bytes(&converted, size ? text->data + i : character->data, size ? size : character->length);
+        i += size ? size : 1;
+    }
+    for (size_t i = 0; i < COUNT_OF(characters); i++) text_free(&characters[i]);
+    text_free(text);
+    *text = converted;
+}
+
+bool file_decode_source(Text *text, Error *error) {
+    bool is_wide = strlen(text_string(text)) < text->length;
+    if (!is_wide && !utf8_is_valid(text_string(text), text->length)) convert_stray_bytes(text);
+    return file_decode_text(text, error);
+}
+
+static bool read_decoded(const char *path, size_t limit, bool (*decode)(Text *, Error *), Text *text, Error *error) {
     Text content = {0};
     bool done = file_read(path, limit, &content, error) &&
-                (file_decode_text(&content, error) || error_set(error, "cannot read %s: %s", path, error->message));
+                (decode(&content, error) || error_set(error, "cannot read %s: %s", path, error->message));
     if (done) text_add_bytes(text, content.data, content.length);
     text_free(&content);
     return done;
+}
+
+bool file_read_text(const char *path, size_t limit, Text *text, Error *error) {
+    return read_decoded(path, limit, file_decode_text, text, error);
+}
+
+bool file_read_source(const char *path, size_t limit, Text *text, Error *error) {
+    return read_decoded(path, limit, file_decode_source, text, error);
 }

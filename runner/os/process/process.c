@@ -19,6 +19,7 @@ struct Process {
     int captured[2];
     ProcessResult *shared; // NULL when it could not start
     Error failure;
+    ProcessLimits limits;
 };
 
 double clock_seconds(void) {
@@ -55,6 +56,7 @@ static pid_t fork_supervisor(Process *process, const ProcessSpec *spec, int inpu
 static Process *start(const ProcessSpec *spec, int input, int feed) {
     Process *process = xmalloc(sizeof *process);
     *process = (Process){.supervisor = -1,
+                         .limits = spec->limits,
                          .captured = {memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)}};
     void *shared = mmap(NULL, sizeof(ProcessResult), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2] = {-1, -1};
@@ -93,10 +95,50 @@ size_t process_wait_any(Process *const *processes, size_t count, double seconds)
     return index;
 }
 
+static void describe_limit(ProcessLimit limit, const ProcessLimits *limits, Text *text) {
+    switch (limit) {
+    case LIMIT_WALL: text_addf(text, "was still running after %g s", limits->wall_seconds); break;
+    case LIMIT_CPU: text_addf(text, "was still running after %g s of processor time", limits->cpu_seconds); break;
+    case LIMIT_IDLE: text_addf(text, "was still waiting after %g s", limits->idle_seconds); break;
+    case LIMIT_MEMORY: text_addf(text, "used more than %zu MiB of memory", limits->memory_bytes >> 20); break;
+    case LIMIT_OUTPUT: text_addf(text, "printed more than %zu MiB", limits->output_bytes >> 20); break;
+    case LIMIT_FILE: text_addf(text, "wrote more than %zu MiB to one file", limits->file_bytes >> 20); break;
+    case LIMIT_DISK: text_addf(text, "wrote more than %zu MiB to disk", limits->disk_bytes >> 20); break;
+    case LIMIT_THREADS: text_addf(text, "started more than %zu threads", limits->threads); break;
+    case LIMIT_PROCESSES: text_addf(text, "started more than %zu processes", limits->processes); break;
+    }
+}
+
+const char *signal_name(int number) {
+    static const char *const names[] = {
+        [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",   [SIGILL] = "SIGILL",
+        [SIGABRT] = "SIGABRT", [SIGTRAP] = "SIGTRAP", [SIGKILL] = "SIGKILL", [SIGTERM] = "SIGTERM",
+        [SIGPIPE] = "SIGPIPE", [SIGSYS] = "SIGSYS"};
+    return (size_t)number < COUNT_OF(names) ? names[number] : NULL;
+}
+
+static void describe_signal(int number, Text *text) {
+    if (signal_name(number))
+        text_addf(text, "was ended by %s (%s)", signal_name(number), strsignal(number));
+    else
+        text_addf(text, "was ended by signal %d (%s)", number, strsignal(number));
+}
+
+static void describe_ending(const ProcessResult *result, const ProcessLimits *limits, Text *text) {
+    switch (result->end) {
+    case PROCESS_EXITED: text_addf(text, "exited with status %d", result->status); break;
+    case PROCESS_SIGNALLED: describe_signal(result->status, text); break;
+    case PROCESS_TIMED_OUT:
+    case PROCESS_LIMITED: describe_limit(result->limit, limits, text); break;
+    case PROCESS_FAILED: text_addf(text, "did not run: %s", result->error.message); break;
+    }
+}
+
 void process_finish(Process *process, ProcessResult *result) {
     if (process->supervisor > 0) TEMP_FAILURE_RETRY(waitpid(process->supervisor, NULL, 0));
     *result = process->shared ? *process->shared : (ProcessResult){.end = PROCESS_FAILED};
     if (result->end == PROCESS_FAILED && !result->error.message[0]) result->error = process->failure;
+    describe_ending(result, &process->limits, &result->ending);
     descriptor_read(process->captured[0], SIZE_MAX, &result->output);
     descriptor_read(process->captured[1], SIZE_MAX, &result->errors);
     close_if_open(process->captured[0]);
@@ -160,46 +202,8 @@ bool process_succeeded(const ProcessResult *result) {
     return result->end == PROCESS_EXITED && result->status == 0;
 }
 
-static void describe_limit(ProcessLimit limit, const ProcessLimits *limits, Text *text) {
-    switch (limit) {
-    case LIMIT_WALL: text_addf(text, "was still running after %g s", limits->wall_seconds); break;
-    case LIMIT_CPU: text_addf(text, "was still running after %g s of processor time", limits->cpu_seconds); break;
-    case LIMIT_IDLE: text_addf(text, "was still waiting after %g s", limits->idle_seconds); break;
-    case LIMIT_MEMORY: text_addf(text, "used more than %zu MiB of memory", limits->memory_bytes >> 20); break;
-    case LIMIT_OUTPUT: text_addf(text, "printed more than %zu MiB", limits->output_bytes >> 20); break;
-    case LIMIT_FILE: text_addf(text, "wrote more than %zu MiB to one file", limits->file_bytes >> 20); break;
-    case LIMIT_DISK: text_addf(text, "wrote more than %zu MiB to disk", limits->disk_bytes >> 20); break;
-    case LIMIT_THREADS: text_addf(text, "started more than %zu threads", limits->threads); break;
-    case LIMIT_PROCESSES: text_addf(text, "started more than %zu processes", limits->processes); break;
-    }
-}
-
-const char *signal_name(int number) {
-    static const char *const names[] = {
-        [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",   [SIGILL] = "SIGILL",
-        [SIGABRT] = "SIGABRT", [SIGTRAP] = "SIGTRAP", [SIGKILL] = "SIGKILL", [SIGTERM] = "SIGTERM",
-        [SIGPIPE] = "SIGPIPE", [SIGSYS] = "SIGSYS"};
-    return (size_t)number < COUNT_OF(names) ? names[number] : NULL;
-}
-
-static void describe_signal(int number, Text *text) {
-    if (signal_name(number))
-        text_addf(text, "was ended by %s (%s)", signal_name(number), strsignal(number));
-    else
-        text_addf(text, "was ended by signal %d (%s)", number, strsignal(number));
-}
-
-void process_describe(const ProcessResult *result, const ProcessLimits *limits, Text *text) {
-    switch (result->end) {
-    case PROCESS_EXITED: text_addf(text, "exited with status %d", result->status); break;
-    case PROCESS_SIGNALLED: describe_signal(result->status, text); break;
-    case PROCESS_TIMED_OUT:
-    case PROCESS_LIMITED: describe_limit(result->limit, limits, text); break;
-    case PROCESS_FAILED: text_addf(text, "did not run: %s", result->error.message); break;
-    }
-}
-
 void process_result_free(ProcessResult *result) {
     text_free(&result->output);
     text_free(&result->errors);
+    text_free(&result->ending);
 }

@@ -70,6 +70,7 @@ typedef struct {
     Error error;
     int echo_errno; // why its stdout could not be passed on, unless the reader had simply gone
     Text output, errors;
+    Text ending; // such as "exited with status 2" or "used more than 512 MiB of memory"
 } ProcessResult;
 
 typedef struct Process Process;
@@ -85,8 +86,6 @@ void process_stop(Process *process);
 void process_run(const ProcessSpec *spec, ProcessResult *result);
 
 bool process_succeeded(const ProcessResult *result);
-// Adds how it ended, such as "exited with status 2" or "used more than 512 MiB of memory".
-void process_describe(const ProcessResult *result, const ProcessLimits *limits, Text *text);
 void process_result_free(ProcessResult *result);
 // Such as "SIGSEGV", or NULL for one that seldom ends a program.
 const char *signal_name(int number);
