@@ -45,8 +45,6 @@ struct AluOp {
     PtxType named_type; // the mnemonic's first
     uint8_t result_count, source_count;
     PtxType result_types[ALU_MAX_RESULTS], source_types[ALU_MAX_SOURCES];
-    AluFlow flow;
-    uint8_t moved_sources;
 };
 
 // NULL when the mnemonic is not the ALU's. Besides PTX's own, these serve mov's vector forms:

@@ -11,7 +11,6 @@ const InstructionForm *alu_find_form(const PtxMnemonic *mnemonic) {
 
 AluOp alu_operation(const InstructionForm *form, const PtxMnemonic *mnemonic, bool with_optional_result) {
     AluOp op = {.run = alu_run_lanes, .form = form, .named_type = mnemonic->types[0]};
-    op.flow = form->flow, op.moved_sources = form->moved_sources;
     for (unsigned i = 0; i < mnemonic->modifier_count; i++) op.modifiers |= modifier_named(mnemonic->modifiers[i]);
     const char *at = form->operands;
     FormOperand operand;

@@ -5,6 +5,10 @@
 
 #define EMIT(machine, event, ...) NOTIFY(&(machine)->listeners.event, __VA_ARGS__)
 
+// Each opcode's handler. The lanes that it leaves active go on to the next instruction.
+#define INSTRUCTION(opcode, name, operands, pipe, handler, ...) void handler(const Step *step);
+#include "simulator/program/instructions.def"
+
 // run.c
 uint32_t machine_random(Machine *machine, uint32_t bound);
 void machine_halt(Machine *machine, HaltKind kind, const Step *step, const char *feature);
@@ -39,14 +43,10 @@ void warp_suspend(Warp *warp, LaneMask *set);
 void warp_resume(Warp *warp, LaneMask *set, LaneMask lanes);
 // Picks the lanes that run next. False when there are none, or when all that could run have yielded.
 bool warp_regroup(Warp *warp);
-void warp_call(const Step *step);
-void warp_return(Warp *warp);
-void warp_exit(Warp *warp);
 
 // wait.c
 // Notes that the active lanes go round a loop again; true when they should let others run.
 bool wait_note_pass(Warp *warp, int32_t loop);
-void wait_sleep(const Step *step);
 void wait_wake(Warp *warp);
 // After a round without progress: moves the clock if that can help, and returns false when nothing can.
 bool wait_while_idle(Machine *machine, bool host_is_polling);
@@ -55,18 +55,14 @@ bool wait_while_idle(Machine *machine, bool host_is_polling);
 void memory_free(Memory *memory);
 
 // access.c
-void access_run(const Step *step);
 void access_fail(const BadAccess *access, CudaError fault);
 // Reads one thread's memory with no event; false when the bytes are not all there.
 bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size);
 // An ordinary store by one thread.
 void access_poke(const Step *step, uint64_t address, uint64_t value, unsigned size);
 
-// barrier.c, exchange.c, special.c
-void barrier_arrive(const Step *step);
+// barrier.c, exchange.c
 void barriers_retry(Block *block);
-void exchange_arrive(const Step *step);
 void exchanges_retry(Warp *warp);
 // When no lane of the warp can run: completes an exchange whose mask can never be met.
 void exchanges_force(Warp *warp);
-void special_read(const Step *step);

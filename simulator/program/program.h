@@ -13,8 +13,6 @@ typedef int32_t Slot;
 
 typedef enum __attribute__((packed)) {
 #define INSTRUCTION(opcode, ...) OP_##opcode,
-#define SPELLING(...)
-#define REWRITE(...)
 #include "simulator/program/instructions.def"
 } Opcode;
 
@@ -173,8 +171,16 @@ typedef struct {
 } Instruction;
 
 // These reach every operand, so they are for instructions with fragments.
-Register instruction_result(const Instruction *instruction, unsigned index);
-Register instruction_source(const Instruction *instruction, unsigned index);
+static inline Register instruction_result(const Instruction *instruction, unsigned index) {
+    return index < INLINE_RESULTS ? (Register){instruction->results[index], instruction->result_widths[index]}
+                                  : instruction->more_results[index - INLINE_RESULTS];
+}
+
+static inline Register instruction_source(const Instruction *instruction, unsigned index) {
+    return index < INLINE_SOURCES ? (Register){instruction->sources[index], instruction->source_widths[index]}
+                                  : instruction->more_sources[index - INLINE_SOURCES];
+}
+
 // Its row in the table: the ALU's own, or else its opcode's.
 const InstructionForm *instruction_form(const Instruction *instruction);
 // Whether its opcode has all of these traits.

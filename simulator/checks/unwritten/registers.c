@@ -68,10 +68,11 @@ void registers_forget(const UnwrittenCheck *check, Warp *warp) {
 }
 
 // Reports the lanes in which this source is undefined, and then takes it as defined so that one cause is one finding.
-static void require_defined(UnwrittenCheck *check, const Step *step, Slot slot, Width width, Use use) {
+static void require_defined(UnwrittenCheck *check, const Step *step, Register source, Use use) {
+    Slot slot = source.slot;
     LaneMask lanes = registers_undefined_lanes(check, step->warp, slot) & step->lanes;
     if (!lanes) return;
-    origin_report(check, registers_get(check, step->warp, slot, width, lanes_first(lanes)).taint, use,
+    origin_report(check, registers_get(check, step->warp, slot, source.width, lanes_first(lanes)).taint, use,
                   &(Step){step->warp, step->instruction, lanes});
     define(check, step->warp, slot, lanes);
 }
@@ -104,17 +105,18 @@ static Undefined flow(const UnwrittenCheck *check, const Step *step, unsigned la
         values[i] = warp_read(step->warp, step->instruction, i, lane) & bits_of(op->source_types[i]);
         if (states[i].bits) result.taint = states[i].taint | (result.taint & TAINT_COMPUTED);
         result.bits |= states[i].bits;
-        is_steered_blindly |= states[i].bits && !(op->moved_sources >> i & 1);
+        is_steered_blindly |= states[i].bits && !(op->form->moved_sources >> i & 1);
         has_zero |= !states[i].bits && !values[i];
     }
-    *is_moved = op->flow == FLOW_MOVE && !is_steered_blindly;
-    if (op->flow == FLOW_OR) {
+    *is_moved = op->form->flow == FLOW_MOVE && !is_steered_blindly;
+    if (op->form->flow == FLOW_OR) {
         values[0] = ~values[0];
         values[1] = ~values[1];
     }
-    if (op->flow == FLOW_AND || op->flow == FLOW_OR) return (Undefined){through_and(values, states), result.taint};
+    if (op->form->flow == FLOW_AND || op->form->flow == FLOW_OR)
+        return (Undefined){through_and(values, states), result.taint};
     if (*is_moved || !result.bits) return result;
-    if (op->flow != FLOW_BITWISE) result.bits = op->flow == FLOW_MULTIPLY && has_zero ? 0 : UINT64_MAX;
+    if (op->form->flow != FLOW_BITWISE) result.bits = op->form->flow == FLOW_MULTIPLY && has_zero ? 0 : UINT64_MAX;
     result.taint |= TAINT_COMPUTED;
     return result;
 }
@@ -131,8 +133,8 @@ static void propagate(UnwrittenCheck *check, const Step *step, LaneMask lanes) {
         operands.lanes |= (LaneMask)is_moved << lane;
         for (unsigned i = 0; is_moved && i < op->source_count; i++)
             lane_set(sources[i], instruction->source_widths[i], lane,
-                     op->moved_sources >> i & 1 ? source_state(check, step, i, lane).bits
-                                                : warp_read(step->warp, instruction, i, lane));
+                     op->form->moved_sources >> i & 1 ? source_state(check, step, i, lane).bits
+                                                      : warp_read(step->warp, instruction, i, lane));
     }
     for (unsigned i = 0; i < ALU_MAX_SOURCES; i++) operands.sources[i] = sources[i];
     if (operands.lanes) op->run(op, &operands);
@@ -145,31 +147,40 @@ static void propagate(UnwrittenCheck *check, const Step *step, LaneMask lanes) {
     }
 }
 
+// An undefined value may be moved and stored, but must not steer, be an address or take part in an atomic.
+static void check_uses(UnwrittenCheck *check, const Step *step) {
+    const Instruction *instruction = step->instruction;
+    const InstructionForm *form = instruction_form(instruction);
+    if (instruction->guard != NO_SLOT)
+        require_defined(check, step, (Register){instruction->guard, WIDTH_PREDICATE}, USE_BRANCH);
+    if (form->traits & HAS_ADDRESS) {
+        LaneMask lanes = registers_undefined_lanes(check, step->warp, instruction->sources[0]) & step->lanes;
+        check->findings->undefined_addresses = (Step){step->warp, instruction, lanes};
+        require_defined(check, step, instruction_source(instruction, 0), USE_ADDRESS);
+    }
+    for (unsigned i = 0; i < instruction->source_count; i++) {
+        if (i < INLINE_SOURCES && form->steering_sources >> i & 1)
+            require_defined(check, step, instruction_source(instruction, i), USE_BRANCH);
+        else if ((form->traits & UPDATES) == UPDATES)
+            require_defined(check, step, instruction_source(instruction, i), USE_ATOMIC);
+    }
+}
+
 void registers_step(void *observer, const Step *step) {
     UnwrittenCheck *check = observer;
     const Instruction *instruction = step->instruction;
-    Opcode opcode = instruction->opcode;
     LaneMask undefined = 0;
-    if (opcode == OP_EXCHANGE) return;
-    if (opcode == OP_ALU) {
+    if (instruction->opcode == OP_EXCHANGE) return;
+    if (instruction->opcode == OP_ALU) {
         for (unsigned i = 0; i < instruction->source_count; i++)
             undefined |= registers_undefined_lanes(check, step->warp, instruction->sources[i]);
         undefined &= step->lanes;
         if (undefined) propagate(check, step, undefined);
-    } else if (opcode == OP_BRANCH && instruction->guard != NO_SLOT) {
-        require_defined(check, step, instruction->guard, WIDTH_PREDICATE, USE_BRANCH);
-    } else if (opcode == OP_BARRIER && instruction->source_count > 2) {
-        require_defined(check, step, instruction->sources[2], WIDTH_PREDICATE, USE_BRANCH);
-    } else if (opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_ATOMIC || opcode == OP_CALL) {
-        check->findings->undefined_addresses =
-            (Step){step->warp, instruction,
-                   registers_undefined_lanes(check, step->warp, instruction->sources[0]) & step->lanes};
-        require_defined(check, step, instruction->sources[0], WIDTH_64, USE_ADDRESS);
-        for (unsigned i = 1; opcode == OP_ATOMIC && i < instruction->source_count; i++)
-            require_defined(check, step, instruction->sources[i], instruction->source_widths[i], USE_ATOMIC);
+    } else {
+        check_uses(check, step);
     }
     for (unsigned i = 0; i < instruction->result_count; i++)
-        define(check, step->warp, instruction->results[i], step->lanes & ~undefined);
+        define(check, step->warp, instruction_result(instruction, i).slot, step->lanes & ~undefined);
 }
 
 static Undefined offered(const UnwrittenCheck *check, const Exchange *exchange, unsigned lane) {

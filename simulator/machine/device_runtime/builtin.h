@@ -13,7 +13,6 @@ typedef struct ThreadCall {
 
 // NULL for a name that we do not supply.
 const Builtin *builtin_named(const char *name);
-void builtin_run(const Step *step);
 
 // Ends with an empty entry.
 extern const Builtin DEVICE_RUNTIME[];

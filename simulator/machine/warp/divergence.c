@@ -103,7 +103,8 @@ void warp_call(const Step *step) {
     warp->machine->progressed |= warp_waiting_loop(warp) == NO_LOOP;
 }
 
-void warp_return(Warp *warp) {
+void warp_return(const Step *step) {
+    Warp *warp = step->warp;
     EACH_LANE(lane, warp->active) {
         CallRecord call = warp->calls[lane].items[--warp->calls[lane].count];
         warp->lane_pc[lane] = call.return_pc;
@@ -113,7 +114,8 @@ void warp_return(Warp *warp) {
     warp->active = 0;
 }
 
-void warp_exit(Warp *warp) {
+void warp_exit(const Step *step) {
+    Warp *warp = step->warp;
     if (warp_program(warp)->callees.count)
         EACH_LANE(lane, warp->active) warp->calls[lane].count = warp->frame_base[lane] = 0;
     warp->live &= ~warp->active;

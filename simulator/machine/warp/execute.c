@@ -1,7 +1,6 @@
-// The interpreter's loop.
+// The interpreter's loop, and the handlers that are too small for a file of their own.
 #include <stdalign.h>
 
-#include "simulator/machine/device_runtime/builtin.h"
 #include "simulator/machine/internal.h"
 #include "simulator/program/address.h"
 
@@ -20,7 +19,9 @@ VECTORISED static void blend(void *restrict to, const void *restrict from, Width
     }
 }
 
-static inline void run_alu(Warp *warp, const Instruction *instruction) {
+__attribute__((always_inline)) inline void execute_alu(const Step *step) {
+    Warp *warp = step->warp;
+    const Instruction *instruction = step->instruction;
     AluOperands operands;
     operands.lanes = warp->active;
     // Unused operands are slot 0, which is harmless to point at and cheaper than counting.
@@ -37,7 +38,9 @@ static inline void run_alu(Warp *warp, const Instruction *instruction) {
         blend(warp->registers + instruction->results[i], results[i], instruction->result_widths[i], warp->active);
 }
 
-static inline void run_branch(Warp *warp, const Instruction *instruction) {
+__attribute__((always_inline)) inline void execute_branch(const Step *step) {
+    Warp *warp = step->warp;
+    const Instruction *instruction = step->instruction;
     LaneMask taken = warp->active;
     if (instruction->guard != NO_SLOT) {
         LaneMask guard = *(const LaneMask *)(warp->registers + instruction->guard);
@@ -59,7 +62,7 @@ static inline void run_branch(Warp *warp, const Instruction *instruction) {
     }
 }
 
-static void read_frame(const Step *step) {
+void execute_frame(const Step *step) {
     const Instruction *instruction = step->instruction;
     EACH_LANE(lane, step->lanes) {
         uint32_t start = step->warp->frame_base[lane] + instruction->frame.offset;
@@ -72,32 +75,26 @@ static void read_frame(const Step *step) {
     }
 }
 
-// Lanes that stay active go on to the next instruction.
-static void run_other(const Step *step) {
-    switch (step->instruction->opcode) {
-    case OP_LOAD:
-    case OP_STORE:
-    case OP_ATOMIC: access_run(step); break;
-    case OP_SPECIAL: special_read(step); break;
-    case OP_FRAME: read_frame(step); break;
-    case OP_FENCE: EMIT(step->warp->machine, fence, step); break;
-    case OP_BARRIER: barrier_arrive(step); break;
-    case OP_EXCHANGE: exchange_arrive(step); break;
-    case OP_SLEEP: wait_sleep(step); break;
-    case OP_CALL: warp_call(step); break;
-    case OP_RETURN: warp_return(step->warp); break;
-    case OP_BUILTIN: builtin_run(step); break;
-    case OP_EXIT: warp_exit(step->warp); break;
-    case OP_TRAP:
-        EMIT(step->warp->machine, assertion, &(Assertion){*step, NULL});
-        machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
-        break;
-    default:
-        machine_halt(step->warp->machine, HALT_UNSUPPORTED, step, step->instruction->unsupported);
-        machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
-    }
+void execute_fence(const Step *step) {
+    EMIT(step->warp->machine, fence, step);
 }
 
+void execute_trap(const Step *step) {
+    EMIT(step->warp->machine, assertion, &(Assertion){*step, NULL});
+    machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
+}
+
+void execute_unsupported(const Step *step) {
+    machine_halt(step->warp->machine, HALT_UNSUPPORTED, step, step->instruction->unsupported);
+    machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
+}
+
+static void (*const HANDLERS[])(const Step *step) = {
+#define INSTRUCTION(opcode, name, operands, pipe, handler, ...) handler,
+#include "simulator/program/instructions.def"
+};
+
+// The two commonest handlers are called by name, so that they are inlined. A branch sets `pc` itself.
 void warp_take_turn(Warp *warp, uint32_t steps) {
     const Instruction *code = warp_program(warp)->code.items;
     Machine *machine = warp->machine;
@@ -107,13 +104,13 @@ void warp_take_turn(Warp *warp, uint32_t steps) {
         machine->steps++;
         if (warp->step_watchers) EMIT(machine, step, &(Step){warp, instruction, warp->active});
         if (instruction->opcode == OP_BRANCH) {
-            run_branch(warp, instruction);
+            execute_branch(&(Step){warp, instruction, warp->active});
             continue;
         }
         if (instruction->opcode == OP_ALU)
-            run_alu(warp, instruction);
+            execute_alu(&(Step){warp, instruction, warp->active});
         else
-            run_other(&(Step){warp, instruction, warp->active});
+            HANDLERS[instruction->opcode](&(Step){warp, instruction, warp->active});
         warp->pc++;
     }
 }

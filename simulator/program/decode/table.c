@@ -11,8 +11,6 @@ static const InstructionForm FORMS[] = {
 static const InstructionForm OPCODES[] = {
 #define INSTRUCTION(code, spelling, shape, issue_pipe, handler, ...) \
     {.name = spelling, .pipe = issue_pipe, __VA_ARGS__},
-#define SPELLING(...)
-#define REWRITE(...)
 #include "simulator/program/instructions.def"
 };
 
@@ -31,14 +29,4 @@ bool instruction_has(const Instruction *instruction, Trait traits) {
 Pipe instruction_pipe(const Instruction *instruction) {
     Pipe pipe = instruction_form(instruction)->pipe;
     return pipe == PIPE_FLOAT && instruction->source_widths[0] == WIDTH_64 ? PIPE_DOUBLE : pipe;
-}
-
-Register instruction_result(const Instruction *instruction, unsigned index) {
-    return index < INLINE_RESULTS ? (Register){instruction->results[index], instruction->result_widths[index]}
-                                  : instruction->more_results[index - INLINE_RESULTS];
-}
-
-Register instruction_source(const Instruction *instruction, unsigned index) {
-    return index < INLINE_SOURCES ? (Register){instruction->sources[index], instruction->source_widths[index]}
-                                  : instruction->more_sources[index - INLINE_SOURCES];
 }

@@ -8,7 +8,9 @@
 
 enum { DEVICE_BYTES = 1 << 16 };
 
-static void require_place(const Program *program, Slot slot, Width width) {
+static void require_slot(const Program *program, Register operand) {
+    Slot slot = operand.slot;
+    Width width = operand.width;
     size_t bytes = width == WIDTH_PREDICATE ? sizeof(LaneMask) : (size_t)WARP_SIZE * (width == WIDTH_64 ? 8 : 4);
     if (slot >= 0)
         REQUIRE((size_t)slot + bytes <= program->register_bytes);
@@ -17,13 +19,12 @@ static void require_place(const Program *program, Slot slot, Width width) {
 }
 
 static void require_runnable(const Program *program, const Instruction *instruction) {
-    for (unsigned i = 0; i < instruction->source_count; i++)
-        require_place(program, instruction->sources[i], instruction->source_widths[i]);
+    for (unsigned i = 0; i < instruction->source_count; i++) require_slot(program, instruction_source(instruction, i));
     for (unsigned i = 0; i < instruction->result_count; i++) {
-        REQUIRE(instruction->results[i] >= 0);
-        require_place(program, instruction->results[i], instruction->result_widths[i]);
+        REQUIRE(instruction_result(instruction, i).slot >= 0);
+        require_slot(program, instruction_result(instruction, i));
     }
-    if (instruction->guard != NO_SLOT) require_place(program, instruction->guard, WIDTH_PREDICATE);
+    if (instruction->guard != NO_SLOT) require_slot(program, (Register){instruction->guard, WIDTH_PREDICATE});
     switch (instruction->opcode) {
     case OP_ALU: REQUIRE(instruction->alu.run && instruction->source_count == instruction->alu.source_count); break;
     case OP_FRAME: REQUIRE(instruction->frame.index < program->frames.count); break;
@@ -44,13 +45,13 @@ static void require_whole(const Program *program) {
     REQUIRE(program->code.count);
     VEC_EACH(instruction, &program->code) require_runnable(program, instruction);
     const Instruction *last = &VEC_LAST(&program->code);
-    REQUIRE(last->opcode == OP_BRANCH ? last->guard == NO_SLOT : last->opcode == OP_RETURN || last->opcode >= OP_EXIT);
+    REQUIRE(last->opcode == OP_BRANCH ? last->guard == NO_SLOT : instruction_has(last, ENDS_PATH));
     VEC_EACH(callee, &program->callees) REQUIRE(callee->entry < program->code.count);
     VEC_EACH(array, &program->shared) REQUIRE(array->offset <= program->static_shared);
     VEC_EACH(loop, &program->loops) {
-        VEC_EACH(state, &loop->state) require_place(program, state->slot, state->width);
-        VEC_EACH(bound, &loop->counter.bounds) require_place(program, bound->slot, bound->width);
-        VEC_EACH(other, &loop->counter.others) require_place(program, other->slot, other->width);
+        VEC_EACH(state, &loop->state) require_slot(program, *state);
+        VEC_EACH(bound, &loop->counter.bounds) require_slot(program, *bound);
+        VEC_EACH(other, &loop->counter.others) require_slot(program, *other);
     }
 }
 
