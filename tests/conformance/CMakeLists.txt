@@ -9,14 +9,40 @@ target_link_libraries(conformance-alu PRIVATE conformance_recording simulator_co
 add_test(NAME conformance.alu COMMAND sh -c "gzip -dc recordings/instructions.txt.gz | \"$0\"" $<TARGET_FILE:conformance-alu>
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_unit_test(conformance simulator_core instruction_table.c)
+# Makes another libwarpbook-sim.so, in a folder of this name.
+function(add_simulator_variant name core)
+  add_library(warpbook-sim-${name} SHARED ${ARGN})
+  target_link_libraries(warpbook-sim-${name} PRIVATE ${core} PkgConfig::libdw Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(warpbook-sim-${name} PROPERTIES
+      OUTPUT_NAME warpbook-sim LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name} C_VISIBILITY_PRESET hidden)
+  target_compile_options(warpbook-sim-${name} PRIVATE $<TARGET_PROPERTY:warpbook-sim,COMPILE_OPTIONS>)
+endfunction()
+
+get_target_property(runtime_sources warpbook-sim SOURCES)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+
+add_simulator_variant(sanitized simulator_sanitized ${runtime_sources})
+# The linker takes this executable.c in place of the one in simulator_core.
+add_simulator_variant(untidied simulator_core
+    $<TARGET_OBJECTS:warpbook-sim> ${PROJECT_SOURCE_DIR}/simulator/program/executable.c)
+target_compile_definitions(warpbook-sim-untidied PRIVATE WARPBOOK_SKIP_TIDYING)
+
+function(add_conformance_test test program variant)
+  add_test(NAME ${test}
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/simulate.sh ${program} $<TARGET_FILE:conformance-compare>)
+  set_tests_properties(${test} PROPERTIES
+      SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "WARPBOOK=$<TARGET_FILE:warpbook>;VARIANT=${variant}")
+  if(variant OR program MATCHES "library|cooperation")
+    set_tests_properties(${test} PROPERTIES LABELS slow)
+  endif()
+endfunction()
 
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
 foreach(program IN LISTS programs)
   get_filename_component(name ${program} NAME_WE)
-  add_test(NAME conformance.${name}
-           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/simulate.sh ${name} $<TARGET_FILE:conformance-compare>)
-  set_tests_properties(conformance.${name} PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "WARPBOOK=$<TARGET_FILE:warpbook>")
+  add_conformance_test(conformance.${name} ${name} "")
+  add_conformance_test(conformance-sanitized.${name} ${name} sanitized)
+  add_conformance_test(conformance-untidied.${name} ${name} untidied)
 endforeach()
-set_tests_properties(conformance.library conformance.cooperation PROPERTIES LABELS slow)
+
+add_shell_test(${CMAKE_CURRENT_SOURCE_DIR}/untidied-findings.slow.sh)

@@ -3,6 +3,7 @@ get_target_property(core_sources simulator_core SOURCES)
 get_target_property(core_options simulator_core COMPILE_OPTIONS)
 add_library(simulator_sanitized STATIC ${core_sources} ${protocol_sources})
 target_compile_options(simulator_sanitized PRIVATE ${core_options} PUBLIC ${sanitizer_flags} -O0 -g1)
+set_target_properties(simulator_sanitized PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_options(simulator_sanitized PUBLIC ${sanitizer_flags})
 target_link_libraries(simulator_sanitized PUBLIC base PkgConfig::jansson m -l:libstdc++.so.6)
 
