@@ -14,29 +14,29 @@ static const ProcessLimits COMPILER_LIMITS = {.cpu_seconds = 120,
                                               .file_bytes = 512 << 20,
                                               .processes = 64};
 static const double CLAIM_RETRY_SECONDS = 0.05;
-// Past this, the process that has claimed a piece has probably been suspended.
+// Past this, the process that has claimed an artifact has probably been suspended.
 static const double CLAIM_PATIENCE_SECONDS = 30;
 
 typedef struct {
-    Piece *piece;
+    Artifact *artifact;
     Key request;
     int claim;
     bool staged;
     struct timespec staged_at;
     Recipe recipe;
     uint64_t started, done; // a bit for each step
-} Job;
+} Build;
 
 typedef struct {
-    Job *job;
+    Build *build;
     size_t step;
-} Slot;
+} RunningStep;
 
 typedef struct {
     const Builder *builder;
-    VEC(Job) jobs;
+    VEC(Build) builds;
     size_t slot_count, running;
-    Slot *slots;
+    RunningStep *slots;
     Process **processes; // one for each slot
     double last_progress;
     bool announced, abandoned;
@@ -47,231 +47,234 @@ void builder_close(Builder *builder) {
     cache_close(&builder->cache);
 }
 
-static void stop_steps(Schedule *schedule, const Job *job) {
+static void stop_steps(Schedule *schedule, const Build *build) {
     for (size_t i = 0; i < schedule->slot_count; i++) {
-        if (!schedule->processes[i] || schedule->slots[i].job != job) continue;
+        if (!schedule->processes[i] || schedule->slots[i].build != build) continue;
         process_stop(schedule->processes[i]);
         schedule->processes[i] = NULL;
         schedule->running--;
     }
 }
 
-static void note_outcome(Schedule *schedule, const Piece *piece) {
-    if (piece->untrusted && piece->name && piece->outcome != PIECE_BUILT) schedule->abandoned = true;
+static void note_outcome(Schedule *schedule, const Artifact *artifact) {
+    if (artifact->untrusted && artifact->name && artifact->outcome != ARTIFACT_BUILT) schedule->abandoned = true;
 }
 
-static void end_job(Schedule *schedule, Job *job, PieceOutcome outcome, bool lasting) {
-    stop_steps(schedule, job);
-    job->piece->outcome = outcome;
-    if (lasting) piece_store(job->piece, &job->request, &schedule->builder->cache, job->staged_at);
-    cache_unclaim(&job->claim);
-    note_outcome(schedule, job->piece);
+static void end_build(Schedule *schedule, Build *build, ArtifactOutcome outcome, bool lasting) {
+    stop_steps(schedule, build);
+    build->artifact->outcome = outcome;
+    if (lasting) artifact_store(build->artifact, &build->request, &schedule->builder->cache, build->staged_at);
+    cache_unclaim(&build->claim);
+    note_outcome(schedule, build->artifact);
 }
 
-static void break_job(Schedule *schedule, Job *job, PieceOutcome outcome, const char *phrase) {
-    text_truncate(&job->piece->log, 0);
-    text_add(&job->piece->log, phrase);
-    end_job(schedule, job, outcome, false);
+static void break_build(Schedule *schedule, Build *build, ArtifactOutcome outcome, const char *phrase) {
+    text_truncate(&build->artifact->log, 0);
+    text_add(&build->artifact->log, phrase);
+    end_build(schedule, build, outcome, false);
 }
 
-static void begin_recipe(Schedule *schedule, Job *job) {
-    job->started = job->done = 0;
-    text_truncate(&job->piece->log, 0);
+static void begin_recipe(Schedule *schedule, Build *build) {
+    build->started = build->done = 0;
+    text_truncate(&build->artifact->log, 0);
     Error error;
-    if (!recipe_prepare(&job->recipe, job->piece, &error)) break_job(schedule, job, PIECE_BROKEN, error.message);
+    if (!recipe_prepare(&build->recipe, build->artifact, &error))
+        break_build(schedule, build, ARTIFACT_BROKEN, error.message);
 }
 
 // From trimmed headers to whole ones, and from there to plain nvcc.
-static void fall_back(Schedule *schedule, Job *job) {
-    stop_steps(schedule, job);
-    if (job->recipe.trims)
-        job->recipe.trims = false;
+static void fall_back(Schedule *schedule, Build *build) {
+    stop_steps(schedule, build);
+    if (build->recipe.trims)
+        build->recipe.trims = false;
     else
-        recipe_plain(&job->recipe, job->piece, &schedule->builder->toolchain);
-    begin_recipe(schedule, job);
+        recipe_plain(&build->recipe, build->artifact, &schedule->builder->toolchain);
+    begin_recipe(schedule, build);
 }
 
-static void announce(Schedule *schedule, const Piece *piece) {
+static void announce(Schedule *schedule, const Artifact *artifact) {
     const BuildOptions *options = &schedule->builder->options;
     if (schedule->announced || !options->on_start) return;
     schedule->announced = true;
-    const char *detail = piece->kind == PIECE_LINK ? "linking"
-                         : piece->untrusted        ? "compiling"
-                                                   : "preparing the checks";
+    const char *detail = artifact->kind == ARTIFACT_LINK ? "linking"
+                         : artifact->untrusted           ? "compiling"
+                                                         : "preparing the checks";
     options->on_start(detail, options->context);
 }
 
-// A piece is claimed only when there is a slot for it, so processes that need the same ones share the work.
-static void try_to_stage(Schedule *schedule, Job *job) {
+// An artifact is claimed only when there is a slot for it, so processes that need the same ones share the work.
+static void try_to_stage(Schedule *schedule, Build *build) {
     const Builder *builder = schedule->builder;
-    announce(schedule, job->piece);
-    if (!cache_claim(&builder->cache, &job->request, &job->claim) &&
+    announce(schedule, build->artifact);
+    if (!cache_claim(&builder->cache, &build->request, &build->claim) &&
         clock_seconds() - schedule->last_progress < CLAIM_PATIENCE_SECONDS)
         return;
-    if (piece_load(job->piece, &job->request, &builder->cache)) {
+    if (artifact_load(build->artifact, &build->request, &builder->cache)) {
         schedule->last_progress = clock_seconds();
-        end_job(schedule, job, job->piece->outcome, false);
+        end_build(schedule, build, build->artifact->outcome, false);
         return;
     }
     Error error;
     struct stat status = {0};
-    job->staged = piece_stage(job->piece, &builder->cache, &error);
-    if (!job->staged) {
-        break_job(schedule, job, PIECE_BROKEN, error.message);
+    build->staged = artifact_stage(build->artifact, &builder->cache, &error);
+    if (!build->staged) {
+        break_build(schedule, build, ARTIFACT_BROKEN, error.message);
         return;
     }
-    stat(job->piece->folder.path, &status); // by the clock that stamps files
-    job->staged_at = status.st_ctim;
-    bool splits = job->piece->kind == PIECE_CUDA && !recipe_plain_forced();
-    (splits ? recipe_dry_run : recipe_plain)(&job->recipe, job->piece, &builder->toolchain);
-    begin_recipe(schedule, job);
+    stat(build->artifact->folder.path, &status); // by the clock that stamps files
+    build->staged_at = status.st_ctim;
+    bool splits = build->artifact->kind == ARTIFACT_CUDA && !recipe_plain_forced();
+    (splits ? recipe_dry_run : recipe_plain)(&build->recipe, build->artifact, &builder->toolchain);
+    begin_recipe(schedule, build);
 }
 
-static ProcessLimits limits_for(const Schedule *schedule, const Piece *piece) {
+static ProcessLimits limits_for(const Schedule *schedule, const Artifact *artifact) {
     double seconds = schedule->builder->options.time_limit;
     ProcessLimits limits = COMPILER_LIMITS;
-    if (piece->untrusted && seconds > 0) limits.cpu_seconds = limits.idle_seconds = seconds;
+    if (artifact->untrusted && seconds > 0) limits.cpu_seconds = limits.idle_seconds = seconds;
     return limits;
 }
 
-static void start_step(Schedule *schedule, Job *job, size_t step) {
-    const Piece *piece = job->piece;
+static void start_step(Schedule *schedule, Build *build, size_t step) {
+    const Artifact *artifact = build->artifact;
     Strings environment = {0};
-    strings_add_all(&environment, &job->recipe.environment);
+    strings_add_all(&environment, &build->recipe.environment);
     strings_split(&environment, "LC_ALL=C GCC_COLORS= TMPDIR=.", " ");
-    ProcessSpec spec = {.arguments = job->recipe.steps.items[step].arguments.items,
+    ProcessSpec spec = {.arguments = build->recipe.steps.items[step].arguments.items,
                         .environment = environment.items,
-                        .folder = piece->folder.path,
-                        .limits = limits_for(schedule, piece),
+                        .folder = artifact->folder.path,
+                        .limits = limits_for(schedule, artifact),
                         .merge_errors = true};
-    SandboxPolicy policy = {.compiler = true, .writable = piece->folder.path};
+    SandboxPolicy policy = {.compiler = true, .writable = artifact->folder.path};
     strings_add_all(&policy.readable, &schedule->builder->toolchain.folders);
     strings_add_all(&policy.readable, &schedule->builder->toolchain.wrappers);
-    VEC_EACH(link, &piece->links) strings_add(&policy.readable, link->target);
-    if (piece->untrusted) sandbox_apply(schedule->builder->options.sandbox, &policy, &spec);
+    VEC_EACH(link, &artifact->links) strings_add(&policy.readable, link->target);
+    if (artifact->untrusted) sandbox_apply(schedule->builder->options.sandbox, &policy, &spec);
 
     size_t slot = 0;
     while (schedule->processes[slot]) slot++;
-    schedule->slots[slot] = (Slot){job, step};
+    schedule->slots[slot] = (RunningStep){build, step};
     schedule->processes[slot] = process_start(&spec);
     schedule->running++;
-    job->started |= UINT64_C(1) << step;
+    build->started |= UINT64_C(1) << step;
     strings_free(&policy.readable);
     strings_free(&environment);
 }
 
-static bool has_room(const Schedule *schedule, const Job *job) {
-    return schedule->running < schedule->slot_count && !schedule->abandoned && job->piece->outcome == PIECE_PENDING;
+static bool has_room(const Schedule *schedule, const Build *build) {
+    return schedule->running < schedule->slot_count && !schedule->abandoned &&
+           build->artifact->outcome == ARTIFACT_PENDING;
 }
 
 // Returns whether there is still work to wait for.
 static bool start_what_is_ready(Schedule *schedule) {
     bool pending = false;
-    VEC_EACH(job, &schedule->jobs) {
-        if (!job->staged && has_room(schedule, job)) try_to_stage(schedule, job);
-        for (size_t step = 0; step < job->recipe.steps.count && has_room(schedule, job); step++) {
-            if (!(job->started >> step & 1) && !(job->recipe.steps.items[step].needs & ~job->done))
-                start_step(schedule, job, step);
+    VEC_EACH(build, &schedule->builds) {
+        if (!build->staged && has_room(schedule, build)) try_to_stage(schedule, build);
+        for (size_t step = 0; step < build->recipe.steps.count && has_room(schedule, build); step++) {
+            if (!(build->started >> step & 1) && !(build->recipe.steps.items[step].needs & ~build->done))
+                start_step(schedule, build, step);
         }
-        pending |= job->piece->outcome == PIECE_PENDING;
+        pending |= build->artifact->outcome == ARTIFACT_PENDING;
     }
     return pending && !schedule->abandoned;
 }
 
-static void handle_failure(Schedule *schedule, Job *job, size_t step, const ProcessResult *result) {
-    Piece *piece = job->piece;
+static void handle_failure(Schedule *schedule, Build *build, size_t step, const ProcessResult *result) {
+    Artifact *artifact = build->artifact;
     const char *output = text_string(&result->output);
     bool ended_itself = result->end == PROCESS_EXITED || result->end == PROCESS_SIGNALLED;
     LogCause cause = diagnostics_cause(output);
     // No error is believed until the compiler has seen the whole text.
-    bool read_trimmed = job->recipe.trims && job->recipe.steps.items[step].needs;
+    bool read_trimmed = build->recipe.trims && build->recipe.steps.items[step].needs;
     bool explained = !read_trimmed && (cause == CAUSE_SOURCE || cause == CAUSE_MISSING_FILE);
-    if (ended_itself && job->recipe.form != RECIPE_PLAIN && !explained) {
-        fall_back(schedule, job);
+    if (ended_itself && build->recipe.form != RECIPE_PLAIN && !explained) {
+        fall_back(schedule, build);
     } else if (result->end == PROCESS_EXITED) {
-        text_add(&piece->log, output);
+        text_add(&artifact->log, output);
         // A failure can be kept only if the preprocessor, which comes first, has listed all the headers.
-        bool inputs_known = piece->kind == PIECE_LINK || job->recipe.steps.items[step].needs;
+        bool inputs_known = artifact->kind == ARTIFACT_LINK || build->recipe.steps.items[step].needs;
         // This one depends only on the two compilers, and would otherwise be found again before every check.
         bool refuses_compiler = cause == CAUSE_HOST_COMPILER && strstr(output, "unsupported GNU version");
-        end_job(schedule, job, PIECE_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);
+        end_build(schedule, build, ARTIFACT_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);
     } else {
         char *phrase = xasprintf("the compiler %s", result->ending.data);
-        PieceOutcome outcome = result->end == PROCESS_LIMITED ? PIECE_LIMITED : PIECE_BROKEN;
-        break_job(schedule, job, result->end == PROCESS_TIMED_OUT ? PIECE_TIMED_OUT : outcome, phrase);
+        ArtifactOutcome outcome = result->end == PROCESS_LIMITED ? ARTIFACT_LIMITED : ARTIFACT_BROKEN;
+        break_build(schedule, build, result->end == PROCESS_TIMED_OUT ? ARTIFACT_TIMED_OUT : outcome, phrase);
         free(phrase);
     }
 }
 
-static void handle_success(Schedule *schedule, Job *job, size_t step, const char *output) {
+static void handle_success(Schedule *schedule, Build *build, size_t step, const char *output) {
     const Toolchain *toolchain = &schedule->builder->toolchain;
-    if (job->recipe.form == RECIPE_DRY_RUN) {
-        if (!recipe_split(&job->recipe, job->piece, toolchain, output))
-            recipe_plain(&job->recipe, job->piece, toolchain);
-        begin_recipe(schedule, job);
+    if (build->recipe.form == RECIPE_DRY_RUN) {
+        if (!recipe_split(&build->recipe, build->artifact, toolchain, output))
+            recipe_plain(&build->recipe, build->artifact, toolchain);
+        begin_recipe(schedule, build);
         return;
     }
     Error error;
-    if (!recipe_finish_step(&job->recipe, step, job->piece, toolchain, &error)) {
-        break_job(schedule, job, PIECE_BROKEN, error.message);
+    if (!recipe_finish_step(&build->recipe, step, build->artifact, toolchain, &error)) {
+        break_build(schedule, build, ARTIFACT_BROKEN, error.message);
         return;
     }
-    if (!job->recipe.steps.items[step].repeats) text_add(&job->piece->log, output);
-    job->done |= UINT64_C(1) << step;
-    if (job->done != (UINT64_C(1) << job->recipe.steps.count) - 1) return;
-    if (recipe_collect(&job->recipe, job->piece, &error))
-        end_job(schedule, job, PIECE_BUILT, true);
+    if (!build->recipe.steps.items[step].repeats) text_add(&build->artifact->log, output);
+    build->done |= UINT64_C(1) << step;
+    if (build->done != (UINT64_C(1) << build->recipe.steps.count) - 1) return;
+    if (recipe_collect(&build->recipe, build->artifact, &error))
+        end_build(schedule, build, ARTIFACT_BUILT, true);
     else
-        break_job(schedule, job, PIECE_BROKEN, error.message);
+        break_build(schedule, build, ARTIFACT_BROKEN, error.message);
 }
 
 static void finish_step(Schedule *schedule, size_t index) {
-    Slot slot = schedule->slots[index];
+    RunningStep slot = schedule->slots[index];
     ProcessResult result;
     process_finish(schedule->processes[index], &result);
     schedule->processes[index] = NULL;
     schedule->running--;
     schedule->last_progress = clock_seconds();
     if (process_succeeded(&result))
-        handle_success(schedule, slot.job, slot.step, text_string(&result.output));
+        handle_success(schedule, slot.build, slot.step, text_string(&result.output));
     else
-        handle_failure(schedule, slot.job, slot.step, &result);
+        handle_failure(schedule, slot.build, slot.step, &result);
     process_result_free(&result);
 }
 
-void builder_make(const Builder *builder, const Pieces *pieces) {
+void builder_make(const Builder *builder, const Artifacts *artifacts) {
     Schedule schedule = {.builder = builder, .last_progress = clock_seconds()};
     schedule.slot_count = builder->options.jobs ? builder->options.jobs : core_count();
     schedule.slots = xcalloc(schedule.slot_count, sizeof *schedule.slots);
     schedule.processes = xcalloc(schedule.slot_count, sizeof(Process *));
-    VEC_EACH(piece, pieces) {
-        if ((*piece)->outcome != PIECE_PENDING) continue;
-        Job job = {.piece = *piece, .request = piece_request_key(*piece, &builder->toolchain), .claim = -1};
-        if (piece_load(*piece, &job.request, &builder->cache))
-            note_outcome(&schedule, *piece);
+    VEC_EACH(artifact, artifacts) {
+        if ((*artifact)->outcome != ARTIFACT_PENDING) continue;
+        Build build = {
+            .artifact = *artifact, .request = artifact_request_key(*artifact, &builder->toolchain), .claim = -1};
+        if (artifact_load(*artifact, &build.request, &builder->cache))
+            note_outcome(&schedule, *artifact);
         else if (!builder->cached_only)
-            VEC_PUSH(&schedule.jobs, job);
+            VEC_PUSH(&schedule.builds, build);
     }
     while (start_what_is_ready(&schedule)) {
         double seconds = schedule.running < schedule.slot_count ? CLAIM_RETRY_SECONDS : -1;
         size_t index = process_wait_any(schedule.processes, schedule.slot_count, seconds);
         if (index < schedule.slot_count) finish_step(&schedule, index);
     }
-    VEC_EACH(job, &schedule.jobs) {
-        stop_steps(&schedule, job);
-        cache_unclaim(&job->claim);
-        recipe_free(&job->recipe);
-        if (job->piece->outcome == PIECE_PENDING) cache_release(&job->piece->folder);
+    VEC_EACH(build, &schedule.builds) {
+        stop_steps(&schedule, build);
+        cache_unclaim(&build->claim);
+        recipe_free(&build->recipe);
+        if (build->artifact->outcome == ARTIFACT_PENDING) cache_release(&build->artifact->folder);
     }
-    VEC_FREE(&schedule.jobs);
+    VEC_FREE(&schedule.builds);
     free(schedule.processes);
     free(schedule.slots);
 }
 
-char *builder_explain_failure(const Builder *builder, const Piece *piece) {
-    const char *log = text_string(&piece->log);
+char *builder_explain_failure(const Builder *builder, const Artifact *artifact) {
+    const char *log = text_string(&artifact->log);
     char *summary = diagnostics_summary(log), *explanation = NULL;
-    LogCause cause = piece->outcome == PIECE_REJECTED ? diagnostics_cause(log) : CAUSE_UNKNOWN;
+    LogCause cause = artifact->outcome == ARTIFACT_REJECTED ? diagnostics_cause(log) : CAUSE_UNKNOWN;
     const char *directive = strstr(summary, "#error");
     if (cause == CAUSE_HOST_COMPILER)
         explanation = xasprintf("CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
@@ -281,7 +284,7 @@ char *builder_explain_failure(const Builder *builder, const Piece *piece) {
     else if (cause == CAUSE_MACHINE)
         explanation = xasprintf("the compiler could not work in %s: %s", builder->cache.root, summary);
     else
-        explanation = xasprintf("%s could not be built: %s", piece->name ? piece->name : "a program", summary);
+        explanation = xasprintf("%s could not be built: %s", artifact->name ? artifact->name : "a program", summary);
     free(summary);
     return explanation;
 }

@@ -1,10 +1,10 @@
-// Makes pieces, several commands at a time, taking from the cache whatever it has.
+// Makes artifacts, several commands at a time, taking from the cache whatever it has.
 #pragma once
 
-#include "runner/build/piece.h"
+#include "runner/build/artifact.h"
 #include "runner/os/sandbox/sandbox.h"
 
-typedef VEC(Piece *) Pieces;
+typedef VEC(Artifact *) Artifacts;
 
 typedef struct {
     size_t jobs;                  // commands at once; 0 for one a core
@@ -25,7 +25,7 @@ typedef struct {
 // toolkit_open opens it.
 void builder_close(Builder *builder);
 
-// Earlier pieces go first. When one that holds the learner's source fails, those not yet made stay pending.
-void builder_make(const Builder *builder, const Pieces *pieces);
+// Earlier artifacts go first. When one that holds the learner's source fails, those not yet made stay pending.
+void builder_make(const Builder *builder, const Artifacts *artifacts);
 // One sentence on a failure that is not the learner's. The caller frees it.
-char *builder_explain_failure(const Builder *builder, const Piece *piece);
+char *builder_explain_failure(const Builder *builder, const Artifact *artifact);

@@ -22,9 +22,9 @@ typedef struct {
     char *path;
     struct timespec used;
     size_t bytes;
-} Item;
+} CacheItem;
 
-typedef VEC(Item) Items;
+typedef VEC(CacheItem) CacheItems;
 
 static char *entry_path(const Cache *cache, const Key *key, const char *suffix) {
     return xasprintf("%s/entries/%s%s", cache->root, key->hex, suffix);
@@ -47,27 +47,27 @@ static void remove_unless_held(const Cache *cache, const char *path) {
     close(lock);
 }
 
-static Items list_items(const Cache *cache, const char *subfolder) {
+static CacheItems list_items(const Cache *cache, const char *subfolder) {
     char *folder = path_join(cache->root, subfolder);
     Strings paths = paths_in(folder, "");
-    Items items = {0};
+    CacheItems items = {0};
     VEC_EACH(path, &paths) {
         struct stat status = {0};
         lstat(*path, &status);
-        VEC_PUSH(&items, (Item){.path = *path, .used = status.st_mtim});
+        VEC_PUSH(&items, (CacheItem){.path = *path, .used = status.st_mtim});
     }
     VEC_FREE(&paths);
     free(folder);
     return items;
 }
 
-static void items_free(Items *items) {
+static void items_free(CacheItems *items) {
     VEC_EACH(item, items) free(item->path);
     VEC_FREE(items);
 }
 
 static void sweep_scratch(const Cache *cache) {
-    Items items = list_items(cache, "scratch");
+    CacheItems items = list_items(cache, "scratch");
     VEC_EACH(item, &items) {
         if (age_of(item->path) > SECONDS_TO_LOCK) remove_unless_held(cache, item->path);
     }
@@ -75,13 +75,14 @@ static void sweep_scratch(const Cache *cache) {
 }
 
 static int compare_use(const void *left_item, const void *right_item) {
-    const struct timespec *left = &((const Item *)left_item)->used, *right = &((const Item *)right_item)->used;
+    const struct timespec *left = &((const CacheItem *)left_item)->used,
+                          *right = &((const CacheItem *)right_item)->used;
     if (left->tv_sec != right->tv_sec) return left->tv_sec < right->tv_sec ? -1 : 1;
     return (left->tv_nsec > right->tv_nsec) - (left->tv_nsec < right->tv_nsec);
 }
 
 static void evict(const Cache *cache, size_t target) {
-    Items items = list_items(cache, "entries");
+    CacheItems items = list_items(cache, "entries");
     size_t total = 0;
     VEC_EACH(item, &items) total += item->bytes = path_size(item->path);
     VEC_SORT(&items, compare_use);

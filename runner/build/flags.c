@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-typedef enum { COMPILE, COMPILE_PATH, BOTH, LINK, LINK_PATH, LIBRARY, ARCHITECTURE, RELOCATABLE, IGNORED } Role;
+typedef enum { COMPILE, COMPILE_PATH, BOTH, LINK, LINK_PATH, LIBRARY, ARCHITECTURE, RELOCATABLE, IGNORED } FlagRole;
 
 // Options that take a value. A one-letter name may be joined to it, and any name by '='.
 static const struct {
     const char *name, *long_name;
-    Role role;
+    FlagRole role;
 } options[] = {
     {"-I", "--include-path", COMPILE_PATH},
     {"-isystem", "--system-include", COMPILE_PATH},
@@ -58,7 +58,7 @@ static void add_pair(Strings *list, const char *name, const char *value) {
 
 static void add_option(Flags *flags, size_t option, const char *value) {
     const char *name = options[option].name, *digits = strchr(value, '_');
-    Role role = options[option].role;
+    FlagRole role = options[option].role;
     char *path = path_absolute(value);
     bool is_path = role == COMPILE_PATH || role == LINK_PATH;
     if (role == COMPILE || role == COMPILE_PATH || role == BOTH)

@@ -22,12 +22,12 @@ bool recipe_plain_forced(void) {
     return is_switched_on("WARPBOOK_PLAIN_NVCC");
 }
 
-bool recipe_may_trim(const Piece *piece) {
-    return piece->kind == PIECE_CUDA && !piece->whole_headers && !is_switched_on("WARPBOOK_WHOLE_HEADERS");
+bool recipe_may_trim(const Artifact *artifact) {
+    return artifact->kind == ARTIFACT_CUDA && !artifact->whole_headers && !is_switched_on("WARPBOOK_WHOLE_HEADERS");
 }
 
-static Step *add_step(Recipe *recipe, const char *program, uint64_t needs) {
-    VEC_PUSH(&recipe->steps, (Step){.needs = needs});
+static RecipeStep *add_step(Recipe *recipe, const char *program, uint64_t needs) {
+    VEC_PUSH(&recipe->steps, (RecipeStep){.needs = needs});
     strings_add(&VEC_LAST(&recipe->steps).arguments, program);
     return &VEC_LAST(&recipe->steps);
 }
@@ -36,46 +36,47 @@ static uint64_t last_step(const Recipe *recipe) {
     return UINT64_C(1) << (recipe->steps.count - 1);
 }
 
-static Step *add_nvcc(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const char *options) {
-    Step *step = add_step(recipe, toolchain->nvcc, 0);
-    strings_add_all(&step->arguments, &piece->flags);
+static RecipeStep *add_nvcc(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain, const char *options) {
+    RecipeStep *step = add_step(recipe, toolchain->nvcc, 0);
+    strings_add_all(&step->arguments, &artifact->flags);
     strings_split(&step->arguments, options, " ");
-    if (piece->relocatable) strings_add(&step->arguments, "-rdc=true");
-    if (!piece->name) return step;
-    strings_split(&step->arguments, "-c -Xcompiler -MD,-iquote," PIECE_HERE, " ");
-    strings_add(&step->arguments, piece->name);
+    if (artifact->relocatable) strings_add(&step->arguments, "-rdc=true");
+    if (!artifact->name) return step;
+    strings_split(&step->arguments, "-c -Xcompiler -MD,-iquote," ARTIFACT_HERE, " ");
+    strings_add(&step->arguments, artifact->name);
     return step;
 }
 
-static Step *add_compile(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
-    return add_nvcc(recipe, piece, toolchain, "--keep --keep-dir " RECIPE_KEPT " -Xptxas -v -o " PIECE_OBJECT);
+static RecipeStep *add_compile(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain) {
+    return add_nvcc(recipe, artifact, toolchain, "--keep --keep-dir " RECIPE_KEPT " -Xptxas -v -o " ARTIFACT_OBJECT);
 }
 
 // With -rdc only the device linker knows a kernel's registers with its callees', and which functions are missing.
-static void add_device_link(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, uint64_t needs) {
-    if (!piece->relocatable || !piece->register_architecture) return;
-    Step *step = add_step(recipe, toolchain->nvcc, needs);
-    strings_addf(&step->arguments, "-arch=sm_%d", piece->register_architecture);
-    strings_split(&step->arguments, "-dlink -cubin -Xnvlink -v " PIECE_OBJECT " -o linked.cubin", " ");
+static void add_device_link(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain, uint64_t needs) {
+    if (!artifact->relocatable || !artifact->register_architecture) return;
+    RecipeStep *step = add_step(recipe, toolchain->nvcc, needs);
+    strings_addf(&step->arguments, "-arch=sm_%d", artifact->register_architecture);
+    strings_split(&step->arguments, "-dlink -cubin -Xnvlink -v " ARTIFACT_OBJECT " -o linked.cubin", " ");
 }
 
-void recipe_plain(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
+void recipe_plain(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain) {
     recipe_free(recipe);
-    if (piece->kind != PIECE_CUDA) {
-        add_nvcc(recipe, piece, toolchain, piece->kind == PIECE_LINK ? "-o " PIECE_PROGRAM : "-o " PIECE_OBJECT);
+    if (artifact->kind != ARTIFACT_CUDA) {
+        add_nvcc(recipe, artifact, toolchain,
+                 artifact->kind == ARTIFACT_LINK ? "-o " ARTIFACT_PROGRAM : "-o " ARTIFACT_OBJECT);
         return;
     }
-    add_compile(recipe, piece, toolchain);
-    add_device_link(recipe, piece, toolchain, last_step(recipe));
-    if (!piece->written_ptx) return;
-    const char *options = "--keep --keep-dir " RECIPE_WRITTEN " -Xcicc -O0 -o " RECIPE_WRITTEN "/" PIECE_OBJECT;
-    add_nvcc(recipe, piece, toolchain, options)->repeats = true;
+    add_compile(recipe, artifact, toolchain);
+    add_device_link(recipe, artifact, toolchain, last_step(recipe));
+    if (!artifact->written_ptx) return;
+    const char *options = "--keep --keep-dir " RECIPE_WRITTEN " -Xcicc -O0 -o " RECIPE_WRITTEN "/" ARTIFACT_OBJECT;
+    add_nvcc(recipe, artifact, toolchain, options)->repeats = true;
 }
 
-void recipe_dry_run(Recipe *recipe, const Piece *piece, const Toolchain *toolchain) {
+void recipe_dry_run(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain) {
     recipe_free(recipe);
     recipe->form = RECIPE_DRY_RUN;
-    strings_add(&add_compile(recipe, piece, toolchain)->arguments, "--dryrun");
+    strings_add(&add_compile(recipe, artifact, toolchain)->arguments, "--dryrun");
 }
 
 static bool is_assignment(const char *line) {
@@ -105,7 +106,7 @@ static Tool classify(const char *command) {
 static uint64_t add_shell(Recipe *recipe, const char *command, uint64_t needs) {
     static const char make_id[] = " --gen_module_id_file";
     const char *option = strstr(command, make_id);
-    Step *step = add_step(recipe, "/bin/sh", needs);
+    RecipeStep *step = add_step(recipe, "/bin/sh", needs);
     strings_add(&step->arguments, "-c");
     if (option)
         strings_addf(&step->arguments, "%.*s%s", (int)(option - command), command, option + strlen(make_id));
@@ -143,7 +144,8 @@ static void add_written_pass(Recipe *recipe, const char *command, uint64_t needs
 }
 
 // Steps that are ready start in this order, so the longest chain comes first.
-static void add_split_steps(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const Strings *commands) {
+static void add_split_steps(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain,
+                            const Strings *commands) {
     uint64_t device_source = add_preprocessor(recipe, commands[DEVICE_CPP].items[0]);
     uint64_t host_source = add_preprocessor(recipe, commands[HOST_CPP].items[0]);
     uint64_t ptx = add_shell(recipe, commands[DEVICE_COMPILE].items[0], device_source);
@@ -151,14 +153,14 @@ static void add_split_steps(Recipe *recipe, const Piece *piece, const Toolchain 
     VEC_EACH(command, &commands[ASSEMBLE]) assembled |= add_shell(recipe, *command, ptx);
     uint64_t packed = add_shell(recipe, commands[PACK].items[0], assembled);
     uint64_t object = add_shell(recipe, commands[HOST_COMPILE].items[0], packed | host_front);
-    add_device_link(recipe, piece, toolchain, object);
-    if (piece->written_ptx) add_written_pass(recipe, commands[DEVICE_COMPILE].items[0], device_source);
+    add_device_link(recipe, artifact, toolchain, object);
+    if (artifact->written_ptx) add_written_pass(recipe, commands[DEVICE_COMPILE].items[0], device_source);
 }
 
-bool recipe_split(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const char *listing) {
+bool recipe_split(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain, const char *listing) {
     recipe_free(recipe);
     recipe->form = RECIPE_SPLIT;
-    recipe->trims = recipe_may_trim(piece);
+    recipe->trims = recipe_may_trim(artifact);
     Strings lines = {0}, commands[TOOL_COUNT + 1] = {0};
     strings_split(&lines, listing, "\n");
     VEC_EACH(line, &lines) {
@@ -167,16 +169,16 @@ bool recipe_split(Recipe *recipe, const Piece *piece, const Toolchain *toolchain
     }
     bool known = !commands[TOOL_COUNT].count && commands[ASSEMBLE].count < MAX_STEPS - TOOL_COUNT;
     for (Tool tool = 0; tool < TOOL_COUNT; tool++) known = known && (commands[tool].count == 1 || tool == ASSEMBLE);
-    if (known) add_split_steps(recipe, piece, toolchain, commands);
+    if (known) add_split_steps(recipe, artifact, toolchain, commands);
     for (size_t i = 0; i < COUNT_OF(commands); i++) strings_free(&commands[i]);
     strings_free(&lines);
     return known;
 }
 
-bool recipe_prepare(const Recipe *recipe, const Piece *piece, Error *error) {
-    if (piece->kind != PIECE_CUDA) return true;
-    char *kept = piece_file(piece, RECIPE_KEPT), *written = piece_file(piece, RECIPE_WRITTEN);
-    char *id = xasprintf("%s/%.*s.module_id", kept, (int)(strlen(piece->name) - strlen(".cu")), piece->name);
+bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error) {
+    if (artifact->kind != ARTIFACT_CUDA) return true;
+    char *kept = artifact_file(artifact, RECIPE_KEPT), *written = artifact_file(artifact, RECIPE_WRITTEN);
+    char *id = xasprintf("%s/%.*s.module_id", kept, (int)(strlen(artifact->name) - strlen(".cu")), artifact->name);
     path_remove(kept);
     path_remove(written);
     bool ready = folder_make(kept, error) && folder_make(written, error) &&
@@ -187,18 +189,19 @@ bool recipe_prepare(const Recipe *recipe, const Piece *piece, Error *error) {
     return ready;
 }
 
-bool recipe_finish_step(const Recipe *recipe, size_t step, const Piece *piece, const Toolchain *toolchain,
+bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error) {
     const char *name = recipe->steps.items[step].preprocessed;
     if (!recipe->trims || !name) return true;
-    char *path = piece_file(piece, name);
+    char *path = artifact_file(artifact, name);
     bool trimmed = trim_file(path, &toolchain->folders, error);
     free(path);
     return trimmed;
 }
 
-static bool keep_file(const Piece *piece, const char *subfolder, const char *suffix, const char *name, Error *error) {
-    char *folder = piece_file(piece, subfolder), *target = piece_file(piece, name);
+static bool keep_file(const Artifact *artifact, const char *subfolder, const char *suffix, const char *name,
+                      Error *error) {
+    char *folder = artifact_file(artifact, subfolder), *target = artifact_file(artifact, name);
     Strings paths = paths_in(folder, suffix);
     bool kept = paths.count && rename(paths.items[0], target) == 0;
     strings_free(&paths);
@@ -214,18 +217,18 @@ static char *quoted_name(const char *line, const char *after) {
 
 //   ptxas info    : Compiling entry function 'NAME' for 'sm_80'      ptxas info    : Used 24 registers, ...
 //   nvlink info    : Function properties for 'NAME':                 nvlink info    : used 24 registers, ...
-static void list_registers(const Piece *piece, Text *counts) {
-    char *target = xasprintf(" for 'sm_%d'", piece->register_architecture), *kernel = NULL;
+static void list_registers(const Artifact *artifact, Text *counts) {
+    char *target = xasprintf(" for 'sm_%d'", artifact->register_architecture), *kernel = NULL;
     Strings lines = {0};
-    strings_split(&lines, text_string(&piece->log), "\n");
+    strings_split(&lines, text_string(&artifact->log), "\n");
     VEC_EACH(line, &lines) {
-        if (!string_starts_with(*line, piece->relocatable ? "nvlink info" : "ptxas info")) continue;
-        char *name = quoted_name(*line, piece->relocatable ? "properties for '" : "entry function '");
+        if (!string_starts_with(*line, artifact->relocatable ? "nvlink info" : "ptxas info")) continue;
+        char *name = quoted_name(*line, artifact->relocatable ? "properties for '" : "entry function '");
         const char *used = strcasestr(*line, ": used ");
         if (used && kernel) text_addf(counts, "%s %ld\n", kernel, strtol(used + strlen(": used "), NULL, 10));
         if (name || used) {
             free(kernel);
-            kernel = piece->relocatable || strstr(*line, target) ? string_copy(name) : NULL;
+            kernel = artifact->relocatable || strstr(*line, target) ? string_copy(name) : NULL;
         }
         free(name);
     }
@@ -234,15 +237,16 @@ static void list_registers(const Piece *piece, Text *counts) {
     free(target);
 }
 
-bool recipe_collect(const Recipe *recipe, const Piece *piece, Error *error) {
-    if (recipe->trims && !piece_write(piece, PIECE_TRIMMED, &(Text){0}, error)) return false;
-    if (piece->kind != PIECE_CUDA || !piece->register_architecture) return true;
+bool recipe_collect(const Recipe *recipe, const Artifact *artifact, Error *error) {
+    if (recipe->trims && !artifact_write(artifact, ARTIFACT_TRIMMED, &(Text){0}, error)) return false;
+    if (artifact->kind != ARTIFACT_CUDA || !artifact->register_architecture) return true;
     Text counts = {0};
-    list_registers(piece, &counts);
-    bool collected = piece_write(piece, PIECE_REGISTERS, &counts, error) &&
-                     keep_file(piece, RECIPE_KEPT, ".ptx", PIECE_OPTIMISED_PTX, error) &&
-                     keep_file(piece, RECIPE_KEPT, ".module_id", PIECE_MODULE_ID, error) &&
-                     (!piece->written_ptx || keep_file(piece, RECIPE_WRITTEN, ".ptx", PIECE_WRITTEN_PTX, error));
+    list_registers(artifact, &counts);
+    bool collected =
+        artifact_write(artifact, ARTIFACT_REGISTERS, &counts, error) &&
+        keep_file(artifact, RECIPE_KEPT, ".ptx", ARTIFACT_OPTIMISED_PTX, error) &&
+        keep_file(artifact, RECIPE_KEPT, ".module_id", ARTIFACT_MODULE_ID, error) &&
+        (!artifact->written_ptx || keep_file(artifact, RECIPE_WRITTEN, ".ptx", ARTIFACT_WRITTEN_PTX, error));
     text_free(&counts);
     return collected;
 }

@@ -1,13 +1,13 @@
-// The commands that make a piece, and which must wait for which.
+// The commands that make an artifact, and which must wait for which.
 //
 // nvcc runs its steps one after another, though the host's and the device's halves hardly depend on each other. So a
-// CUDA piece asks `nvcc --dryrun` for the steps and runs them side by side, with a second device pass for the
+// CUDA artifact asks `nvcc --dryrun` for the steps and runs them side by side, with a second device pass for the
 // unoptimised PTX. Where those steps are not the ones known here, plain nvcc does the same work more slowly.
 #pragma once
 
 #include <stdint.h>
 
-#include "runner/build/piece.h"
+#include "runner/build/artifact.h"
 
 // Subfolders for nvcc's intermediate files: of the real build, and of the unoptimised pass.
 #define RECIPE_KEPT "kept"
@@ -18,10 +18,10 @@ typedef struct {
     uint64_t needs;     // a bit for each step that comes first
     bool repeats;       // its warnings are another step's over again
     char *preprocessed; // the text that it writes, if it is a preprocessor
-} Step;
+} RecipeStep;
 
 typedef struct {
-    VEC(Step) steps;
+    VEC(RecipeStep) steps;
     Strings environment;
     enum { RECIPE_PLAIN, RECIPE_DRY_RUN, RECIPE_SPLIT } form;
     bool trims; // the preprocessors' text: see trim/trim.h
@@ -29,17 +29,17 @@ typedef struct {
 
 // Whether $WARPBOOK_PLAIN_NVCC turns splitting off.
 bool recipe_plain_forced(void);
-// False when the piece or $WARPBOOK_WHOLE_HEADERS turns trimming off.
-bool recipe_may_trim(const Piece *piece);
+// False when the artifact or $WARPBOOK_WHOLE_HEADERS turns trimming off.
+bool recipe_may_trim(const Artifact *artifact);
 // Each replaces the recipe. A dry run is one step, whose output is the `listing` for recipe_split.
-void recipe_plain(Recipe *recipe, const Piece *piece, const Toolchain *toolchain);
-void recipe_dry_run(Recipe *recipe, const Piece *piece, const Toolchain *toolchain);
-bool recipe_split(Recipe *recipe, const Piece *piece, const Toolchain *toolchain, const char *listing);
-// Empties the subfolders for a CUDA piece, and puts in what the steps expect.
-bool recipe_prepare(const Recipe *recipe, const Piece *piece, Error *error);
+void recipe_plain(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain);
+void recipe_dry_run(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain);
+bool recipe_split(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain, const char *listing);
+// Empties the subfolders for a CUDA artifact, and puts in what the steps expect.
+bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error);
 // What is left to do when this step has succeeded.
-bool recipe_finish_step(const Recipe *recipe, size_t step, const Piece *piece, const Toolchain *toolchain,
+bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error);
 // After the steps: gives the PTX, the module id and the register counts from the log their lasting names.
-bool recipe_collect(const Recipe *recipe, const Piece *piece, Error *error);
+bool recipe_collect(const Recipe *recipe, const Artifact *artifact, Error *error);
 void recipe_free(Recipe *recipe);

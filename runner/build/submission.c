@@ -14,11 +14,11 @@ bool submission_read(Submission *submission, const char *path, Error *error) {
     *submission = submission_of(path, &(Text){0});
     Text *bytes = &submission->files.items[0].bytes;
     return file_is_readable(path, error) &&
-           (file_read(path, CHECK_SOURCE_LIMIT, bytes, error) || bytes->length > CHECK_SOURCE_LIMIT);
+           (file_read(path, SOURCE_FILE_LIMIT, bytes, error) || bytes->length > SOURCE_FILE_LIMIT);
 }
 
 void submission_add(Submission *submission, const char *name, const Text *bytes) {
-    SourceFile file = {.name = xstrdup(name)};
+    SubmissionFile file = {.name = xstrdup(name)};
     text_add_bytes(&file.bytes, text_string(bytes), bytes->length);
     VEC_PUSH(&submission->files, file);
 }
@@ -34,11 +34,11 @@ void submission_free(Submission *submission) {
     submission->folder = NULL;
 }
 
-const SourceFile *submission_main(const Submission *submission) {
+const SubmissionFile *submission_main(const Submission *submission) {
     return &submission->files.items[0];
 }
 
-const SourceFile *submission_find(const Submission *submission, const char *name) {
+const SubmissionFile *submission_find(const Submission *submission, const char *name) {
     VEC_EACH(file, &submission->files) {
         if (!strcmp(file->name, name)) return file;
     }
@@ -49,12 +49,12 @@ char *submission_path(const Submission *submission, const char *name) {
     return xasprintf("%s%s", submission->folder, name);
 }
 
-static bool decode_file(const Submission *submission, SourceFile *file, Findings *findings) {
+static bool decode_file(const Submission *submission, SubmissionFile *file, Findings *findings) {
     Error error;
-    if (file->bytes.length > CHECK_SOURCE_LIMIT) {
+    if (file->bytes.length > SOURCE_FILE_LIMIT) {
         findings_add(findings, FINDING_RESOURCE_LIMIT,
                      "%s%s is larger than the limit of %d MiB. Have the program compute or read its data",
-                     submission->folder, file->name, CHECK_SOURCE_LIMIT >> 20);
+                     submission->folder, file->name, SOURCE_FILE_LIMIT >> 20);
         return false;
     }
     // The build writes each file under its name.
@@ -81,7 +81,7 @@ bool submission_decode(const Submission *given, Submission *decoded, Findings *f
     return true;
 }
 
-char *source_file_excerpt(const SourceFile *file, int line) {
+char *submission_file_excerpt(const SubmissionFile *file, int line) {
     if (line < 1 || (size_t)line > file->lines.count) return NULL;
     const char *start = file->lines.items[line - 1];
     size_t length = 0;

@@ -6,17 +6,17 @@
 
 #include "runner/report/report.h"
 
-enum { CHECK_SOURCE_LIMIT = 4 << 20 };
+enum { SOURCE_FILE_LIMIT = 4 << 20 };
 
 typedef struct {
     char *name; // from the main file's folder, as an #include spells it
     Text bytes;
     VEC(const char *) lines; // after submission_decode: where each begins, past its indent
-} SourceFile;
+} SubmissionFile;
 
 typedef struct {
     char *folder; // what findings put before a file's name: "work/", or ""
-    VEC(SourceFile) files;
+    VEC(SubmissionFile) files;
 } Submission;
 
 // Starts one with a copy of these bytes as its main file. Nothing need exist at the path.
@@ -26,9 +26,9 @@ bool submission_read(Submission *submission, const char *path, Error *error);
 void submission_add(Submission *submission, const char *name, const Text *bytes);
 void submission_free(Submission *submission);
 
-const SourceFile *submission_main(const Submission *submission);
+const SubmissionFile *submission_main(const Submission *submission);
 // NULL when it has no such file.
-const SourceFile *submission_find(const Submission *submission, const char *name);
+const SubmissionFile *submission_find(const Submission *submission, const char *name);
 // The path by which the learner knows the file of that name. The caller frees it.
 char *submission_path(const Submission *submission, const char *name);
 
@@ -36,4 +36,4 @@ char *submission_path(const Submission *submission, const char *name);
 // also after a failure.
 bool submission_decode(const Submission *given, Submission *decoded, Findings *findings);
 // That line of a decoded file, without its indent and cut to a length that can be shown; or NULL. The caller frees it.
-char *source_file_excerpt(const SourceFile *file, int line);
+char *submission_file_excerpt(const SubmissionFile *file, int line);

@@ -39,7 +39,7 @@ char *check_describe_devices(DeviceChoice choice) {
     if (choice != DEVICE_GPU && sim_installed(&ignored)) text_add(&text, "simulated GPU");
     if (choice != DEVICE_SIM && probe_driver_present()) {
         Builder builder;
-        Gpu gpu;
+        ProbedGpu gpu;
         bool known = toolkit_open_untried(&builder, &ignored) && probe_remembered(&builder, &gpu);
         text_addf(&text, "%s%s", text.length ? " + " : "", known ? gpu.name : "the GPU, if it works");
         builder_close(&builder);
@@ -96,7 +96,7 @@ static bool open_toolchain(Check *check) {
 }
 
 static bool open_target(Check *check, const Device *device, Error *error) {
-    Target target = {.device = device};
+    TargetDevice target = {.device = device};
     bool opened = device->open(check, &target, error);
     if (opened) VEC_PUSH(&check->targets, target);
     return opened;
@@ -126,7 +126,7 @@ static bool choose_targets(Check *check) {
 }
 
 // The loss of a device is not the learner's failure.
-static bool device_was_lost(Check *check, Target *target, Verdict verdict) {
+static bool device_was_lost(Check *check, TargetDevice *target, Verdict verdict) {
     const Report *report = check->report;
     bool failed_before = report->runs.count && report->runs.items[0].verdict == VERDICT_FAIL;
     // A judge that ran has shown that the card works.
@@ -142,7 +142,7 @@ static bool device_was_lost(Check *check, Target *target, Verdict verdict) {
     return true;
 }
 
-static void record_run(Check *check, Target *target, Verdict verdict) {
+static void record_run(Check *check, TargetDevice *target, Verdict verdict) {
     Report *report = check->report;
     VEC_PUSH(&report->runs, (ReportRun){xstrdup(target->device->name), xstrdup(target->description), verdict});
     locations_resolve(check, &target->findings);
@@ -154,7 +154,7 @@ static void record_run(Check *check, Target *target, Verdict verdict) {
 }
 
 // Returns whether to go on to the next device.
-static bool run_target(Check *check, Target *target, Cases *cases) {
+static bool run_target(Check *check, TargetDevice *target, Cases *cases) {
     const CheckRequest *request = check->request;
     bool last = target == &VEC_LAST(&check->targets), exited_well = true;
     VEC(bool) failed_before = {0};

@@ -51,7 +51,7 @@ static bool try_toolkit(Doctor *doctor) {
                               toolchain->architectures.items[0], VEC_LAST(&toolchain->architectures)));
 }
 
-static bool try_building(Doctor *doctor, const char *name, Trial trial, const char *success) {
+static bool try_building(Doctor *doctor, const char *name, ToolkitTrial trial, const char *success) {
     begin(doctor, name);
     Error error;
     bool works = trial_run(&doctor->builder, trial, &error) == TRIAL_PASSED;
@@ -81,7 +81,7 @@ static bool try_simulator(Doctor *doctor) {
 
 static bool try_gpu(Doctor *doctor) {
     begin(doctor, "gpu");
-    Gpu gpu;
+    ProbedGpu gpu;
     Error error;
     if (!probe_gpu(&doctor->builder, true, &gpu, &error))
         return conclude(doctor, probe_driver_present() ? HEALTH_PROBLEM : HEALTH_ABSENT, xstrdup(error.message));

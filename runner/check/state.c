@@ -42,41 +42,41 @@ void check_time(Check *check, const char *stage, double started) {
     VEC_PUSH(&check->report->timings, (ReportTiming){xstrdup(stage), seconds});
 }
 
-Piece *check_new_piece(Check *check, PieceKind kind) {
-    Piece *piece = xcalloc(1, sizeof *piece);
-    piece->kind = kind;
-    VEC_PUSH(&check->pieces, piece);
-    return piece;
+Artifact *check_new_artifact(Check *check, ArtifactKind kind) {
+    Artifact *artifact = xcalloc(1, sizeof *artifact);
+    artifact->kind = kind;
+    VEC_PUSH(&check->artifacts, artifact);
+    return artifact;
 }
 
-Piece *check_file_piece(Check *check, PieceKind kind, const char *path) {
-    Piece *piece = check_new_piece(check, kind);
-    piece_read_source(piece, path);
-    return piece;
+Artifact *check_file_artifact(Check *check, ArtifactKind kind, const char *path) {
+    Artifact *artifact = check_new_artifact(check, kind);
+    artifact_read_source(artifact, path);
+    return artifact;
 }
 
-Piece *check_data_piece(Check *check, PieceKind kind, const char *relative) {
+Artifact *check_data_artifact(Check *check, ArtifactKind kind, const char *relative) {
     char *path = path_join(install_data_folder(), relative);
-    Piece *piece = check_file_piece(check, kind, path);
+    Artifact *artifact = check_file_artifact(check, kind, path);
     free(path);
-    return piece;
+    return artifact;
 }
 
 void check_free(Check *check) {
     VEC_EACH(target, &check->targets) {
         free(target->description);
-        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+        for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
             VEC_FREE(&program->objects);
             strings_free(&program->stubs);
         }
         findings_free(&target->findings);
     }
-    VEC_EACH(piece, &check->pieces) {
-        piece_free(*piece);
-        free(*piece);
+    VEC_EACH(artifact, &check->artifacts) {
+        artifact_free(*artifact);
+        free(*artifact);
     }
     VEC_FREE(&check->targets);
-    VEC_FREE(&check->pieces);
+    VEC_FREE(&check->artifacts);
     cache_release(&check->scratch);
     builder_close(&check->builder);
     flags_free(&check->flags);

@@ -1,4 +1,4 @@
-// The state of one check, which the files of this folder share. It owns every piece that is made through it.
+// The state of one check, which the files of this folder share. It owns every artifact that is made through it.
 #pragma once
 
 #include "runner/build/builder.h"
@@ -10,12 +10,12 @@ typedef struct Device Device;
 
 // Objects, and the program that they are linked into.
 typedef struct {
-    Pieces objects;           // none when the check does not need this program
-    const Piece *device_code; // the one of them that has its kernels
+    Artifacts objects;           // none when the check does not need this program
+    const Artifact *device_code; // the one of them that has its kernels
     bool wraps_main;
     Strings stubs; // functions that the linker did not find, and that the device stands in for
-    Piece *linked;
-} Program;
+    Artifact *linked;
+} ProgramBuild;
 
 // The learner's code under the checker's main or under its own, and the checker's judge.
 enum { ROLE_DRIVER, ROLE_OWN_MAIN, ROLE_JUDGE, ROLE_COUNT };
@@ -24,22 +24,22 @@ enum { ROLE_DRIVER, ROLE_OWN_MAIN, ROLE_JUDGE, ROLE_COUNT };
 typedef struct {
     const Device *device;
     char *description;
-    int architecture;            // of its machine code
-    GpuCards cards;              // that it may run on
-    Piece *learner, *judge_code; // which it may share with the other device
-    Program programs[ROLE_COUNT];
+    int architecture;               // of its machine code
+    GpuCards cards;                 // that it may run on
+    Artifact *learner, *judge_code; // which it may share with the other device
+    ProgramBuild programs[ROLE_COUNT];
     Findings findings;
-} Target;
+} TargetDevice;
 
 typedef struct {
     const CheckRequest *request;
     Report *report;
     Builder builder;
     Flags flags;
-    Submission submission; // decoded
-    char *name;            // what the compiler is told that the main file is called
-    VEC(Target) targets;   // the simulator first
-    Pieces pieces;
+    Submission submission;     // decoded
+    char *name;                // what the compiler is told that the main file is called
+    VEC(TargetDevice) targets; // the simulator first
+    Artifacts artifacts;
     CacheFolder scratch;
     ProcessInput input;
 } Check;
@@ -53,9 +53,9 @@ void check_note(Check *check, const char *format, ...) PRINTF_LIKE(2);
 // Adds the time since `started` to that stage's.
 void check_time(Check *check, const char *stage, double started);
 
-Piece *check_new_piece(Check *check, PieceKind kind);
-// A piece whose source is this file. One that cannot be read is broken from the start.
-Piece *check_file_piece(Check *check, PieceKind kind, const char *path);
+Artifact *check_new_artifact(Check *check, ArtifactKind kind);
+// An artifact whose source is this file. One that cannot be read is broken from the start.
+Artifact *check_file_artifact(Check *check, ArtifactKind kind, const char *path);
 // The same for a file that comes with warpbook, given from the data folder.
-Piece *check_data_piece(Check *check, PieceKind kind, const char *relative);
+Artifact *check_data_artifact(Check *check, ArtifactKind kind, const char *relative);
 void check_free(Check *check);

@@ -99,7 +99,7 @@ static void collect(size_t task, const Text *answer, void *context) {
 
 static bool find_devices(const CheckRequest *request, bool *sim, bool *gpu, Strings *notes, Error *error) {
     Builder builder;
-    Gpu card;
+    ProbedGpu card;
     bool has_toolchain = toolkit_open(&builder, NULL, error);
     *sim = has_toolchain && request->device != DEVICE_GPU && sim_installed(error);
     *gpu = has_toolchain && request->device != DEVICE_SIM &&

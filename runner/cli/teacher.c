@@ -80,7 +80,7 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
 }
 
 static ExitStatus finish(const Grading *grading, const Arguments *arguments, const TeacherSteps *steps) {
-    Book before = {0}, after = {0};
+    MarkBook before = {0}, after = {0};
     Error error;
     database_begin(grading->grades, DATABASE_READ);
     bool opened = (!grading->base.id || book_open(&before, grading->grades, grading->base.id, &error)) &&
@@ -126,7 +126,7 @@ ExitStatus teacher_run(const Arguments *arguments, int64_t round, DatabaseAccess
     Error error;
     Database *grades = grading_open_existing(path, &error);
     if (!grades) return command_fail(EXIT_ERROR, "%s", error.message);
-    Book book;
+    MarkBook book;
     database_begin(grades, access);
     bool opened = book_open(&book, grades, round, &error);
     ExitStatus status = opened ? action(&book, arguments) : EXIT_ERROR;
@@ -136,7 +136,7 @@ ExitStatus teacher_run(const Arguments *arguments, int64_t round, DatabaseAccess
     return status;
 }
 
-bool teacher_commit(const Book *book) {
+bool teacher_commit(const MarkBook *book) {
     Error error;
     bool committed = database_end(book->grades, &error);
     database_begin(book->grades, DATABASE_READ);
@@ -156,7 +156,8 @@ static ExitStatus write_gradebook(const Gradebook *gradebook, const Strings *not
     return EXIT_PASSED;
 }
 
-ExitStatus teacher_fill_gradebook(const Book *book, const Arguments *arguments, const char *path, const char *output) {
+ExitStatus teacher_fill_gradebook(const MarkBook *book, const Arguments *arguments, const char *path,
+                                  const char *output) {
     Gradebook gradebook;
     Strings notes = {0};
     Error error;

@@ -36,7 +36,8 @@ char *teacher_join_values(const Arguments *arguments, const char *name);
 typedef struct {
     bool (*check)(const Grading *grading, const Arguments *arguments, Error *error);
     // It has a transaction open.
-    ExitStatus (*finish)(const Grading *grading, const Book *before, const Book *after, const Arguments *arguments);
+    ExitStatus (*finish)(const Grading *grading, const MarkBook *before, const MarkBook *after,
+                         const Arguments *arguments);
 } TeacherSteps;
 
 // Grades the download `input`, or regrades for NULL.
@@ -44,10 +45,11 @@ ExitStatus teacher_grade(const Arguments *arguments, const char *input, const Te
 
 // Opens --db, begins a transaction, and acts on the round with this id, or on the current one for 0.
 // It tells of a failure of the database itself, so an action that meets one need only stop.
-typedef ExitStatus TeacherAction(const Book *book, const Arguments *arguments);
+typedef ExitStatus TeacherAction(const MarkBook *book, const Arguments *arguments);
 ExitStatus teacher_run(const Arguments *arguments, int64_t round, DatabaseAccess access, TeacherAction *action);
 // For an action that writes, before it says that it has: commits, and goes on reading.
-bool teacher_commit(const Book *book);
+bool teacher_commit(const MarkBook *book);
 
 // Fills in the gradebook at `path`, and writes it to `output`, or to stdout for NULL.
-ExitStatus teacher_fill_gradebook(const Book *book, const Arguments *arguments, const char *path, const char *output);
+ExitStatus teacher_fill_gradebook(const MarkBook *book, const Arguments *arguments, const char *path,
+                                  const char *output);

@@ -10,7 +10,7 @@ typedef struct {
     const char *destination;
     Export *export;
     Error *error;
-} Plan;
+} Exporter;
 
 typedef enum { MARKER_NONE, MARKER_BEGIN, MARKER_END, MARKER_UNCLEAR } Marker;
 
@@ -63,9 +63,9 @@ static const char *objection_to(const char *line, Marker marker, bool in_passage
     return NULL;
 }
 
-static bool copy_source(const Plan *plan, const char *path, Text *copy) {
+static bool copy_source(const Exporter *exporter, const char *path, Text *copy) {
     Text source = {0};
-    if (!file_read_source(path, LARGEST_FILE, &source, plan->error)) return false;
+    if (!file_read_source(path, LARGEST_FILE, &source, exporter->error)) return false;
     int number = 0, begun_at = 0;
     const char *objection = NULL;
     for (char *rest = source.data; rest && *rest && !objection;) {
@@ -75,11 +75,12 @@ static bool copy_source(const Plan *plan, const char *path, Text *copy) {
         objection = objection_to(line, marker, begun_at != 0);
         if (marker == MARKER_NONE && !begun_at) text_addf(copy, "%s\n", line);
         if (marker != MARKER_NONE) begun_at = marker == MARKER_BEGIN ? number : 0;
-        plan->export->passages_removed += marker == MARKER_END;
+        exporter->export->passages_removed += marker == MARKER_END;
     }
     text_free(&source);
-    if (objection) return error_set(plan->error, "%s:%d: %s", path, number, objection);
-    return !begun_at || error_set(plan->error, "%s:%d: no `// grading-only: end` follows this begin", path, begun_at);
+    if (objection) return error_set(exporter->error, "%s:%d: %s", path, number, objection);
+    return !begun_at ||
+           error_set(exporter->error, "%s:%d: no `// grading-only: end` follows this begin", path, begun_at);
 }
 
 // A checker can include a file of any name. Only prose may speak of the markers and mean nothing by it.
@@ -87,43 +88,44 @@ static bool may_hold_passages(const char *path, const Text *content) {
     return is_source(path) || (!string_ends_with(path, ".md") && strcasestr(text_string(content), "grading-only"));
 }
 
-static bool copy_file(const Plan *plan, const char *path) {
-    if (!path_is_file(path)) return error_set(plan->error, "%s: this file is missing, or is not a plain file", path);
-    const char *within = path + strlen(plan->course->root);
-    Text *copy = batch_add(&plan->export->files, "%s%s", plan->destination, within);
-    if (!file_read(path, LARGEST_FILE, copy, plan->error)) return false;
+static bool copy_file(const Exporter *exporter, const char *path) {
+    if (!path_is_file(path))
+        return error_set(exporter->error, "%s: this file is missing, or is not a plain file", path);
+    const char *within = path + strlen(exporter->course->root);
+    Text *copy = new_files_add(&exporter->export->files, "%s%s", exporter->destination, within);
+    if (!file_read(path, LARGEST_FILE, copy, exporter->error)) return false;
     if (!may_hold_passages(path, copy)) return true;
     text_truncate(copy, 0);
-    return copy_source(plan, path, copy);
+    return copy_source(exporter, path, copy);
 }
 
 // Leaves out .cu files, so that an unfinished checker or a worked starter goes nowhere by accident.
-static bool copy_companions(const Plan *plan, const char *folder, bool with_subfolders) {
+static bool copy_companions(const Exporter *exporter, const char *folder, bool with_subfolders) {
     Strings names = {0};
-    bool copied = folder_list(folder, &names, plan->error);
+    bool copied = folder_list(folder, &names, exporter->error);
     VEC_EACH(name, &names) {
         if (!copied || is_leftover(*name) || strstr(*name, ".cu.") || string_ends_with(*name, ".cu")) continue;
         char *path = path_join(folder, *name);
         if (!path_is_folder(path))
-            copied = copy_file(plan, path);
+            copied = copy_file(exporter, path);
         else if (with_subfolders)
-            copied = copy_companions(plan, path, true);
+            copied = copy_companions(exporter, path, true);
         free(path);
     }
     strings_free(&names);
     return copied;
 }
 
-static bool copy_beside(const Plan *plan, const char *path, bool with_subfolders) {
+static bool copy_beside(const Exporter *exporter, const char *path, bool with_subfolders) {
     char *folder = path_folder(path);
-    bool copied = copy_companions(plan, folder, with_subfolders);
+    bool copied = copy_companions(exporter, folder, with_subfolders);
     free(folder);
     return copied;
 }
 
-static bool copy_chapter(const Plan *plan, const Exercise *first) {
-    char *settings = xasprintf("%s/exercises/%s/chapter.ini", plan->course->root, first->chapter->folder);
-    bool copied = copy_beside(plan, settings, false) && copy_beside(plan, first->checker_path, true);
+static bool copy_chapter(const Exporter *exporter, const Exercise *first) {
+    char *settings = xasprintf("%s/exercises/%s/chapter.ini", exporter->course->root, first->chapter->folder);
+    bool copied = copy_beside(exporter, settings, false) && copy_beside(exporter, first->checker_path, true);
     free(settings);
     return copied;
 }
@@ -136,14 +138,14 @@ static bool is_chapter(const Course *course, const char *folder) {
 }
 
 // What checkers share: all of kernels/ but its chapters, and the support library that comes with warpbook.
-static bool copy_shared(const Plan *plan) {
-    char *kernels = path_join(plan->course->root, "kernels");
+static bool copy_shared(const Exporter *exporter) {
+    char *kernels = path_join(exporter->course->root, "kernels");
     Strings names = {0};
-    bool copied = copy_companions(plan, kernels, false) && folder_list(kernels, &names, plan->error);
+    bool copied = copy_companions(exporter, kernels, false) && folder_list(kernels, &names, exporter->error);
     VEC_EACH(name, &names) {
         char *path = path_join(kernels, *name), *library = path_join(path, "checker.h");
-        if (copied && path_is_folder(path) && !is_chapter(plan->course, *name) && !path_exists(library))
-            copied = copy_companions(plan, path, true);
+        if (copied && path_is_folder(path) && !is_chapter(exporter->course, *name) && !path_exists(library))
+            copied = copy_companions(exporter, path, true);
         free(library);
         free(path);
     }
@@ -154,18 +156,18 @@ static bool copy_shared(const Plan *plan) {
 
 bool export_plan(const Course *course, const Strings *names, const char *destination, Export *export, Error *error) {
     *export = (Export){0};
-    const Plan plan = {course, destination, export, error};
+    const Exporter exporter = {course, destination, export, error};
     const Chapter *chapter = NULL;
     VEC_EACH(exercise, &course->exercises) {
         if (names->count && !strings_contain(names, exercise->name)) continue;
-        if (!copy_file(&plan, exercise->starter_path) || !copy_file(&plan, exercise->checker_path) ||
-            !copy_beside(&plan, exercise->starter_path, true))
+        if (!copy_file(&exporter, exercise->starter_path) || !copy_file(&exporter, exercise->checker_path) ||
+            !copy_beside(&exporter, exercise->starter_path, true))
             return false;
-        if (exercise->chapter != chapter && !copy_chapter(&plan, exercise)) return false;
+        if (exercise->chapter != chapter && !copy_chapter(&exporter, exercise)) return false;
         chapter = exercise->chapter;
         export->exercises++;
     }
-    return copy_shared(&plan);
+    return copy_shared(&exporter);
 }
 
 // The nearest folder at or above this path that exists, with links resolved and a slash at its end.

@@ -1,11 +1,11 @@
 // The students' copy of a course: its exercises and checkers, without solutions, attempts or grading-only code.
 #pragma once
 
-#include "runner/course/batch.h"
 #include "runner/course/course.h"
+#include "runner/course/new_files.h"
 
 typedef struct {
-    Batch files;
+    NewFiles files;
     size_t exercises, passages_removed;
 } Export;
 

@@ -96,40 +96,42 @@ static bool fill_in(Text *content, const char *template, const Blank *blanks, Er
     return found;
 }
 
-static bool plan_chapter(const Course *course, const char *folder, Batch *batch, Error *error) {
+static bool plan_chapter(const Course *course, const char *folder, NewFiles *files, Error *error) {
     char *title = title_of(chapter_name_in(folder));
-    bool planned = fill_in(batch_add(batch, "%s/exercises/%s/chapter.ini", course->root, folder), "chapter.ini",
+    bool planned = fill_in(new_files_add(files, "%s/exercises/%s/chapter.ini", course->root, folder), "chapter.ini",
                            (const Blank[]){{"@TITLE@", title}, {0}}, error);
     free(title);
     return planned;
 }
 
 static bool plan_exercise(const Course *course, const char *chapter, const char *name, const Blank *blanks,
-                          Batch *batch, Error *error) {
+                          NewFiles *files, Error *error) {
     static const char *const texts[] = {"lesson.md", "hints.md", "exercise.ini"};
     static const char *const attempts[] = {"no-guard.edit", "one-thread.edit", "grid-stride.edit"};
     const char *root = course->root;
     char *folder = xasprintf("%s/exercises/%s/%s", root, chapter, name), *all_attempts = attempts_folder(course);
-    bool planned = fill_in(batch_add(batch, "%s/%s.cu", folder, name), "starter.cu", blanks, error);
+    bool planned = fill_in(new_files_add(files, "%s/%s.cu", folder, name), "starter.cu", blanks, error);
     for (size_t i = 0; planned && i < COUNT_OF(texts); i++)
-        planned = fill_in(batch_add(batch, "%s/%s", folder, texts[i]), texts[i], blanks, error);
-    planned = planned &&
-              fill_in(batch_add(batch, "%s/solutions/%s/%s.cu", root, chapter, name), "solution.cu", blanks, error) &&
-              fill_in(batch_add(batch, "%s/kernels/%s/%s.cu", root, chapter, name), "checker.cu", blanks, error);
+        planned = fill_in(new_files_add(files, "%s/%s", folder, texts[i]), texts[i], blanks, error);
+    planned =
+        planned &&
+        fill_in(new_files_add(files, "%s/solutions/%s/%s.cu", root, chapter, name), "solution.cu", blanks, error) &&
+        fill_in(new_files_add(files, "%s/kernels/%s/%s.cu", root, chapter, name), "checker.cu", blanks, error);
     for (size_t i = 0; planned && i < COUNT_OF(attempts); i++)
-        planned = fill_in(batch_add(batch, "%s/%s/%s", all_attempts, name, attempts[i]), attempts[i], blanks, error);
+        planned =
+            fill_in(new_files_add(files, "%s/%s/%s", all_attempts, name, attempts[i]), attempts[i], blanks, error);
     free(all_attempts);
     free(folder);
     return planned;
 }
 
-bool scaffold_plan(const Course *course, const char *name, const char *chapter, Batch *batch, Error *error) {
+bool scaffold_plan(const Course *course, const char *name, const char *chapter, NewFiles *files, Error *error) {
     const Chapter *existing = find_chapter(course, chapter);
     char *folder = existing ? xstrdup(existing->folder) : new_chapter_folder(course, chapter);
     char *title = title_of(name), *order = xasprintf("%d", next_order(course, existing));
     const Blank blanks[] = {{"@TITLE@", title}, {"@ORDER@", order}, {0}};
-    bool planned = (existing || plan_chapter(course, folder, batch, error)) &&
-                   plan_exercise(course, folder, name, blanks, batch, error);
+    bool planned = (existing || plan_chapter(course, folder, files, error)) &&
+                   plan_exercise(course, folder, name, blanks, files, error);
     free(order);
     free(title);
     free(folder);

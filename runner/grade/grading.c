@@ -64,7 +64,7 @@ static const char *either(const char *first, const char *second) {
 static bool load_assignment(Grading *grading, Error *error) {
     const GradingRequest *request = grading->request;
     const AssignmentSources *given = &request->sources;
-    const Round *base = &grading->base;
+    const GradingRound *base = &grading->base;
     grading->sources = (AssignmentSources){either(given->file, base->assignment), either(given->course, base->course),
                                            either(given->roster, base->roster), either(given->times, base->times),
                                            given->file ? given->chosen : either(given->chosen, base->chosen)};
@@ -137,8 +137,8 @@ static void say(const char *words, void *context) {
 // `key` gets all that the outcomes depend on.
 static bool list_pending(const Grading *grading, Batch *batch, Key *key, Error *error) {
     Questions questions = {0};
-    WorkList pending = {0};
-    Round round;
+    PendingSources pending = {0};
+    GradingRound round;
     database_begin(grading->grades, DATABASE_READ);
     grades_read_round(grading->grades, grading->round, &round);
     grades_questions(grading->grades, round.id, &questions);

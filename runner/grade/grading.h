@@ -27,8 +27,8 @@ typedef struct {
     Database *grades;
     char *lock_path;
     int lock;
-    bool is_unused; // this run made the database, and has checked nothing yet
-    Round base;     // the one that was current; its id is 0 in a new database
+    bool is_unused;    // this run made the database, and has checked nothing yet
+    GradingRound base; // the one that was current; its id is 0 in a new database
     AssignmentSources sources;
     Assignment assignment;
     Grader grader;

@@ -6,8 +6,8 @@
 
 #include "runner/grade/policy/policy.h"
 
-bool book_open(Book *book, Database *grades, int64_t round, Error *error) {
-    *book = (Book){.grades = grades};
+bool book_open(MarkBook *book, Database *grades, int64_t round, Error *error) {
+    *book = (MarkBook){.grades = grades};
     if (!grades_read_round(grades, round ? round : grades_find_round(grades, ROUND_CURRENT), &book->round))
         return round ? error_set(error, "there is no round %" PRId64, round)
                      : error_set(error, "nothing has been graded yet");
@@ -17,7 +17,7 @@ bool book_open(Book *book, Database *grades, int64_t round, Error *error) {
     return true;
 }
 
-void book_close(Book *book) {
+void book_close(MarkBook *book) {
     round_free(&book->round);
     questions_free(&book->questions);
     students_free(&book->students);
@@ -48,36 +48,36 @@ static void decide(Mark *mark, const Student *student) {
     }
 }
 
-const char *standing_lateness_review(const Standing *standing) {
-    return standing->student->lateness_unknown && !standing->override.reason ? standing->student->lateness : NULL;
+const char *scorecard_lateness_review(const Scorecard *scorecard) {
+    return scorecard->student->lateness_unknown && !scorecard->override.reason ? scorecard->student->lateness : NULL;
 }
 
-Standing book_standing(const Book *book, const Student *student) {
-    Standing standing = {.student = student, .override = grades_override(book->grades, student->id, NULL)};
-    standing.settled = !standing_lateness_review(&standing);
+Scorecard book_scorecard(const MarkBook *book, const Student *student) {
+    Scorecard scorecard = {.student = student, .override = grades_override(book->grades, student->id, NULL)};
+    scorecard.settled = !scorecard_lateness_review(&scorecard);
     VEC_EACH(question, &book->questions) {
         Mark mark = {.question = question, .override = grades_override(book->grades, student->id, question->name)};
         grades_answer(book->grades, book->round.id, student->id, question->name, &mark.answer);
         decide(&mark, student);
-        standing.earned = points_round(standing.earned + mark.score);
-        standing.settled &= !mark.review;
-        VEC_PUSH(&standing.marks, mark);
+        scorecard.earned = points_round(scorecard.earned + mark.score);
+        scorecard.settled &= !mark.review;
+        VEC_PUSH(&scorecard.marks, mark);
     }
-    standing.score = points_round(standing.earned * (1 - student->penalty));
-    if (standing.override.reason) {
-        standing.settled = true;
-        standing.score = standing.override.score;
+    scorecard.score = points_round(scorecard.earned * (1 - student->penalty));
+    if (scorecard.override.reason) {
+        scorecard.settled = true;
+        scorecard.score = scorecard.override.score;
     }
-    return standing;
+    return scorecard;
 }
 
-void standing_free(Standing *standing) {
-    VEC_EACH(mark, &standing->marks) {
+void scorecard_free(Scorecard *scorecard) {
+    VEC_EACH(mark, &scorecard->marks) {
         answer_free(&mark->answer);
         free(mark->override.reason);
     }
-    VEC_FREE(&standing->marks);
-    free(standing->override.reason);
+    VEC_FREE(&scorecard->marks);
+    free(scorecard->override.reason);
 }
 
 Report mark_report(const Mark *mark) {
@@ -96,15 +96,15 @@ Points points_show(double points) {
     return shown;
 }
 
-Points standing_show(const Standing *standing) {
-    return standing->settled ? points_show(standing->score) : (Points){"review"};
+Points scorecard_show(const Scorecard *scorecard) {
+    return scorecard->settled ? points_show(scorecard->score) : (Points){"review"};
 }
 
 Points mark_show(const Mark *mark) {
     return mark->review ? (Points){"review"} : points_show(mark->score);
 }
 
-static bool check_override(const Book *book, const Student *student, const OverrideRequest *request, Error *error) {
+static bool check_override(const MarkBook *book, const Student *student, const OverrideRequest *request, Error *error) {
     double most = request->exercise ? -1 : book->max_score;
     VEC_EACH(question, &book->questions) {
         if (string_equal(question->name, request->exercise)) most = question->weight;
@@ -120,7 +120,7 @@ static bool check_override(const Book *book, const Student *student, const Overr
                                request->exercise ? request->exercise : "the total");
 }
 
-const Student *book_override(const Book *book, const OverrideRequest *request, Error *error) {
+const Student *book_override(const MarkBook *book, const OverrideRequest *request, Error *error) {
     bool several = false;
     const Student *student = student_find(&book->students, NULL, request->student, &several);
     if (!student)

@@ -7,15 +7,15 @@
 
 typedef struct {
     Database *grades;
-    Round round;
+    GradingRound round;
     Questions questions;
     Students students;
     double max_score;
-} Book;
+} MarkBook;
 
 // The round with this id, or the current one for 0. The caller closes it, also after a failure.
-bool book_open(Book *book, Database *grades, int64_t round, Error *error);
-void book_close(Book *book);
+bool book_open(MarkBook *book, Database *grades, int64_t round, Error *error);
+void book_close(MarkBook *book);
 
 typedef enum { MARK_PASS, MARK_FAIL, MARK_ERROR, MARK_MISSING, MARK_VERDICTS } MarkVerdict;
 
@@ -38,13 +38,13 @@ typedef struct {
     double score;    // less the penalty; or the override
     bool settled;
     Override override;
-} Standing;
+} Scorecard;
 
 // One student at a time, so that a large class takes no more memory. The caller frees it.
-Standing book_standing(const Book *book, const Student *student);
-void standing_free(Standing *standing);
+Scorecard book_scorecard(const MarkBook *book, const Student *student);
+void scorecard_free(Scorecard *scorecard);
 // Why the late penalty is not settled, or NULL.
-const char *standing_lateness_review(const Standing *standing);
+const char *scorecard_lateness_review(const Scorecard *scorecard);
 // The check's report, or an empty one. The caller frees it.
 Report mark_report(const Mark *mark);
 
@@ -56,7 +56,7 @@ typedef struct {
 double points_round(double points);
 Points points_show(double points);
 // "review" when it is not settled.
-Points standing_show(const Standing *standing);
+Points scorecard_show(const Scorecard *scorecard);
 Points mark_show(const Mark *mark);
 
 typedef struct {
@@ -66,4 +66,4 @@ typedef struct {
 } OverrideRequest;
 
 // Gives the student, or NULL.
-const Student *book_override(const Book *book, const OverrideRequest *request, Error *error);
+const Student *book_override(const MarkBook *book, const OverrideRequest *request, Error *error);

@@ -11,16 +11,16 @@ static char *absolute_or_null(const char *path) {
 
 static void describe(const Grading *grading, int64_t id) {
     const AssignmentSources *sources = &grading->sources;
-    Round round = {.id = id,
-                   .seed = grading->grader.seed,
-                   .title = string_copy(grading->assignment.title),
-                   .toolkit = xstrdup(grading->grader.toolkit),
-                   .devices = xstrdup(devices_name(grading->grader.devices)),
-                   .course = absolute_or_null(sources->course),
-                   .assignment = absolute_or_null(sources->file),
-                   .roster = absolute_or_null(sources->roster),
-                   .times = absolute_or_null(sources->times),
-                   .chosen = string_copy(sources->chosen)};
+    GradingRound round = {.id = id,
+                          .seed = grading->grader.seed,
+                          .title = string_copy(grading->assignment.title),
+                          .toolkit = xstrdup(grading->grader.toolkit),
+                          .devices = xstrdup(devices_name(grading->grader.devices)),
+                          .course = absolute_or_null(sources->course),
+                          .assignment = absolute_or_null(sources->file),
+                          .roster = absolute_or_null(sources->roster),
+                          .times = absolute_or_null(sources->times),
+                          .chosen = string_copy(sources->chosen)};
     grades_describe_round(grading->grades, &round);
     round_free(&round);
 }
@@ -61,7 +61,7 @@ static bool require_same(const Grading *grading, const char *what, const char *b
 }
 
 static bool check_same_way(const Grading *grading, Error *error) {
-    const Round *base = &grading->base;
+    const GradingRound *base = &grading->base;
     const Grader *grader = &grading->grader;
     if (!grades_has_verdicts(grading->grades, base->id)) return true;
     bool same = require_same(grading, "CUDA", base->toolkit, grader->toolkit, error) &&
@@ -107,7 +107,7 @@ static bool carry_results(const Grading *grading, int64_t round, Error *error) {
 }
 
 static bool is_unfinished(Database *grades, int64_t round) {
-    WorkList pending = {0};
+    PendingSources pending = {0};
     grades_pending(grades, round, &pending);
     free(pending.items);
     return pending.count > 0;

@@ -11,7 +11,7 @@
 
 enum { SETTLE_TRIES = 25, SETTLE_MILLISECONDS = 100, LATE_GRACE_SECONDS = 60 };
 
-static bool mark_closed(Plan *plan, void *folder, Error *error) {
+static bool mark_closed(LabPlan *plan, void *folder, Error *error) {
     if (plan->closed == 0) plan->closed = ceil(wall_seconds());
     return folder_admit(folder, false, error);
 }
@@ -40,16 +40,16 @@ static bool wait_for_arrivals(Room *room, Error *error) {
 
 static bool collect_file(const Room *room, const Learner *learner, size_t exercise, const char *folder,
                          Collection *collection, Error *error) {
-    const Standing *standing = learner->work[exercise].standing;
+    const SharedProgress *shared = learner->work[exercise].shared;
     const char *name = room->plan.exercises.items[exercise].name;
-    if (standing->checked == 0) return true;
+    if (shared->checked == 0) return true;
     Text source = {0};
     Report report;
     if (!room_read_work(room, learner, exercise, &source, &report, error)) {
         strings_addf(&collection->notes, "%s: %s was not collected: %s", learner->name, name, error->message);
         return true;
     }
-    if (standing->status == STATUS_PASSED && standing->verdict == VERDICT_FAIL)
+    if (shared->status == STATUS_PASSED && shared->verdict == VERDICT_FAIL)
         strings_addf(&collection->notes, "%s: %s passed earlier, but its last version fails", learner->name, name);
     char *path = xasprintf("%s/%s.cu", folder, name);
     bool written = file_write_scratch(path, source.data, source.length, error);
@@ -85,8 +85,8 @@ static void add_row(const Room *room, const Learner *learner, Text *sheet) {
     VEC_EACH(host, &learner->hosts) text_addf(&hosts, "%s%s", hosts.length ? " " : "", *host);
     int checks = 0, hints = 0;
     for (size_t i = 0; i < room->plan.exercises.count; i++) {
-        checks += learner->work[i].standing->checks;
-        hints += learner->work[i].standing->hints;
+        checks += learner->work[i].shared->checks;
+        hints += learner->work[i].shared->hints;
     }
     sheet_add_cell(sheet, learner->name);
     text_add_char(sheet, ',');

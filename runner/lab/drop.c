@@ -50,14 +50,14 @@ static void read_first_line(int descriptor, Text *text) {
 
 // A laptop's clock may be far out. The file was written at the moment that it calls `sent`, which gives the difference.
 static void correct_clock(DropFile *file) {
-    Record *record = &file->record;
+    ProgressRecord *record = &file->record;
     double shift = file->written - (record->sent > 0 ? record->sent : record->made);
     // A check dated in the future, by a clock since put right, would outrank all real work from another machine.
-    VEC_EACH(standing, &record->standings) standing->checked = fmin(standing->checked, record->made);
+    VEC_EACH(shared, &record->exercises) shared->checked = fmin(shared->checked, record->made);
     if (fabs(shift) < SAME_CLOCK_SECONDS) return;
     double *times[] = {&record->made, &record->joined, &record->progressed, &record->help_asked};
     for (size_t i = 0; i < COUNT_OF(times); i++) *times[i] += *times[i] > 0 ? shift : 0;
-    VEC_EACH(standing, &record->standings) standing->checked += standing->checked > 0 ? shift : 0;
+    VEC_EACH(shared, &record->exercises) shared->checked += shared->checked > 0 ? shift : 0;
 }
 
 static void load(const Drop *drop, DropFile *file, const char *lab_id) {
@@ -105,7 +105,7 @@ static void load_if_changed(Drop *drop, DropFile *file, const char *lab_id) {
     }
     file->record = old->record;
     file->fault = old->fault;
-    old->record = (Record){0};
+    old->record = (ProgressRecord){0};
     old->fault = NULL;
 }
 
@@ -174,7 +174,7 @@ json_t *drop_read_work(const Drop *drop, const DropFile *file, Error *error) {
     Text content = {0};
     descriptor_read(descriptor, RECORD_LIMIT, &content);
     close(descriptor);
-    Record record;
+    ProgressRecord record;
     size_t start = record_parse(text_string(&content), content.length, content.length, &record, error);
     bool fits = start && json_count_values(content.data + start, content.length - start) <= JSON_MOST_VALUES;
     json_t *work = fits ? json_loadb(content.data + start, content.length - start, 0, NULL) : NULL;

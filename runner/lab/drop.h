@@ -9,12 +9,12 @@
 typedef struct {
     char *name;
     uid_t owner;
-    uint64_t version; // changes with the file
-    double written;   // by the file server's clock
-    double changed;   // the same, but its owner cannot set it
-    Record record;    // its times are moved to the file server's clock
-    char *fault;      // why it is skipped, or NULL
-    bool superseded;  // by the other of its pair
+    uint64_t version;      // changes with the file
+    double written;        // by the file server's clock
+    double changed;        // the same, but its owner cannot set it
+    ProgressRecord record; // its times are moved to the file server's clock
+    char *fault;           // why it is skipped, or NULL
+    bool superseded;       // by the other of its pair
 } DropFile;
 
 // A zeroed Drop is empty. It owns what it points to.

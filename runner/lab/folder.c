@@ -115,8 +115,8 @@ bool folder_has_plan(const char *folder) {
     return found;
 }
 
-bool folder_read_plan(const char *folder, Plan *plan, Error *error) {
-    *plan = (Plan){0};
+bool folder_read_plan(const char *folder, LabPlan *plan, Error *error) {
+    *plan = (LabPlan){0};
     if (!folder_has_plan(folder) && errno != EACCES)
         return error_set(error, "there is no lab in %s; `warpbook lab open` starts one", folder);
     Text text = {0};
@@ -144,7 +144,7 @@ static bool take_lock(const char *path, Error *error) {
     return error_set(error, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool write_plan(const char *folder, const Plan *plan, Error *error) {
+static bool write_plan(const char *folder, const LabPlan *plan, Error *error) {
     Text text = {0};
     plan_write(plan, &text);
     bool written = document_replace(folder, PLAN_FILE, &text, 0644, error);
@@ -154,7 +154,7 @@ static bool write_plan(const char *folder, const Plan *plan, Error *error) {
 
 bool folder_change_plan(const char *folder, PlanChange *change, void *context, Error *error) {
     char *lock = path_join(folder, ".lock");
-    Plan plan = {0};
+    LabPlan plan = {0};
     bool locked = take_lock(lock, error);
     bool changed = locked && (!folder_has_plan(folder) || folder_read_plan(folder, &plan, error)) &&
                    change(&plan, context, error) && write_plan(folder, &plan, error);

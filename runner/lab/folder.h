@@ -14,9 +14,9 @@ void folder_check_reach(const char *path, const char *what, Strings *warnings);
 // Lets learners write to drop/, or stops them.
 bool folder_admit(const char *folder, bool admit, Error *error);
 bool folder_has_plan(const char *folder);
-bool folder_read_plan(const char *folder, Plan *plan, Error *error);
+bool folder_read_plan(const char *folder, LabPlan *plan, Error *error);
 
-typedef bool PlanChange(Plan *plan, void *context, Error *error);
+typedef bool PlanChange(LabPlan *plan, void *context, Error *error);
 
 // Reads, changes and writes the plan while other staff wait. Where there is none yet, the change gets an empty one.
 bool folder_change_plan(const char *folder, PlanChange *change, void *context, Error *error);

@@ -91,9 +91,9 @@ static void replace(char **field, const char *value) {
 }
 
 // Those that the lab already has keep what was released of them.
-static void set_exercises(Plan *plan, const Opening *opening, const Strings *names, double now) {
-    Plan old = {.exercises = plan->exercises};
-    plan->exercises = (Plan){0}.exercises;
+static void set_exercises(LabPlan *plan, const Opening *opening, const Strings *names, double now) {
+    LabPlan old = {.exercises = plan->exercises};
+    plan->exercises = (LabPlan){0}.exercises;
     VEC_EACH(name, names) {
         const PlanExercise *known = plan_find(&old, *name);
         PlanExercise exercise = known ? *known : plan_newcomer(&old);
@@ -106,7 +106,7 @@ static void set_exercises(Plan *plan, const Opening *opening, const Strings *nam
     plan_free(&old);
 }
 
-static void start_plan(Plan *plan, const Opening *opening, double now) {
+static void start_plan(LabPlan *plan, const Opening *opening, double now) {
     plan->id = random_name();
     plan->instructor = account_name(geteuid());
     plan->opened = now;
@@ -121,7 +121,7 @@ typedef struct {
     const char *folder;
 } OpeningContext;
 
-static bool apply(Plan *plan, void *context, Error *error) {
+static bool apply(LabPlan *plan, void *context, Error *error) {
     const OpeningContext *request = context;
     const Opening *opening = request->opening;
     double now = floor(wall_seconds());
@@ -143,7 +143,7 @@ static bool apply(Plan *plan, void *context, Error *error) {
 }
 
 static bool may_open(const Opening *opening, const char *folder, Error *error) {
-    Plan plan;
+    LabPlan plan;
     if (!folder_read_plan(folder, &plan, error)) return false;
     bool closed = plan.closed > 0;
     plan_free(&plan);

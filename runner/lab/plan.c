@@ -12,7 +12,7 @@ static char *copy_or_empty(const json_t *object, const char *key) {
 }
 
 // The name becomes that of a collected file.
-static bool read_exercise(const json_t *json, Plan *plan) {
+static bool read_exercise(const json_t *json, LabPlan *plan) {
     const char *name = field_string(json, "name");
     if (!name || !*name || *name == '.' || strchr(name, '/') || plan_find(plan, name)) return false;
     VEC_PUSH(&plan->exercises,
@@ -24,14 +24,14 @@ static bool read_exercise(const json_t *json, Plan *plan) {
     return true;
 }
 
-static bool read_plan(const json_t *json, Plan *plan) {
-    *plan = (Plan){.id = field_copy(json, "id"),
-                   .title = copy_or_empty(json, "title"),
-                   .instructor = copy_or_empty(json, "instructor"),
-                   .course = field_copy(json, "course"),
-                   .opened = field_time(json, "opened"),
-                   .ends = field_time(json, "ends"),
-                   .closed = field_time(json, "closed")};
+static bool read_plan(const json_t *json, LabPlan *plan) {
+    *plan = (LabPlan){.id = field_copy(json, "id"),
+                      .title = copy_or_empty(json, "title"),
+                      .instructor = copy_or_empty(json, "instructor"),
+                      .course = field_copy(json, "course"),
+                      .opened = field_time(json, "opened"),
+                      .ends = field_time(json, "ends"),
+                      .closed = field_time(json, "closed")};
     bool whole = plan->id && json_array_size(json_object_get(json, "exercises")) <= MOST_EXERCISES;
     JSON_EACH(exercise, json_object_get(json, "exercises")) whole = whole && read_exercise(exercise, plan);
     JSON_EACH(message, json_object_get(json, "messages")) {
@@ -44,8 +44,8 @@ static bool read_plan(const json_t *json, Plan *plan) {
     return whole && plan->exercises.count;
 }
 
-bool plan_parse(const Text *text, Plan *plan, Error *error) {
-    *plan = (Plan){0};
+bool plan_parse(const Text *text, LabPlan *plan, Error *error) {
+    *plan = (LabPlan){0};
     Text decoded = {0};
     text_add_bytes(&decoded, text->data, text->length);
     json_t *json = file_decode_text(&decoded, error) ? json_loads(text_string(&decoded), 0, NULL) : NULL;
@@ -62,7 +62,7 @@ bool plan_parse(const Text *text, Plan *plan, Error *error) {
     return parsed;
 }
 
-json_t *plan_messages_to_json(const Plan *plan) {
+json_t *plan_messages_to_json(const LabPlan *plan) {
     json_t *messages = json_array();
     VEC_EACH(message, &plan->messages) {
         json_array_append_new(messages, json_pack("{si so so so}", "number", message->number, "time",
@@ -72,7 +72,7 @@ json_t *plan_messages_to_json(const Plan *plan) {
     return messages;
 }
 
-void plan_write(const Plan *plan, Text *text) {
+void plan_write(const LabPlan *plan, Text *text) {
     json_t *exercises = json_array(), *answered = json_array();
     VEC_EACH(exercise, &plan->exercises) {
         json_t *hints = exercise->hints == PLAN_ALL_HINTS ? json_true() : json_integer(exercise->hints);
@@ -96,7 +96,7 @@ static void message_free(PlanMessage *message) {
     free(message->text);
 }
 
-void plan_free(Plan *plan) {
+void plan_free(LabPlan *plan) {
     VEC_EACH(exercise, &plan->exercises) {
         free(exercise->name);
         free(exercise->solution_text);
@@ -109,17 +109,17 @@ void plan_free(Plan *plan) {
     free(plan->title);
     free(plan->instructor);
     free(plan->course);
-    *plan = (Plan){0};
+    *plan = (LabPlan){0};
 }
 
-PlanExercise *plan_find(const Plan *plan, const char *name) {
+PlanExercise *plan_find(const LabPlan *plan, const char *name) {
     VEC_EACH(exercise, &plan->exercises) {
         if (string_equal(exercise->name, name)) return exercise;
     }
     return NULL;
 }
 
-PlanExercise plan_newcomer(const Plan *plan) {
+PlanExercise plan_newcomer(const LabPlan *plan) {
     PlanExercise newcomer = {.hints = PLAN_ALL_HINTS, .solution = true};
     VEC_EACH(other, &plan->exercises) {
         if (other->hints != PLAN_ALL_HINTS) newcomer.hints = 0;
@@ -128,18 +128,18 @@ PlanExercise plan_newcomer(const Plan *plan) {
     return newcomer;
 }
 
-bool plan_has_ended(const Plan *plan) {
+bool plan_has_ended(const LabPlan *plan) {
     return plan->ends > 0 && wall_seconds() >= plan->ends;
 }
 
-bool plan_has_answered(const Plan *plan, int ticket) {
+bool plan_has_answered(const LabPlan *plan, int ticket) {
     VEC_EACH(answered, &plan->answered) {
         if (*answered == ticket) return true;
     }
     return false;
 }
 
-void plan_add_message(Plan *plan, const char *from, const char *text) {
+void plan_add_message(LabPlan *plan, const char *from, const char *text) {
     int number = plan->messages.count ? VEC_LAST(&plan->messages).number + 1 : 1;
     VEC_PUSH(&plan->messages, (PlanMessage){number, floor(wall_seconds()), xstrdup(from), xstrdup(text)});
     if (plan->messages.count <= MESSAGES_KEPT) return;
@@ -148,13 +148,13 @@ void plan_add_message(Plan *plan, const char *from, const char *text) {
     memmove(oldest, oldest + 1, --plan->messages.count * sizeof *oldest);
 }
 
-void plan_add_answer(Plan *plan, int ticket) {
+void plan_add_answer(LabPlan *plan, int ticket) {
     VEC_PUSH(&plan->answered, ticket);
     int *oldest = plan->answered.items;
     if (plan->answered.count > ANSWERS_KEPT) memmove(oldest, oldest + 1, --plan->answered.count * sizeof *oldest);
 }
 
-void plan_describe_time(const Plan *plan, Text *text) {
+void plan_describe_time(const LabPlan *plan, Text *text) {
     long minutes = (long)ceil((plan->ends - wall_seconds()) / 60);
     if (plan->closed > 0 || plan_has_ended(plan))
         text_add(text, plan->closed > 0 ? "closed" : "time is up");

@@ -1,4 +1,4 @@
-// lab.json: all that a lab's staff tell its learners. A Plan owns what it points to; a zeroed one is empty.
+// lab.json: all that a lab's staff tell its learners. A LabPlan owns what it points to; a zeroed one is empty.
 #pragma once
 
 #include "runner/lab/documents.h"
@@ -28,22 +28,22 @@ typedef struct {
     VEC(PlanExercise) exercises;
     VEC(PlanMessage) messages; // oldest first
     VEC(int) answered;         // tickets of requests for help
-} Plan;
+} LabPlan;
 
-bool plan_parse(const Text *text, Plan *plan, Error *error);
-void plan_write(const Plan *plan, Text *text);
-json_t *plan_messages_to_json(const Plan *plan);
-void plan_free(Plan *plan);
+bool plan_parse(const Text *text, LabPlan *plan, Error *error);
+void plan_write(const LabPlan *plan, Text *text);
+json_t *plan_messages_to_json(const LabPlan *plan);
+void plan_free(LabPlan *plan);
 
 // NULL when the lab does not have it.
-PlanExercise *plan_find(const Plan *plan, const char *name);
+PlanExercise *plan_find(const LabPlan *plan, const char *name);
 // Settings for an exercise that is about to be added: held back, with no more help than the others have.
-PlanExercise plan_newcomer(const Plan *plan);
+PlanExercise plan_newcomer(const LabPlan *plan);
 // Whether its end time has passed.
-bool plan_has_ended(const Plan *plan);
-bool plan_has_answered(const Plan *plan, int ticket);
+bool plan_has_ended(const LabPlan *plan);
+bool plan_has_answered(const LabPlan *plan, int ticket);
 // These two forget the oldest entries of a long list.
-void plan_add_message(Plan *plan, const char *from, const char *text);
-void plan_add_answer(Plan *plan, int ticket);
+void plan_add_message(LabPlan *plan, const char *from, const char *text);
+void plan_add_answer(LabPlan *plan, int ticket);
 // Adds "closed", "time is up", "42 min left", or nothing.
-void plan_describe_time(const Plan *plan, Text *text);
+void plan_describe_time(const LabPlan *plan, Text *text);

@@ -5,21 +5,20 @@
 // Of what a file may claim, so that no learner can fill the board or its memory.
 enum { MOST_CODES = 8, LONGEST_NAME = 100, LONGEST_CODE = 32, LONGEST_MESSAGE = 300, MOST_COUNTED = 99999 };
 
-static json_t *standing_to_json(const Standing *standing) {
-    char *message = standing->message ? xstrndup(standing->message, strnlen(standing->message, LONGEST_MESSAGE)) : NULL;
-    json_t *json =
-        json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(standing->name), "status",
-                  status_name(standing->status), "checks", standing->checks, "hints", standing->hints, "solution_seen",
-                  standing->solution_seen, "checked", json_time(standing->checked), "edited", standing->edited,
-                  "verdict", standing->checked > 0 ? verdict_name(standing->verdict) : NULL, "codes",
-                  json_from_strings(&standing->codes), "message", json_from_string(message));
+static json_t *standing_to_json(const SharedProgress *shared) {
+    char *message = shared->message ? xstrndup(shared->message, strnlen(shared->message, LONGEST_MESSAGE)) : NULL;
+    json_t *json = json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(shared->name), "status",
+                             status_name(shared->status), "checks", shared->checks, "hints", shared->hints,
+                             "solution_seen", shared->solution_seen, "checked", json_time(shared->checked), "edited",
+                             shared->edited, "verdict", shared->checked > 0 ? verdict_name(shared->verdict) : NULL,
+                             "codes", json_from_strings(&shared->codes), "message", json_from_string(message));
     free(message);
     return json;
 }
 
-void record_write(const Record *record, const char *work, size_t work_bytes, Text *text) {
+void record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text) {
     json_t *exercises = json_array();
-    VEC_EACH(standing, &record->standings) json_array_append_new(exercises, standing_to_json(standing));
+    VEC_EACH(shared, &record->exercises) json_array_append_new(exercises, standing_to_json(shared));
     json_t *help = record->help_ticket
                        ? json_pack("{si so}", "ticket", record->help_ticket, "asked", json_time(record->help_asked))
                        : json_null();
@@ -48,48 +47,47 @@ static bool is_code(const char *code) {
            !code[strspn(code, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-static bool read_standing(const json_t *json, Record *record) {
-    Standing standing = {.verdict = VERDICT_ERROR};
-    while (standing.status <= STATUS_SKIPPED && !field_is(json, "status", status_name(standing.status)))
-        standing.status++;
-    if (!field_string(json, "name") || standing.status > STATUS_SKIPPED) return false;
-    standing.name = copy_at_most(json, "name", LONGEST_NAME);
-    standing.checks = count_of(json, "checks");
-    standing.hints = count_of(json, "hints");
-    standing.solution_seen = field_true(json, "solution_seen");
-    standing.checked = field_time(json, "checked");
-    standing.edited = field_true(json, "edited");
-    standing.message = copy_at_most(json, "message", LONGEST_MESSAGE);
-    verdict_parse(field_string(json, "verdict"), &standing.verdict);
+static bool read_standing(const json_t *json, ProgressRecord *record) {
+    SharedProgress shared = {.verdict = VERDICT_ERROR};
+    while (shared.status <= STATUS_SKIPPED && !field_is(json, "status", status_name(shared.status))) shared.status++;
+    if (!field_string(json, "name") || shared.status > STATUS_SKIPPED) return false;
+    shared.name = copy_at_most(json, "name", LONGEST_NAME);
+    shared.checks = count_of(json, "checks");
+    shared.hints = count_of(json, "hints");
+    shared.solution_seen = field_true(json, "solution_seen");
+    shared.checked = field_time(json, "checked");
+    shared.edited = field_true(json, "edited");
+    shared.message = copy_at_most(json, "message", LONGEST_MESSAGE);
+    verdict_parse(field_string(json, "verdict"), &shared.verdict);
     JSON_EACH(item, json_object_get(json, "codes")) {
         const char *code = json_string_value(item);
-        if (standing.codes.count < MOST_CODES && is_code(code) && !strings_contain(&standing.codes, code))
-            strings_add(&standing.codes, code);
+        if (shared.codes.count < MOST_CODES && is_code(code) && !strings_contain(&shared.codes, code))
+            strings_add(&shared.codes, code);
     }
-    VEC_PUSH(&record->standings, standing);
+    VEC_PUSH(&record->exercises, shared);
     return true;
 }
 
-static bool read_head(const json_t *head, Record *record) {
+static bool read_head(const json_t *head, ProgressRecord *record) {
     const json_t *help = json_object_get(head, "help"), *exercises = json_object_get(head, "exercises");
-    *record = (Record){.lab = copy_at_most(head, "lab", LONGEST_NAME),
-                       .host = copy_at_most(head, "host", LONGEST_NAME),
-                       .at = copy_at_most(head, "at", LONGEST_NAME),
-                       .made = field_time(head, "made"),
-                       .sent = field_time(head, "sent"),
-                       .joined = field_time(head, "joined"),
-                       .progressed = field_time(head, "progressed"),
-                       .failures = count_of(head, "failures"),
-                       .left = field_true(head, "left"),
-                       .help_ticket = field_count(help, "ticket"),
-                       .help_asked = field_time(help, "asked")};
+    *record = (ProgressRecord){.lab = copy_at_most(head, "lab", LONGEST_NAME),
+                               .host = copy_at_most(head, "host", LONGEST_NAME),
+                               .at = copy_at_most(head, "at", LONGEST_NAME),
+                               .made = field_time(head, "made"),
+                               .sent = field_time(head, "sent"),
+                               .joined = field_time(head, "joined"),
+                               .progressed = field_time(head, "progressed"),
+                               .failures = count_of(head, "failures"),
+                               .left = field_true(head, "left"),
+                               .help_ticket = field_count(help, "ticket"),
+                               .help_asked = field_time(help, "asked")};
     bool whole = record->lab && record->host && record->made > 0 && json_is_array(exercises);
     JSON_EACH(exercise, exercises) whole = whole && read_standing(exercise, record);
     return whole;
 }
 
-size_t record_parse(const char *bytes, size_t length, size_t size, Record *record, Error *error) {
-    *record = (Record){0};
+size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error) {
+    *record = (ProgressRecord){0};
     const char *end = memchr(bytes, '\n', length < RECORD_HEAD_LIMIT ? length : RECORD_HEAD_LIMIT);
     size_t start = end ? (size_t)(end - bytes) + 1 : 0;
     json_t *head = json_loadb(bytes, start, 0, NULL);
@@ -108,15 +106,15 @@ size_t record_parse(const char *bytes, size_t length, size_t size, Record *recor
     return 0;
 }
 
-void record_free(Record *record) {
-    VEC_EACH(standing, &record->standings) {
-        free(standing->name);
-        free(standing->message);
-        strings_free(&standing->codes);
+void record_free(ProgressRecord *record) {
+    VEC_EACH(shared, &record->exercises) {
+        free(shared->name);
+        free(shared->message);
+        strings_free(&shared->codes);
     }
-    VEC_FREE(&record->standings);
+    VEC_FREE(&record->exercises);
     free(record->lab);
     free(record->host);
     free(record->at);
-    *record = (Record){0};
+    *record = (ProgressRecord){0};
 }

@@ -1,6 +1,6 @@
 // What one workspace tells a lab, as a file of two lines of JSON: its progress, and then its work.
 // The board reads only the short first line, which gives the length of the second, so that a cut file shows.
-// A Record owns what it points to; a zeroed one is empty.
+// A ProgressRecord owns what it points to; a zeroed one is empty.
 #pragma once
 
 #include "runner/lab/documents.h"
@@ -19,7 +19,7 @@ typedef struct {
     Verdict verdict;
     Strings codes; // of its errors
     char *message; // of the first, or NULL
-} Standing;
+} SharedProgress;
 
 // Times are by the learner's clock.
 typedef struct {
@@ -31,11 +31,11 @@ typedef struct {
     bool left;
     int help_ticket; // 0 unless they have asked
     double help_asked;
-    VEC(Standing) standings; // of the exercises that they have touched
-} Record;
+    VEC(SharedProgress) exercises; // of the exercises that they have touched
+} ProgressRecord;
 
 // `work` is the second line, with its line end: {"NAME": {"source", "report"}}.
-void record_write(const Record *record, const char *work, size_t work_bytes, Text *text);
+void record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text);
 // `bytes` need hold only the first line of a file of `size` bytes. Gives where the work starts, or 0 with the reason.
-size_t record_parse(const char *bytes, size_t length, size_t size, Record *record, Error *error);
-void record_free(Record *record);
+size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error);
+void record_free(ProgressRecord *record);

@@ -25,13 +25,13 @@ static const char *name_of(Room *room, uid_t account) {
 }
 
 static Learner *learner_for(Room *room, Map *indexes, const DropFile *file) {
-    static const Standing untouched = {.verdict = VERDICT_ERROR};
+    static const SharedProgress untouched = {.verdict = VERDICT_ERROR};
     MapValue *index = map_at(indexes, file->owner);
     if (!index->number) {
         Learner learner = {
             .account = file->owner, .name = name_of(room, file->owner), .newest = file, .joined = room->now};
-        learner.work = xcalloc(room->plan.exercises.count, sizeof(Work));
-        for (size_t i = 0; i < room->plan.exercises.count; i++) learner.work[i].standing = &untouched;
+        learner.work = xcalloc(room->plan.exercises.count, sizeof(LearnerExercise));
+        for (size_t i = 0; i < room->plan.exercises.count; i++) learner.work[i].shared = &untouched;
         VEC_PUSH(&room->learners, learner);
         index->number = room->learners.count;
     }
@@ -39,10 +39,10 @@ static Learner *learner_for(Room *room, Map *indexes, const DropFile *file) {
 }
 
 // A second workspace checks its starters as they are opened, and that must not hide the work done in the first.
-static bool is_better(const Standing *standing, const Work *known) {
+static bool is_better(const SharedProgress *shared, const LearnerExercise *known) {
     if (!known->file) return true;
-    if (standing->edited != known->standing->edited) return standing->edited;
-    return standing->checked > known->standing->checked;
+    if (shared->edited != known->shared->edited) return shared->edited;
+    return shared->checked > known->shared->checked;
 }
 
 static double within_lab(const Room *room, double time) {
@@ -50,16 +50,16 @@ static double within_lab(const Room *room, double time) {
 }
 
 static void add_file(const Room *room, const Map *columns, Learner *learner, const DropFile *file) {
-    const Record *record = &file->record;
+    const ProgressRecord *record = &file->record;
     if (record->made > learner->newest->record.made) learner->newest = file;
     if (!strings_contain(&learner->hosts, record->host)) strings_add(&learner->hosts, record->host);
     learner->joined = fmin(learner->joined, within_lab(room, record->joined));
     learner->progressed = fmax(learner->progressed, record->progressed);
     learner->arrived = fmax(learner->arrived, file->changed);
-    VEC_EACH(standing, &record->standings) {
-        const MapValue *column = map_find(columns, hash_string(standing->name));
-        if (column && is_better(standing, &learner->work[column->number]))
-            learner->work[column->number] = (Work){standing, file};
+    VEC_EACH(shared, &record->exercises) {
+        const MapValue *column = map_find(columns, hash_string(shared->name));
+        if (column && is_better(shared, &learner->work[column->number]))
+            learner->work[column->number] = (LearnerExercise){shared, file};
     }
 }
 
@@ -81,7 +81,7 @@ static void add_files(Room *room) {
 }
 
 static LearnerState state_of(const Room *room, const Learner *learner, bool finished) {
-    const Record *record = &learner->newest->record;
+    const ProgressRecord *record = &learner->newest->record;
     if (learner->help && room->plan.closed == 0) return LEARNER_HELP;
     if (record->left) return LEARNER_LEFT;
     if (finished) return LEARNER_DONE;
@@ -91,17 +91,17 @@ static LearnerState state_of(const Room *room, const Learner *learner, bool fini
 }
 
 static void summarize_learner(Room *room, Learner *learner) {
-    const Plan *plan = &room->plan;
+    const LabPlan *plan = &room->plan;
     const PlanExercise *at = plan_find(plan, learner->newest->record.at);
     double unfinished_since = INFINITY;
     for (size_t i = 0; i < plan->exercises.count; i++) {
         double released = plan->exercises.items[i].released;
-        bool passed = learner->work[i].standing->status == STATUS_PASSED;
+        bool passed = learner->work[i].shared->status == STATUS_PASSED;
         learner->passed += passed;
         if (!passed && released > 0) unfinished_since = fmin(unfinished_since, released);
     }
     // A request that was left behind on another machine may since have been withdrawn.
-    const Record *newest = &learner->newest->record;
+    const ProgressRecord *newest = &learner->newest->record;
     if (newest->help_ticket && !newest->left && !plan_has_answered(plan, newest->help_ticket))
         learner->help = learner->newest;
     learner->at = at ? (size_t)(at - plan->exercises.items) : 0;
@@ -124,13 +124,13 @@ static void note_machines(Room *room, const Learner *learner) {
 
 static void count_troubles(Room *room, const Learner *learner) {
     if (learner->state == LEARNER_AWAY || learner->state == LEARNER_LEFT) return;
-    VEC_EACH(code, &learner->work[learner->at].standing->codes) {
-        Trouble *found = NULL;
+    VEC_EACH(code, &learner->work[learner->at].shared->codes) {
+        CommonFinding *found = NULL;
         VEC_EACH(trouble, &room->troubles) {
             if (trouble->exercise == learner->at && !strcmp(trouble->code, *code)) found = trouble;
         }
         if (found) found->learners++;
-        if (!found) VEC_PUSH(&room->troubles, (Trouble){learner->at, *code, 1});
+        if (!found) VEC_PUSH(&room->troubles, (CommonFinding){learner->at, *code, 1});
     }
 }
 
@@ -151,7 +151,7 @@ static int compare_need(const void *left_item, const void *right_item) {
 }
 
 static int compare_troubles(const void *left_item, const void *right_item) {
-    const Trouble *left = left_item, *right = right_item;
+    const CommonFinding *left = left_item, *right = right_item;
     if (left->learners != right->learners) return right->learners - left->learners;
     if (left->exercise != right->exercise) return left->exercise < right->exercise ? -1 : 1;
     return strcmp(left->code, right->code);
@@ -194,7 +194,7 @@ static void rebuild(Room *room) {
 }
 
 bool room_refresh(Room *room, Error *error) {
-    Plan plan;
+    LabPlan plan;
     bool read = folder_read_plan(room->folder, &plan, error);
     if (read) {
         if (!string_equal(plan.id, room->plan.id)) drop_free(&room->drop);
@@ -232,18 +232,18 @@ const Learner *room_find(const Room *room, const char *name, Error *error) {
 
 int room_passes(const Room *room, size_t exercise) {
     int passes = 0;
-    VEC_EACH(learner, &room->learners) passes += learner->work[exercise].standing->status == STATUS_PASSED;
+    VEC_EACH(learner, &room->learners) passes += learner->work[exercise].shared->status == STATUS_PASSED;
     return passes;
 }
 
 bool room_read_work(const Room *room, const Learner *learner, size_t exercise, Text *source, Report *report,
                     Error *error) {
-    const Work *work = &learner->work[exercise];
+    const LearnerExercise *work = &learner->work[exercise];
     *report = (Report){0};
-    if (work->standing->checked == 0) return error_set(error, "it has not been checked yet");
+    if (work->shared->checked == 0) return error_set(error, "it has not been checked yet");
     json_t *all = drop_read_work(&room->drop, work->file, error);
     if (!all) return error_set(error, "its file was skipped: %s", error->message);
-    const json_t *sent = json_object_get(all, work->standing->name);
+    const json_t *sent = json_object_get(all, work->shared->name);
     const char *code = field_string(sent, "source");
     bool read = (code && strlen(code) <= RECORD_SOURCE_LIMIT) || error_set(error, "its source was too large to send");
     if (read) text_add(source, code);

@@ -20,9 +20,9 @@ typedef enum {
 } LearnerState;
 
 typedef struct {
-    const Standing *standing; // never NULL
-    const DropFile *file;     // that it came from; NULL for an exercise not touched
-} Work;
+    const SharedProgress *shared; // never NULL
+    const DropFile *file;         // that it came from; NULL for an exercise not touched
+} LearnerExercise;
 
 typedef struct {
     uid_t account;
@@ -36,7 +36,7 @@ typedef struct {
     const DropFile *help;            // holds their open request, or is NULL
     size_t at;                       // index of the exercise that they are at
     int passed;
-    Work *work; // one for each of the plan's exercises
+    LearnerExercise *work; // one for each of the plan's exercises
 } Learner;
 
 // One kind of error, in the exercise that these learners are at now.
@@ -44,7 +44,7 @@ typedef struct {
     size_t exercise;
     const char *code;
     int learners;
-} Trouble;
+} CommonFinding;
 
 typedef struct {
     const char *account; // NULL when it is about the lab itself
@@ -53,12 +53,12 @@ typedef struct {
 
 typedef struct {
     char *folder;
-    Plan plan;
+    LabPlan plan;
     Drop drop;
     double now;
     VEC(Learner) learners; // the queue for help in order, then the stuck, and so on
     int counts[LEARNER_STATES];
-    VEC(Trouble) troubles; // the commonest first
+    VEC(CommonFinding) troubles; // the commonest first
     VEC(RoomNote) notes;
     Map names; // of accounts, since looking one up may ask a directory server
 } Room;
@@ -84,4 +84,4 @@ bool room_read_work(const Room *room, const Learner *learner, size_t exercise, T
 json_t *room_to_json(const Room *room, bool anonymous);
 void room_describe_note(const RoomNote *note, bool anonymous, Text *text);
 // Such as "11 learners have a race in tiled-product".
-void room_describe_trouble(const Room *room, const Trouble *trouble, Text *text);
+void room_describe_trouble(const Room *room, const CommonFinding *trouble, Text *text);

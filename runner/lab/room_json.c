@@ -10,7 +10,7 @@ void room_describe_note(const RoomNote *note, bool anonymous, Text *text) {
     if (note->detail && !anonymous) text_addf(text, " (%s)", note->detail);
 }
 
-void room_describe_trouble(const Room *room, const Trouble *trouble, Text *text) {
+void room_describe_trouble(const Room *room, const CommonFinding *trouble, Text *text) {
     static const char *const phrases[FINDING_CODE_COUNT] = {[FINDING_RACE] = "a race",
                                                             [FINDING_DEADLOCK] = "a deadlock",
                                                             [FINDING_CRASH] = "a crash",
@@ -36,14 +36,13 @@ static json_t *learner_to_json(const Room *room, const Learner *learner, bool an
     const PlanExercise *planned = room->plan.exercises.items;
     json_t *exercises = json_array();
     for (size_t i = 0; i < room->plan.exercises.count; i++) {
-        const Standing *standing = learner->work[i].standing;
-        json_array_append_new(exercises,
-                              json_pack("{so ss si si sb so ss? so}", "name", json_from_string(planned[i].name),
-                                        "status", status_name(standing->status), "checks", standing->checks, "hints",
-                                        standing->hints, "solution_seen", standing->solution_seen, "checked",
-                                        json_time(floor(standing->checked)), "verdict",
-                                        standing->checked > 0 ? verdict_name(standing->verdict) : NULL, "codes",
-                                        json_from_strings(&standing->codes)));
+        const SharedProgress *shared = learner->work[i].shared;
+        json_array_append_new(
+            exercises, json_pack("{so ss si si sb so ss? so}", "name", json_from_string(planned[i].name), "status",
+                                 status_name(shared->status), "checks", shared->checks, "hints", shared->hints,
+                                 "solution_seen", shared->solution_seen, "checked", json_time(floor(shared->checked)),
+                                 "verdict", shared->checked > 0 ? verdict_name(shared->verdict) : NULL, "codes",
+                                 json_from_strings(&shared->codes)));
     }
     return json_pack("{so ss so si so so so so so}", "id", label_to_json(learner, anonymous), "state",
                      learner_state_name(learner->state), "at", json_from_string(planned[learner->at].name), "passed",
@@ -65,7 +64,7 @@ static json_t *exercises_to_json(const Room *room) {
 }
 
 json_t *room_to_json(const Room *room, bool anonymous) {
-    const Plan *plan = &room->plan;
+    const LabPlan *plan = &room->plan;
     json_t *learners = json_array(), *help = json_array(), *findings = json_array(), *notes = json_array();
     VEC_EACH(learner, &room->learners) {
         json_array_append_new(learners, learner_to_json(room, learner, anonymous));

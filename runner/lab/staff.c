@@ -9,7 +9,7 @@
 #include "runner/os/process/host.h"
 
 static bool change_open_lab(const char *folder, PlanChange *change, void *context, Error *error) {
-    Plan plan;
+    LabPlan plan;
     bool open =
         folder_read_plan(folder, &plan, error) &&
         (plan.closed == 0 || error_set(error, "this lab is closed; `warpbook lab open --reopen` goes on with it"));
@@ -17,7 +17,7 @@ static bool change_open_lab(const char *folder, PlanChange *change, void *contex
     return open && folder_change_plan(folder, change, context, error);
 }
 
-static bool add_message(Plan *plan, void *words, Error *error) {
+static bool add_message(LabPlan *plan, void *words, Error *error) {
     (void)error;
     char *from = account_name(geteuid());
     plan_add_message(plan, from, words);
@@ -35,7 +35,7 @@ bool staff_say(const char *folder, const char *words, Error *error) {
     return said;
 }
 
-static bool add_answer(Plan *plan, void *ticket, Error *error) {
+static bool add_answer(LabPlan *plan, void *ticket, Error *error) {
     if (plan_has_answered(plan, *(int *)ticket)) return error_set(error, "someone else has just taken that request");
     plan_add_answer(plan, *(int *)ticket);
     return true;
@@ -45,7 +45,7 @@ bool staff_answer(const char *folder, int ticket, Error *error) {
     return change_open_lab(folder, add_answer, &ticket, error);
 }
 
-static const Exercise *next_exercise(const Plan *plan, const Course *course, Error *error) {
+static const Exercise *next_exercise(const LabPlan *plan, const Course *course, Error *error) {
     VEC_EACH(planned, &plan->exercises) {
         if (planned->released == 0) return course_look_up(course, planned->name, error);
     }
@@ -57,7 +57,7 @@ static const Exercise *next_exercise(const Plan *plan, const Course *course, Err
     return NULL;
 }
 
-static bool release_exercise(Plan *plan, const Exercise *exercise, Text *words, Error *error) {
+static bool release_exercise(LabPlan *plan, const Exercise *exercise, Text *words, Error *error) {
     if (!plan_find(plan, exercise->name)) {
         PlanExercise added = plan_newcomer(plan);
         added.name = xstrdup(exercise->name);
@@ -77,7 +77,7 @@ static bool release_hint(PlanExercise *planned, const Exercise *exercise, Text *
     return true;
 }
 
-static bool release_solution(const Plan *plan, PlanExercise *planned, const Exercise *exercise, Text *words,
+static bool release_solution(const LabPlan *plan, PlanExercise *planned, const Exercise *exercise, Text *words,
                              Error *error) {
     if (planned->solution && (!plan->course || planned->solution_text))
         return error_set(error, "learners can already see the solution to %s", exercise->name);
@@ -93,7 +93,7 @@ static bool release_solution(const Plan *plan, PlanExercise *planned, const Exer
     return true;
 }
 
-static bool release_from(Plan *plan, const Course *course, Release *release, Error *error) {
+static bool release_from(LabPlan *plan, const Course *course, Release *release, Error *error) {
     const Exercise *exercise =
         release->name ? course_look_up(course, release->name, error) : next_exercise(plan, course, error);
     if (!exercise) return false;
@@ -104,7 +104,7 @@ static bool release_from(Plan *plan, const Course *course, Release *release, Err
     return release_solution(plan, planned, exercise, &release->announcement, error);
 }
 
-static bool apply_release(Plan *plan, void *context, Error *error) {
+static bool apply_release(LabPlan *plan, void *context, Error *error) {
     Release *release = context;
     Course course;
     if (!course_load(release->course ? release->course : plan->course, &course, error)) return false;

@@ -9,20 +9,20 @@ static void add_item(Line *line, Style style, const char *words) {
     line_add_prose(line, style, words);
 }
 
-void present_seat(const Seat *seat, Line *line) {
+void present_membership(const Membership *membership, Line *line) {
     Line title = {0};
     Text time = {0};
-    line_add(&title, STYLE_STRONG, seat->plan.title);
+    line_add(&title, STYLE_STRONG, membership->plan.title);
     line_clip(&title, LONGEST_TITLE);
     line_add(line, STYLE_HEADING, "Lab ");
     line_append(line, &title);
-    plan_describe_time(&seat->plan, &time);
-    bool open = seat_is_taken(seat), sending = open && !plan_has_ended(&seat->plan);
+    plan_describe_time(&membership->plan, &time);
+    bool open = membership_is_active(membership), sending = open && !plan_has_ended(&membership->plan);
     if (time.length) add_item(line, sending ? STYLE_PLAIN : STYLE_WARNING, time.data);
-    if (!open && seat->delivery.unsent) add_item(line, STYLE_BAD, "your last checks did not reach it");
-    if (open && seat_trouble(seat)) add_item(line, STYLE_WARNING, "offline, will catch up");
+    if (!open && membership->sync.unsent) add_item(line, STYLE_BAD, "your last checks did not reach it");
+    if (open && membership_trouble(membership)) add_item(line, STYLE_WARNING, "offline, will catch up");
     if (open && !sending) add_item(line, STYLE_PLAIN, "new work is not sent");
-    if (sending && seat_wants_help(seat)) add_item(line, STYLE_WARNING, "you have asked for help");
+    if (sending && membership_wants_help(membership)) add_item(line, STYLE_WARNING, "you have asked for help");
     line_free(&title);
     text_free(&time);
 }
@@ -37,24 +37,25 @@ void present_lab_message(const PlanMessage *message, Style style, int width, Lin
     lines_wrap(lines, &line, 2, width);
 }
 
-void present_sharing(const Seat *seat, int width, Lines *lines) {
+void present_sharing(const Membership *membership, int width, Lines *lines) {
     lines_addf(lines, STYLE_PLAIN, width,
                "Shared with the instructor (%s) and their assistants: your account's and machine's names, and for the "
                "lab's exercises your progress, the hints and solutions that you open, and the source code and result "
                "of your latest check. Other learners cannot read it. "
                "`warpbook lab leave` stops the sharing; what was sent by then stays.",
-               seat->plan.instructor);
+               membership->plan.instructor);
 }
 
-void present_lab(const Seat *seat, int width, Lines *lines) {
+void present_lab(const Membership *membership, int width, Lines *lines) {
     Line line = {0};
-    present_seat(seat, &line);
+    present_membership(membership, &line);
     lines_wrap(lines, &line, 2, width);
-    lines_addf(lines, STYLE_DIM, width, "%s", seat->address);
-    if (seat_is_taken(seat) && seat_trouble(seat)) lines_addf(lines, STYLE_WARNING, width, "%s", seat_trouble(seat));
-    if (seat->plan.messages.count) lines_separate(lines);
-    for (size_t i = seat->plan.messages.count; i-- > 0;)
-        present_lab_message(&seat->plan.messages.items[i], STYLE_PLAIN, width, lines);
+    lines_addf(lines, STYLE_DIM, width, "%s", membership->address);
+    if (membership_is_active(membership) && membership_trouble(membership))
+        lines_addf(lines, STYLE_WARNING, width, "%s", membership_trouble(membership));
+    if (membership->plan.messages.count) lines_separate(lines);
+    for (size_t i = membership->plan.messages.count; i-- > 0;)
+        present_lab_message(&membership->plan.messages.items[i], STYLE_PLAIN, width, lines);
     lines_separate(lines);
-    if (seat_is_taken(seat)) present_sharing(seat, width, lines);
+    if (membership_is_active(membership)) present_sharing(membership, width, lines);
 }

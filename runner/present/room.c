@@ -21,16 +21,16 @@ void text_add_age(Text *text, double seconds) {
         text_addf(text, "%ldd", age / 86400);
 }
 
-static int column_width(const Room *room, const Grid *grid, size_t exercise) {
+static int column_width(const Room *room, const ProgressGrid *grid, size_t exercise) {
     int wanted = (int)strlen(room->plan.exercises.items[exercise].name) + GAP;
     return wanted < NARROWEST_COLUMN ? NARROWEST_COLUMN : wanted < grid->longest_column ? wanted : grid->longest_column;
 }
 
-static int fixed_width(const Grid *grid) {
+static int fixed_width(const ProgressGrid *grid) {
     return grid->name_width + GAP + STATE_WIDTH + FIGURES_WIDTH;
 }
 
-static void fill_columns(const Room *room, Grid *grid, size_t first, int width) {
+static void fill_columns(const Room *room, ProgressGrid *grid, size_t first, int width) {
     size_t all = room->plan.exercises.count, end = first < all ? first : all - 1;
     int spare = width - fixed_width(grid);
     grid->first = end;
@@ -41,8 +41,8 @@ static void fill_columns(const Room *room, Grid *grid, size_t first, int width) 
     grid->count = end - grid->first;
 }
 
-Grid grid_fit(const Room *room, bool anonymous, size_t first, int width) {
-    Grid grid = {.anonymous = anonymous, .name_width = SHORTEST_NAME};
+ProgressGrid grid_fit(const Room *room, bool anonymous, size_t first, int width) {
+    ProgressGrid grid = {.anonymous = anonymous, .name_width = SHORTEST_NAME};
     VEC_EACH(learner, &room->learners) {
         char *label = learner_label(learner, anonymous);
         if ((int)strlen(label) > grid.name_width) grid.name_width = (int)strlen(label);
@@ -67,7 +67,7 @@ static void add_cell(Line *line, Line *cell, int width) {
     line_free(cell);
 }
 
-void present_grid_heading(const Room *room, const Grid *grid, Line *line) {
+void present_grid_heading(const Room *room, const ProgressGrid *grid, Line *line) {
     line_addf(line, STYLE_DIM, "%-*s%-*s%s", grid->name_width + GAP, "learner", STATE_WIDTH, "state",
               "passed progress  seen");
     line_pad(line, fixed_width(grid));
@@ -82,7 +82,7 @@ void present_grid_heading(const Room *room, const Grid *grid, Line *line) {
     }
 }
 
-void present_grid_totals(const Room *room, const Grid *grid, Line *line) {
+void present_grid_totals(const Room *room, const ProgressGrid *grid, Line *line) {
     size_t all = room->plan.exercises.count;
     if (grid->count < all)
         line_addf(line, STYLE_DIM, "exercises %zu-%zu of %zu", grid->first + 1, grid->first + grid->count, all);
@@ -97,20 +97,20 @@ void present_grid_totals(const Room *room, const Grid *grid, Line *line) {
     }
 }
 
-static void add_standing(const Standing *standing, bool current, Line *cell) {
+static void add_standing(const SharedProgress *shared, bool current, Line *cell) {
     line_add(cell, STYLE_STRONG, current ? glyph("›", ">") : " ");
-    if (standing->status == STATUS_PASSED)
-        line_addf(cell, STYLE_GOOD, "%s%d", glyph("✓", "+"), standing->checks);
-    else if (standing->status == STATUS_SKIPPED)
-        line_addf(cell, STYLE_WARNING, "%s%d", glyph("»", "~"), standing->checks);
-    else if (standing->checks)
-        line_addf(cell, STYLE_REMOVED, "%s%d", standing->verdict == VERDICT_ERROR ? "?" : glyph("✗", "x"),
-                  standing->checks);
+    if (shared->status == STATUS_PASSED)
+        line_addf(cell, STYLE_GOOD, "%s%d", glyph("✓", "+"), shared->checks);
+    else if (shared->status == STATUS_SKIPPED)
+        line_addf(cell, STYLE_WARNING, "%s%d", glyph("»", "~"), shared->checks);
+    else if (shared->checks)
+        line_addf(cell, STYLE_REMOVED, "%s%d", shared->verdict == VERDICT_ERROR ? "?" : glyph("✗", "x"),
+                  shared->checks);
     else
         line_add(cell, STYLE_DIM, glyph("·", "."));
-    if (standing->hints || standing->solution_seen) line_add(cell, STYLE_PLAIN, " ");
-    if (standing->hints) line_addf(cell, STYLE_PLAIN, "h%d", standing->hints);
-    if (standing->solution_seen) line_add(cell, STYLE_PLAIN, "s");
+    if (shared->hints || shared->solution_seen) line_add(cell, STYLE_PLAIN, " ");
+    if (shared->hints) line_addf(cell, STYLE_PLAIN, "h%d", shared->hints);
+    if (shared->solution_seen) line_add(cell, STYLE_PLAIN, "s");
 }
 
 static void add_age(Line *line, Style style, double seconds, int width) {
@@ -120,7 +120,7 @@ static void add_age(Line *line, Style style, double seconds, int width) {
     text_free(&age);
 }
 
-void present_grid_row(const Room *room, const Grid *grid, const Learner *learner, Line *line) {
+void present_grid_row(const Room *room, const ProgressGrid *grid, const Learner *learner, Line *line) {
     static const Style styles[LEARNER_STATES] = {STYLE_WARNING, STYLE_BAD, STYLE_PLAIN,
                                                  STYLE_GOOD,    STYLE_DIM, STYLE_DIM};
     Line cell = {0};
@@ -138,7 +138,7 @@ void present_grid_row(const Room *room, const Grid *grid, const Learner *learner
     add_age(line, room->now - learner->seen > QUIET_SECONDS ? STYLE_WARNING : STYLE_DIM, room->now - learner->seen, 6);
     line_pad(line, fixed_width(grid));
     for (size_t i = grid->first; i < grid->first + grid->count; i++) {
-        add_standing(learner->work[i].standing, i == learner->at && learner->state < LEARNER_DONE, &cell);
+        add_standing(learner->work[i].shared, i == learner->at && learner->state < LEARNER_DONE, &cell);
         add_cell(line, &cell, column_width(room, grid, i));
     }
 }
@@ -174,7 +174,7 @@ void present_help_queue(const Room *room, bool anonymous, Line *line) {
     }
 }
 
-void present_trouble(const Room *room, const Trouble *trouble, Line *line) {
+void present_trouble(const Room *room, const CommonFinding *trouble, Line *line) {
     Text words = {0};
     room_describe_trouble(room, trouble, &words);
     line_add(line, trouble == room->troubles.items ? STYLE_STRONG : STYLE_PLAIN, words.data);
@@ -223,7 +223,7 @@ void present_work(const Room *room, const Learner *learner, size_t exercise, int
     if (report.scored) present_findings(&report, file, width, lines);
     lines_separate(lines);
     line_add(lines_add(lines), STYLE_HEADING, file);
-    if (!learner->work[exercise].standing->edited) line_add(&VEC_LAST(lines), STYLE_DIM, "  (still the starter)");
+    if (!learner->work[exercise].shared->edited) line_add(&VEC_LAST(lines), STYLE_DIM, "  (still the starter)");
     add_code(&source, &report, file, width, lines);
     free(file);
     report_free(&report);
@@ -242,7 +242,7 @@ void present_room(const Room *room, bool anonymous, int width, Lines *lines) {
     if (line.width) lines_wrap(lines, &line, 2, width);
     VEC_EACH(trouble, &room->troubles) present_trouble(room, trouble, lines_add(lines));
     for (size_t first = 0; room->learners.count && first < room->plan.exercises.count;) {
-        Grid grid = grid_fit(room, anonymous, first, width);
+        ProgressGrid grid = grid_fit(room, anonymous, first, width);
         grid.count -= first - grid.first;
         grid.first = first;
         lines_separate(lines);

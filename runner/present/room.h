@@ -12,20 +12,20 @@ typedef struct {
     int name_width;
     size_t first, count;
     int longest_column;
-} Grid;
+} ProgressGrid;
 
 // Shows as many exercises as fit, from `first` or as near to it as can be.
-Grid grid_fit(const Room *room, bool anonymous, size_t first, int width);
-void present_grid_heading(const Room *room, const Grid *grid, Line *line);
-void present_grid_totals(const Room *room, const Grid *grid, Line *line);
-void present_grid_row(const Room *room, const Grid *grid, const Learner *learner, Line *line);
+ProgressGrid grid_fit(const Room *room, bool anonymous, size_t first, int width);
+void present_grid_heading(const Room *room, const ProgressGrid *grid, Line *line);
+void present_grid_totals(const Room *room, const ProgressGrid *grid, Line *line);
+void present_grid_row(const Room *room, const ProgressGrid *grid, const Learner *learner, Line *line);
 void present_grid_key(Line *line);
 
 // Such as "31 learners: 2 asking, 5 stuck".
 void present_room_counts(const Room *room, Line *line);
 // Adds nothing when nobody is waiting.
 void present_help_queue(const Room *room, bool anonymous, Line *line);
-void present_trouble(const Room *room, const Trouble *trouble, Line *line);
+void present_trouble(const Room *room, const CommonFinding *trouble, Line *line);
 void present_room_note(const RoomNote *note, bool anonymous, Line *line);
 // A learner's findings in one exercise, and then their code with the findings' lines marked.
 void present_work(const Room *room, const Learner *learner, size_t exercise, int width, Lines *lines);

@@ -46,25 +46,25 @@ int64_t grades_find_round(Database *grades, RoundState state) {
     return database_run(grades, "SELECT min(id) FROM rounds WHERE state = ?", "i", (int64_t)state);
 }
 
-int64_t grades_read_round(Database *grades, int64_t id, Round *round) {
-    *round = (Round){0};
+int64_t grades_read_round(Database *grades, int64_t id, GradingRound *round) {
+    *round = (GradingRound){0};
     sqlite3_stmt *row = database_query(grades,
                                        "SELECT time, state, seed, title, toolkit, devices, course, assignment, "
                                        "roster, times, chosen FROM rounds WHERE id = ?",
                                        "i", id);
     while (database_next(grades, row)) {
-        *round = (Round){id,
-                         sqlite3_column_int64(row, 0),
-                         sqlite3_column_int(row, 1),
-                         (uint64_t)sqlite3_column_int64(row, 2),
-                         column_copy(row, 3),
-                         column_copy(row, 4),
-                         column_copy(row, 5),
-                         column_copy(row, 6),
-                         column_copy(row, 7),
-                         column_copy(row, 8),
-                         column_copy(row, 9),
-                         column_copy(row, 10)};
+        *round = (GradingRound){id,
+                                sqlite3_column_int64(row, 0),
+                                sqlite3_column_int(row, 1),
+                                (uint64_t)sqlite3_column_int64(row, 2),
+                                column_copy(row, 3),
+                                column_copy(row, 4),
+                                column_copy(row, 5),
+                                column_copy(row, 6),
+                                column_copy(row, 7),
+                                column_copy(row, 8),
+                                column_copy(row, 9),
+                                column_copy(row, 10)};
     }
     return round->id;
 }
@@ -89,7 +89,7 @@ int64_t grades_add_round(Database *grades, int64_t base) {
     return round;
 }
 
-void grades_describe_round(Database *grades, const Round *round) {
+void grades_describe_round(Database *grades, const GradingRound *round) {
     database_run(grades,
                  "UPDATE rounds SET seed = ?, title = ?, toolkit = ?, devices = ?, course = ?, assignment = ?, "
                  "roster = ?, times = ?, chosen = ? WHERE id = ?",
@@ -139,11 +139,11 @@ void grades_remove_round(Database *grades, int64_t round) {
     database_run(grades, "DELETE FROM rounds WHERE id = ?", "i", round);
 }
 
-void round_free(Round *round) {
+void round_free(GradingRound *round) {
     char *strings[] = {round->title,      round->toolkit, round->devices, round->course,
                        round->assignment, round->roster,  round->times,   round->chosen};
     for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
-    *round = (Round){0};
+    *round = (GradingRound){0};
 }
 
 void grades_add_override(Database *grades, const char *student, const char *exercise, const double *score,

@@ -19,21 +19,21 @@ typedef struct {
     uint64_t seed;
     char *title, *toolkit, *devices;
     char *course, *assignment, *roster, *times, *chosen; // what it was made from, for the next run
-} Round;
+} GradingRound;
 
 // Each gives 0 when there is no such round.
 int64_t grades_find_round(Database *grades, RoundState state);
-int64_t grades_read_round(Database *grades, int64_t id, Round *round);
+int64_t grades_read_round(Database *grades, int64_t id, GradingRound *round);
 // Adds a proposed round, which starts with the work that was handed in for `base`.
 int64_t grades_add_round(Database *grades, int64_t base);
-void grades_describe_round(Database *grades, const Round *round);
+void grades_describe_round(Database *grades, const GradingRound *round);
 // Whether they differ in nothing but results.
 bool grades_same_rounds(Database *grades, int64_t first, int64_t second);
 // Takes over the results of an exercise, other than errors, if both rounds judge it in the same way.
 void grades_carry_results(Database *grades, int64_t round, int64_t base, const char *exercise);
 void grades_make_current(Database *grades, int64_t round);
 void grades_remove_round(Database *grades, int64_t round);
-void round_free(Round *round);
+void round_free(GradingRound *round);
 
 // An exercise as it was set.
 typedef struct {
@@ -49,11 +49,11 @@ void grades_add_question(Database *grades, int64_t round, const Question *questi
 void grades_questions(Database *grades, int64_t round, Questions *questions);
 void questions_free(Questions *questions);
 
-typedef enum { ORIGIN_FOLDER = 0, ORIGIN_CANVAS = 1, ORIGIN_MOODLE = 2, ORIGIN_ROSTER = 3 } Origin;
+typedef enum { ORIGIN_FOLDER = 0, ORIGIN_CANVAS = 1, ORIGIN_MOODLE = 2, ORIGIN_ROSTER = 3 } StudentOrigin;
 
 typedef struct {
     char *id;
-    Origin origin;
+    StudentOrigin origin;
     char *given_name; // in the download
     bool marked_late; // by Canvas
     char *digest;     // of what they handed in
@@ -109,12 +109,12 @@ void notices_free(Notices *notices);
 typedef struct {
     size_t question; // an index into the round's
     int64_t source;
-} Work;
+} PendingSource;
 
-typedef VEC(Work) WorkList;
+typedef VEC(PendingSource) PendingSources;
 
 // What has no result yet, or only an error.
-void grades_pending(Database *grades, int64_t round, WorkList *pending);
+void grades_pending(Database *grades, int64_t round, PendingSources *pending);
 
 typedef struct {
     char *verdict;

@@ -115,7 +115,7 @@ void notices_free(Notices *notices) {
     VEC_FREE(notices);
 }
 
-void grades_pending(Database *grades, int64_t round, WorkList *pending) {
+void grades_pending(Database *grades, int64_t round, PendingSources *pending) {
     sqlite3_stmt *row = database_query(
         grades,
         "SELECT DISTINCT position, source FROM submissions s JOIN questions q ON q.round = ?1 AND name = exercise "
@@ -123,7 +123,7 @@ void grades_pending(Database *grades, int64_t round, WorkList *pending) {
         "AND r.exercise = s.exercise AND r.source = s.source AND verdict != 'error') ORDER BY source, position",
         "i", round);
     while (database_next(grades, row))
-        VEC_PUSH(pending, (Work){(size_t)sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)});
+        VEC_PUSH(pending, (PendingSource){(size_t)sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)});
 }
 
 void grades_put_result(Database *grades, int64_t round, const char *exercise, int64_t source, const Result *result) {

@@ -185,7 +185,7 @@ Attempt store_last_attempt(Database *store, const char *exercise, const char *ki
         store, database_query(store, SELECT_ATTEMPTS "AND kind = ? ORDER BY id DESC LIMIT 1", "ss", exercise, kind));
 }
 
-Attempt store_standing_check(Database *store, const char *exercise) {
+Attempt store_last_check(Database *store, const char *exercise) {
     Attempt check = store_last_attempt(store, exercise, "check");
     return check.number > store_last_attempt(store, exercise, "reset").number ? check : (Attempt){0};
 }

@@ -61,7 +61,7 @@ void store_attempts(Database *store, const char *exercise, Attempts *attempts);
 Attempt store_attempt(Database *store, const char *exercise, int number);
 Attempt store_last_attempt(Database *store, const char *exercise, const char *kind);
 // The last check, unless a reset came after it.
-Attempt store_standing_check(Database *store, const char *exercise);
+Attempt store_last_check(Database *store, const char *exercise);
 // When the best score above 0 since that time was first reached, or 0.
 int64_t store_best_score_time(Database *store, const char *exercise, int64_t since);
 // How many of the learner's own versions have failed a check since that time.

@@ -5,7 +5,7 @@
 
 #include "runner/tui/views/views.h"
 
-const Binding app_bindings[] = {
+const KeyBinding app_bindings[] = {
 #define SECTION(text) {NO_ACTION, 0, "", NULL, text},
 #define MOTION(name, keys, help) {MOTION_##name, EVERYWHERE, keys, NULL, help},
 #define ACTION(name, scopes, keys, label, help) {ACTION_##name, scopes, keys, label, help},

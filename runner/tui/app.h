@@ -31,7 +31,7 @@ typedef enum {
 #undef SECTION
 } Action;
 
-extern const Binding app_bindings[];
+extern const KeyBinding app_bindings[];
 
 typedef struct App App;
 

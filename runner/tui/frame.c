@@ -34,14 +34,14 @@ static void add_header(const App *app, int width, Lines *lines) {
 
 // The newest message stays until the next, for a learner who comes late. The one before it stays for a while.
 static void add_lab(const App *app, int width, Lines *lines) {
-    const Seat *seat = &app->workbook->seat;
+    const Membership *membership = &app->workbook->membership;
     Line keys = {0};
-    present_seat(seat, lines_add(lines));
-    if (seat_is_taken(seat)) keys_bar(app_bindings, IN_LAB, width, &keys);
+    present_membership(membership, lines_add(lines));
+    if (membership_is_active(membership)) keys_bar(app_bindings, IN_LAB, width, &keys);
     if (VEC_LAST(lines).width + 2 + keys.width > width) line_free(&keys);
     line_join(&VEC_LAST(lines), &keys, width + (keys.width ? 0 : 2));
-    const Plan *plan = &seat->plan;
-    for (size_t i = 0; seat_is_taken(seat) && i < MESSAGES_SHOWN && i < plan->messages.count; i++) {
+    const LabPlan *plan = &membership->plan;
+    for (size_t i = 0; membership_is_active(membership) && i < MESSAGES_SHOWN && i < plan->messages.count; i++) {
         const PlanMessage *message = &plan->messages.items[plan->messages.count - 1 - i];
         bool recent = wall_seconds() - message->time < MESSAGE_SECONDS;
         if (recent || !i) present_lab_message(message, recent && !i ? STYLE_WARNING : STYLE_PLAIN, width, lines);
@@ -77,13 +77,13 @@ static void add_status(const App *app, int width, Lines *lines) {
 }
 
 static void add_keys(const App *app, int width, Lines *lines) {
-    static const Binding answers[] = {{0, EVERYWHERE, "y", "yes", ""}, {0, EVERYWHERE, "n", "no", ""}, {0}};
-    static const Binding typing[] = {{0, EVERYWHERE, "Up/Down", "choose", ""},
-                                     {0, EVERYWHERE, "Enter", "open", ""},
-                                     {0, EVERYWHERE, "Esc", "cancel", ""},
-                                     {0}};
+    static const KeyBinding answers[] = {{0, EVERYWHERE, "y", "yes", ""}, {0, EVERYWHERE, "n", "no", ""}, {0}};
+    static const KeyBinding typing[] = {{0, EVERYWHERE, "Up/Down", "choose", ""},
+                                        {0, EVERYWHERE, "Enter", "open", ""},
+                                        {0, EVERYWHERE, "Esc", "cancel", ""},
+                                        {0}};
     OpenView top = VEC_LAST(&app->views);
-    const Binding *bindings = top.view->is_typing && top.view->is_typing(top.state) ? typing : app_bindings;
+    const KeyBinding *bindings = top.view->is_typing && top.view->is_typing(top.state) ? typing : app_bindings;
     keys_bar(app->confirmed ? answers : bindings, top.view->scope, width, lines_add(lines));
 }
 
@@ -95,8 +95,8 @@ void app_draw(App *app) {
         Lines lines = {0};
         add_header(app, width, &lines);
         area_draw_lines(area_take_top(&area, 1), &lines);
-        app->shows_lab = (app->shows_lab || seat_is_taken(&app->workbook->seat)) && app->workbook->seat.plan.id &&
-                         !app->workbook->seat.left;
+        app->shows_lab = (app->shows_lab || membership_is_active(&app->workbook->membership)) &&
+                         app->workbook->membership.plan.id && !app->workbook->membership.left;
         if (app->shows_lab) add_lab(app, width, &lines);
         area_draw_lines(area_take_top(&area, lines.count < LAB_ROWS ? (int)lines.count : LAB_ROWS), &lines);
         add_keys(app, width, &lines);

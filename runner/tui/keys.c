@@ -10,16 +10,16 @@ static bool lists_key(const char *keys, const char *key) {
     return false;
 }
 
-int keys_find(const Binding *bindings, unsigned scope, const char *key) {
-    for (const Binding *binding = bindings; binding->help; binding++)
+int keys_find(const KeyBinding *bindings, unsigned scope, const char *key) {
+    for (const KeyBinding *binding = bindings; binding->help; binding++)
         if (binding->scopes & scope && lists_key(binding->keys, key)) return binding->action;
     return NO_ACTION;
 }
 
-void keys_bar(const Binding *bindings, unsigned scope, int width, Line *line) {
+void keys_bar(const KeyBinding *bindings, unsigned scope, int width, Line *line) {
     Lines entries = {0};
     int needed = -BAR_GAP;
-    for (const Binding *binding = bindings; binding->help; binding++) {
+    for (const KeyBinding *binding = bindings; binding->help; binding++) {
         if (!(binding->scopes & scope) || !binding->label) continue;
         Line *entry = lines_add(&entries);
         line_add_bytes(entry, STYLE_HEADING, binding->keys, strcspn(binding->keys, " "));
@@ -38,8 +38,8 @@ void keys_bar(const Binding *bindings, unsigned scope, int width, Line *line) {
     lines_free(&entries);
 }
 
-void keys_help(const Binding *bindings, int width, Lines *lines) {
-    for (const Binding *binding = bindings; binding->help; binding++) {
+void keys_help(const KeyBinding *bindings, int width, Lines *lines) {
+    for (const KeyBinding *binding = bindings; binding->help; binding++) {
         if (binding->action == NO_ACTION) {
             lines_separate(lines);
             line_add(lines_add(lines), STYLE_HEADING, binding->help);

@@ -11,10 +11,10 @@ typedef struct {
     const char *keys;  // names from terminal_key, between spaces; the bar shows the first
     const char *label; // a word for the bar, or NULL to stay off it
     const char *help;  // NULL ends the table
-} Binding;
+} KeyBinding;
 
 // The first row for this key in this scope decides.
-int keys_find(const Binding *bindings, unsigned scope, const char *key);
+int keys_find(const KeyBinding *bindings, unsigned scope, const char *key);
 // Keys that do not fit are left off from the end, but never the last two: help, and the way out.
-void keys_bar(const Binding *bindings, unsigned scope, int width, Line *line);
-void keys_help(const Binding *bindings, int width, Lines *lines);
+void keys_bar(const KeyBinding *bindings, unsigned scope, int width, Line *line);
+void keys_help(const KeyBinding *bindings, int width, Lines *lines);

@@ -33,8 +33,8 @@ static uint64_t next_seed(const Desk *desk) {
 
 static void watch_file(Desk *desk) {
     char *path = workbook_file(desk->workbook, desk->exercise);
-    saves_stop(&desk->file);
-    saves_start(&desk->file, path);
+    file_watch_stop(&desk->file);
+    file_watch_start(&desk->file, path);
     free(path);
 }
 
@@ -91,7 +91,7 @@ static bool start_activity(Desk *desk, Activity activity, const Exercise *subjec
 
 void desk_check(Desk *desk) {
     // The check reads the file as it is now, so a save that is not yet noticed must not restart it.
-    saves_take(&desk->file);
+    file_watch_take_save(&desk->file);
     start_activity(desk, ACTIVITY_CHECK, desk->exercise);
 }
 
@@ -260,7 +260,7 @@ static void finish_activity(Desk *desk, Report *report) {
 
 void desk_ask_for_help(Desk *desk) {
     Error error;
-    desk->awaits_help = !seat_wants_help(&desk->workbook->seat);
+    desk->awaits_help = !membership_wants_help(&desk->workbook->membership);
     if (!lab_ask_for_help(desk->workbook, desk->awaits_help, &error))
         say_error(desk, &error);
     else
@@ -269,11 +269,12 @@ void desk_ask_for_help(Desk *desk) {
 }
 
 static void keep_up_with_lab(Desk *desk) {
-    const Seat *seat = &desk->workbook->seat;
+    const Membership *membership = &desk->workbook->membership;
     if (lab_keep_up(desk->workbook)) desk->events |= DESK_LAB;
-    if (desk->awaits_help && seat_is_taken(seat) && plan_has_answered(&seat->plan, seat->help_ticket))
+    if (desk->awaits_help && membership_is_active(membership) &&
+        plan_has_answered(&membership->plan, membership->help_ticket))
         desk_say(desk, "Someone is coming to help you.");
-    desk->awaits_help = seat_wants_help(seat);
+    desk->awaits_help = membership_wants_help(membership);
     // The lab was joined in another terminal, or has taken this exercise out.
     const Exercise *current = lab_offers(desk->workbook, desk->exercise) ? NULL : workbook_current(desk->workbook);
     if (current && current != desk->exercise) desk_open(desk, current);
@@ -288,12 +289,12 @@ bool desk_wait(Desk *desk, int input) {
         {.fd = desk->file.descriptor, .events = POLLIN},
         {.fd = background_is_running(&desk->running.check) ? desk->running.check.descriptor : -1, .events = POLLIN},
     };
-    poll(descriptors, COUNT_OF(descriptors), desk->events ? 0 : SAVES_POLL_MILLISECONDS);
-    if (saves_take(&desk->file)) {
+    poll(descriptors, COUNT_OF(descriptors), desk->events ? 0 : FILE_WATCH_POLL_MILLISECONDS);
+    if (file_watch_take_save(&desk->file)) {
         desk->events |= DESK_SAVED;
         desk_check(desk);
     }
-    if (saves_take_deletion(&desk->file))
+    if (file_watch_take_deletion(&desk->file))
         desk_say(desk, "%s is gone. Save it again, or press Enter to get back what was last checked.", desk->file.path);
     keep_up_with_lab(desk);
     Report report = {0};
@@ -326,7 +327,7 @@ void desk_close(Desk *desk) {
     warm_up_pause(&desk->warm_up);
     stop_activity(desk);
     check_queue_clear(&desk->queue);
-    saves_stop(&desk->file);
+    file_watch_stop(&desk->file);
     report_free(&desk->result.report);
     report_free(&desk->trace.report);
 }

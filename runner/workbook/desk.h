@@ -2,7 +2,7 @@
 // The screen and `warpbook watch` are two faces of this. A Desk borrows its workbook and owns the rest.
 #pragma once
 
-#include "runner/os/files/saves.h"
+#include "runner/os/files/watch.h"
 #include "runner/workbook/check_queue.h"
 #include "runner/workbook/warm_up.h"
 
@@ -41,7 +41,7 @@ typedef struct {
     CheckRequest settings; // the device, the limits and so on, for every activity
     bool keeps_seed;       // checks use the settings' seed, and not a fresh one each
     const Exercise *exercise;
-    Saves file;
+    FileWatch file;
 
     RunningActivity running;
     CheckQueue queue; // worked through whenever nothing else runs

@@ -28,7 +28,7 @@ bool history_report(Workbook *workbook, const Exercise *exercise, int number, Re
 bool history_last_report(Workbook *workbook, const Exercise *exercise, const Text *source, Report *report) {
     Error unused;
     database_begin(workbook->store, DATABASE_READ);
-    Attempt last = store_standing_check(workbook->store, exercise->name);
+    Attempt last = store_last_check(workbook->store, exercise->name);
     bool found = last.number && (!source || last.source == store_find_source(workbook->store, source));
     return database_end(workbook->store, &unused) && found && history_report(workbook, exercise, last.number, report);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sodium.h>
 
-#include "runner/lab/courier.h"
+#include "runner/lab/syncer.h"
 #include "runner/os/process/host.h"
 
 // An open workbook reports this often, so that the board can tell a quiet learner from a lost one.
@@ -12,12 +12,12 @@ enum { HEARTBEAT_SECONDS = 30 };
 enum { LOOK_SECONDS = 5 };
 
 static const PlanExercise *rules_for(const Workbook *workbook, const Exercise *exercise) {
-    return seat_is_taken(&workbook->seat) ? plan_find(&workbook->seat.plan, exercise->name) : NULL;
+    return membership_is_active(&workbook->membership) ? plan_find(&workbook->membership.plan, exercise->name) : NULL;
 }
 
 bool lab_offers(const Workbook *workbook, const Exercise *exercise) {
     const PlanExercise *rules = rules_for(workbook, exercise);
-    return !seat_is_taken(&workbook->seat) || (rules && rules->released > 0);
+    return !membership_is_active(&workbook->membership) || (rules && rules->released > 0);
 }
 
 bool lab_allows_exercise(const Workbook *workbook, const Exercise *exercise, Error *error) {
@@ -45,51 +45,52 @@ const char *lab_solution(const Workbook *workbook, const Exercise *exercise) {
 }
 
 static bool is_in_lab(Workbook *workbook, Error *error) {
-    seat_load(&workbook->seat, workbook->folder);
-    return seat_is_taken(&workbook->seat) ||
+    membership_load(&workbook->membership, workbook->folder);
+    return membership_is_active(&workbook->membership) ||
            error_set(error, "you are not in a lab; `warpbook lab join DIR` joins one");
 }
 
 bool lab_ask_for_help(Workbook *workbook, bool wanted, Error *error) {
-    Seat *seat = &workbook->seat;
+    Membership *membership = &workbook->membership;
     if (!is_in_lab(workbook, error)) return false;
-    if (plan_has_ended(&seat->plan)) return error_set(error, "the lab's time is up, so nothing more is sent to it");
-    if (wanted == seat_wants_help(seat)) return true;
-    seat->help_ticket = wanted ? 1 + (int)randombytes_uniform(INT32_MAX) : 0;
-    seat->help_asked = wall_seconds();
-    if (!seat_save(seat, error)) return false;
+    if (plan_has_ended(&membership->plan))
+        return error_set(error, "the lab's time is up, so nothing more is sent to it");
+    if (wanted == membership_wants_help(membership)) return true;
+    membership->help_ticket = wanted ? 1 + (int)randombytes_uniform(INT32_MAX) : 0;
+    membership->help_asked = wall_seconds();
+    if (!membership_save(membership, error)) return false;
     lab_share(workbook, false);
     return true;
 }
 
 bool lab_leave(Workbook *workbook, Error *error) {
     if (!is_in_lab(workbook, error)) return false;
-    workbook->seat.left = true;
-    workbook->seat.help_ticket = 0;
-    if (!lab_write_outbox(workbook, error) || !seat_save(&workbook->seat, error)) return false;
-    courier_call(&workbook->seat, workbook->folder, true);
+    workbook->membership.left = true;
+    workbook->membership.help_ticket = 0;
+    if (!lab_write_outbox(workbook, error) || !membership_save(&workbook->membership, error)) return false;
+    syncer_call(&workbook->membership, workbook->folder, true);
     return true;
 }
 
 void lab_take_news(Workbook *workbook, Strings *news) {
-    Seat *seat = &workbook->seat;
+    Membership *membership = &workbook->membership;
     size_t before = news->count;
-    if (seat->left || seat->told_closed) return;
-    VEC_EACH(message, &seat->plan.messages) {
-        if (message->number <= seat->told) continue;
+    if (membership->left || membership->told_closed) return;
+    VEC_EACH(message, &membership->plan.messages) {
+        if (message->number <= membership->told) continue;
         strings_addf(news, "%s says: %s", message->from, message->text);
-        seat->told = message->number;
+        membership->told = message->number;
     }
-    seat->told_closed = seat->plan.closed > 0;
-    if (seat->told_closed)
+    membership->told_closed = membership->plan.closed > 0;
+    if (membership->told_closed)
         strings_addf(news, "The lab is closed, and the whole course is open again.%s",
-                     seat->delivery.unsent ? " Your last checks did not reach it: tell the instructor." : "");
-    if (news->count > before) seat_save(seat, &(Error){0});
+                     membership->sync.unsent ? " Your last checks did not reach it: tell the instructor." : "");
+    if (news->count > before) membership_save(membership, &(Error){0});
 }
 
 bool lab_keep_up(Workbook *workbook) {
-    bool changed = seat_load(&workbook->seat, workbook->folder);
-    if (!seat_is_taken(&workbook->seat)) return changed;
+    bool changed = membership_load(&workbook->membership, workbook->folder);
+    if (!membership_is_active(&workbook->membership)) return changed;
     double now = wall_seconds();
     if (fabs(now - workbook->shared_at) >= HEARTBEAT_SECONDS) lab_share(workbook, false);
     if (fabs(now - workbook->looked_at) < LOOK_SECONDS) return changed;

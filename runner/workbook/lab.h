@@ -29,5 +29,5 @@ bool lab_keep_up(Workbook *workbook);
 
 // For this folder's own files, in lab_share.c. Puts the progress in the outbox.
 bool lab_write_outbox(Workbook *workbook, Error *error);
-// The same, and calls the courier: see courier_call.
+// The same, and calls the syncer: see syncer_call.
 void lab_share(Workbook *workbook, bool wait);

@@ -1,17 +1,17 @@
 // Joining a lab: the one time that a learner waits for it, since a mistake must be told and ssh may need a password.
 
-#include "runner/lab/courier.h"
+#include "runner/lab/syncer.h"
 #include "runner/workbook/lab.h"
 
-static bool takes_learners(const Plan *plan, const Seat *seat, Error *error) {
+static bool takes_learners(const LabPlan *plan, const Membership *membership, Error *error) {
     if (plan->closed > 0) return error_set(error, "the lab '%s' is closed", plan->title);
     // Someone coming back may have work that never arrived.
-    if (plan_has_ended(plan) && !string_equal(seat->lab, plan->id))
+    if (plan_has_ended(plan) && !string_equal(membership->lab, plan->id))
         return error_set(error, "the lab '%s' has ended; its instructor can extend it", plan->title);
     return true;
 }
 
-static void add_way_to_course(const Plan *plan, const Link *link, Text *advice) {
+static void add_way_to_course(const LabPlan *plan, const Link *link, Text *advice) {
     if (!plan->course) {
         text_add(advice, "Update warpbook, or name a new --workspace");
     } else if (!link->host) {
@@ -26,7 +26,7 @@ static void add_way_to_course(const Plan *plan, const Link *link, Text *advice) 
     }
 }
 
-static bool has_exercises(const Course *course, const Plan *plan, const Link *link, Error *error) {
+static bool has_exercises(const Course *course, const LabPlan *plan, const Link *link, Error *error) {
     VEC_EACH(planned, &plan->exercises) {
         if (course_find(course, planned->name)) continue;
         Text advice = {0};
@@ -39,7 +39,7 @@ static bool has_exercises(const Course *course, const Plan *plan, const Link *li
 }
 
 // Nothing is made or changed until the course is known to be right.
-static bool open_workspace(Workbook *workbook, const char *folder, const char *course, const Plan *plan,
+static bool open_workspace(Workbook *workbook, const char *folder, const char *course, const LabPlan *plan,
                            const Link *link, Error *error) {
     bool is_new = !workspace_exists(folder);
     if (!course && is_new && !link->host) course = plan->course;
@@ -52,20 +52,20 @@ static bool open_workspace(Workbook *workbook, const char *folder, const char *c
     return workbook_create(workbook, folder, course, error) && has_exercises(&workbook->course, plan, link, error);
 }
 
-static bool take_seat(Workbook *workbook, Link *link, const Text *plan, Error *error) {
+static bool take_membership(Workbook *workbook, Link *link, const Text *plan, Error *error) {
     char *address = link_address(link);
-    bool seated = seat_take(&workbook->seat, workbook->folder, address, plan, error);
+    bool seated = membership_begin(&workbook->membership, workbook->folder, address, plan, error);
     bool joined = seated && lab_write_outbox(workbook, error) &&
-                  courier_start_with(&workbook->seat, workbook->folder, link, error);
+                  syncer_start_with(&workbook->membership, workbook->folder, link, error);
     if (seated && !joined) {
-        workbook->seat.left = true;
-        seat_save(&workbook->seat, &(Error){0});
+        workbook->membership.left = true;
+        membership_save(&workbook->membership, &(Error){0});
     }
     free(address);
     return joined;
 }
 
-static bool fetch_plan(Link *link, const char *address, Text *text, Plan *plan, Error *error) {
+static bool fetch_plan(Link *link, const char *address, Text *text, LabPlan *plan, Error *error) {
     if (!link_open(link, address, error)) return false;
     link->may_prompt = true;
     if (link_fetch_plan(link, text, error)) return plan_parse(text, plan, error);
@@ -76,10 +76,10 @@ static bool fetch_plan(Link *link, const char *address, Text *text, Plan *plan, 
 
 char *lab_last_address(const char *workspace) {
     char *folder = workspace_for_lab(workspace);
-    Seat seat = {0};
-    seat_load(&seat, folder);
-    char *address = string_copy(seat.address);
-    seat_free(&seat);
+    Membership membership = {0};
+    membership_load(&membership, folder);
+    char *address = string_copy(membership.address);
+    membership_free(&membership);
     free(folder);
     return address;
 }
@@ -87,18 +87,18 @@ char *lab_last_address(const char *workspace) {
 bool lab_join(Workbook *workbook, const char *address, const char *workspace, const char *course, Error *error) {
     *workbook = (Workbook){0};
     char *folder = workspace_for_lab(workspace);
-    Seat old = {0};
+    Membership old = {0};
     Link link = {0};
     Text text = {0};
-    Plan plan = {0};
-    seat_load(&old, folder);
+    LabPlan plan = {0};
+    membership_load(&old, folder);
     bool joined = fetch_plan(&link, address, &text, &plan, error) && takes_learners(&plan, &old, error) &&
                   open_workspace(workbook, folder, course, &plan, &link, error) &&
-                  take_seat(workbook, &link, &text, error);
+                  take_membership(workbook, &link, &text, error);
     plan_free(&plan);
     text_free(&text);
     link_close(&link);
-    seat_free(&old);
+    membership_free(&old);
     free(folder);
     return joined;
 }

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "runner/data/fields.h"
-#include "runner/lab/courier.h"
 #include "runner/lab/record.h"
+#include "runner/lab/syncer.h"
 #include "runner/os/process/host.h"
 #include "runner/workbook/lab.h"
 
@@ -16,8 +16,8 @@ static void keep_name_only(char *path) {
     if (path) memmove(path, path_name(path), strlen(path_name(path)) + 1);
 }
 
-static json_t *read_report(Database *store, int number, Standing *standing) {
-    char *stored = store_report(store, standing->name, number);
+static json_t *read_report(Database *store, int number, SharedProgress *shared) {
+    char *stored = store_report(store, shared->name, number);
     Report report;
     bool read = report_deserialize(stored, &report);
     free(stored);
@@ -27,16 +27,15 @@ static json_t *read_report(Database *store, int number, Standing *standing) {
         keep_name_only(finding->location.file);
         VEC_EACH(related, &finding->related) keep_name_only(related->location.file);
         if (finding->severity != SEVERITY_ERROR) continue;
-        if (!standing->message) standing->message = xstrdup(finding->message);
-        if (!strings_contain(&standing->codes, finding_name(finding)))
-            strings_add(&standing->codes, finding_name(finding));
+        if (!shared->message) shared->message = xstrdup(finding->message);
+        if (!strings_contain(&shared->codes, finding_name(finding))) strings_add(&shared->codes, finding_name(finding));
     }
     json_t *json = report_to_json(&report);
     report_free(&report);
     return json;
 }
 
-static void add_last_check(Database *store, const Attempt *last, Standing *standing, json_t *work, size_t *room) {
+static void add_last_check(Database *store, const Attempt *last, SharedProgress *shared, json_t *work, size_t *room) {
     Text source = {0};
     store_read_source(store, last->source, &source);
     file_decode_source(&source, &(Error){0});
@@ -44,31 +43,31 @@ static void add_last_check(Database *store, const Attempt *last, Standing *stand
     size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     bool fits = bytes <= RECORD_SOURCE_LIMIT && bytes <= *room;
     *room -= fits ? bytes : 0;
-    standing->checked = (double)last->time;
-    verdict_parse(last->verdict, &standing->verdict);
-    json_object_set_new(work, standing->name,
-                        json_pack("{sO so}", "source", fits ? text : json_null(), "report",
-                                  read_report(store, last->number, standing)));
+    shared->checked = (double)last->time;
+    verdict_parse(last->verdict, &shared->verdict);
+    json_object_set_new(
+        work, shared->name,
+        json_pack("{sO so}", "source", fits ? text : json_null(), "report", read_report(store, last->number, shared)));
     json_decref(text);
     text_free(&source);
 }
 
-static void add_exercise(Database *store, const char *name, Record *record, json_t *work, size_t *room) {
+static void add_exercise(Database *store, const char *name, ProgressRecord *record, json_t *work, size_t *room) {
     Progress progress = store_progress(store, name);
     if (progress.status == STATUS_TODO && !progress.checks && !progress.hints && !progress.solution_seen) return;
-    Standing standing = {.name = xstrdup(name),
-                         .status = progress.status,
-                         .checks = progress.checks,
-                         .hints = progress.hints,
-                         .solution_seen = progress.solution_seen != 0};
+    SharedProgress shared = {.name = xstrdup(name),
+                             .status = progress.status,
+                             .checks = progress.checks,
+                             .hints = progress.hints,
+                             .solution_seen = progress.solution_seen != 0};
     Attempt last = store_last_attempt(store, name, "check");
     if (last.number) {
-        standing.edited = last.source != progress.starter;
-        add_last_check(store, &last, &standing, work, room);
+        shared.edited = last.source != progress.starter;
+        add_last_check(store, &last, &shared, work, room);
         record->progressed =
             fmax(record->progressed, (double)store_best_score_time(store, name, (int64_t)record->joined));
     }
-    VEC_PUSH(&record->standings, standing);
+    VEC_PUSH(&record->exercises, shared);
 }
 
 static char *working_on(Workbook *workbook) {
@@ -79,18 +78,18 @@ static char *working_on(Workbook *workbook) {
 }
 
 static void write_record(Workbook *workbook, Text *text) {
-    const Seat *seat = &workbook->seat;
-    Record record = {.lab = xstrdup(seat->lab),
-                     .host = xstrdup(host_name()),
-                     .at = working_on(workbook),
-                     .made = wall_seconds(),
-                     .joined = seat->joined,
-                     .left = seat->left,
-                     .help_ticket = seat->help_ticket,
-                     .help_asked = seat->help_asked};
+    const Membership *membership = &workbook->membership;
+    ProgressRecord record = {.lab = xstrdup(membership->lab),
+                             .host = xstrdup(host_name()),
+                             .at = working_on(workbook),
+                             .made = wall_seconds(),
+                             .joined = membership->joined,
+                             .left = membership->left,
+                             .help_ticket = membership->help_ticket,
+                             .help_asked = membership->help_asked};
     json_t *work = json_object();
     size_t room = RECORD_LIMIT / 2;
-    VEC_EACH(planned, &seat->plan.exercises) {
+    VEC_EACH(planned, &membership->plan.exercises) {
         if (planned->released > 0) add_exercise(workbook->store, planned->name, &record, work, &room);
     }
     record.failures =
@@ -105,21 +104,21 @@ static void write_record(Workbook *workbook, Text *text) {
 
 bool lab_write_outbox(Workbook *workbook, Error *error) {
     workbook->shared_at = wall_seconds();
-    if (plan_has_ended(&workbook->seat.plan)) return true;
+    if (plan_has_ended(&workbook->membership.plan)) return true;
     Text text = {0};
     database_begin(workbook->store, DATABASE_READ);
     write_record(workbook, &text);
     // What a failed read gave must never replace what the lab has.
     bool written = database_end(workbook->store, error) &&
-                   document_replace(workbook->seat.folder, SEAT_OUTBOX, &text, S_IRUSR | S_IWUSR, error);
+                   document_replace(workbook->membership.folder, MEMBERSHIP_OUTBOX, &text, S_IRUSR | S_IWUSR, error);
     text_free(&text);
     return written;
 }
 
 void lab_share(Workbook *workbook, bool wait) {
-    seat_load(&workbook->seat, workbook->folder);
-    if (!seat_is_taken(&workbook->seat)) return;
+    membership_load(&workbook->membership, workbook->folder);
+    if (!membership_is_active(&workbook->membership)) return;
     lab_write_outbox(workbook, &(Error){0});
-    courier_call(&workbook->seat, workbook->folder, wait);
+    syncer_call(&workbook->membership, workbook->folder, wait);
     workbook->share_is_pending = !wait;
 }

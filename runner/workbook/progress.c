@@ -52,8 +52,9 @@ const Exercise *workbook_next(const Workbook *workbook, const Exercise *after) {
 }
 
 const char *workbook_congratulation(const Workbook *workbook) {
-    return seat_is_taken(&workbook->seat) ? "You have passed every exercise that the lab has released. Well done!"
-                                          : "You have passed every exercise. Well done!";
+    return membership_is_active(&workbook->membership)
+               ? "You have passed every exercise that the lab has released. Well done!"
+               : "You have passed every exercise. Well done!";
 }
 
 static const Exercise *offered_place(const Workbook *workbook) {

@@ -17,7 +17,7 @@ char *workbook_file(const Workbook *workbook, const Exercise *exercise) {
 
 bool workbook_read(const Workbook *workbook, const Exercise *exercise, Text *source, Error *error) {
     char *file = workbook_file(workbook, exercise);
-    bool read = file_read(file, CHECK_SOURCE_LIMIT, source, error);
+    bool read = file_read(file, SOURCE_FILE_LIMIT, source, error);
     free(file);
     return read;
 }
@@ -33,7 +33,7 @@ bool workbook_submission(const Workbook *workbook, const Exercise *exercise, Sub
 static int64_t stored_source_of(Database *store, const char *path) {
     Text content = {0};
     Error unused;
-    int64_t source = file_read(path, CHECK_SOURCE_LIMIT, &content, &unused) ? store_find_source(store, &content) : 0;
+    int64_t source = file_read(path, SOURCE_FILE_LIMIT, &content, &unused) ? store_find_source(store, &content) : 0;
     text_free(&content);
     return source;
 }
@@ -70,7 +70,7 @@ static bool write_source(Database *store, int64_t source, const char *file, Erro
 
 // The learner's own version that was checked last, or 0.
 static int64_t last_own_source(Database *store, const Exercise *exercise, const Progress *progress) {
-    int64_t source = store_standing_check(store, exercise->name).source;
+    int64_t source = store_last_check(store, exercise->name).source;
     return source == progress->starter ? 0 : source;
 }
 

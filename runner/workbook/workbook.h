@@ -4,7 +4,7 @@
 
 #include "runner/build/submission.h"
 #include "runner/course/course.h"
-#include "runner/lab/seat.h"
+#include "runner/lab/membership.h"
 #include "runner/store/store.h"
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     const Exercise *place; // where the learner last worked; NULL before their first visit
     bool place_passed;     // and they have passed it since they opened it
 
-    Seat seat;                   // in a lab: see lab.h
+    Membership membership;       // in a lab: see lab.h
     double shared_at, looked_at; // when the lab was last told, and asked
     bool share_is_pending;       // nobody has waited for the last of that to arrive
 } Workbook;

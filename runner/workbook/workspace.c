@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/lab/courier.h"
+#include "runner/lab/syncer.h"
 #include "runner/workbook/lab.h"
 #include "runner/workbook/work_files.h"
 #include "runner/workbook/workbook.h"
@@ -121,9 +121,9 @@ bool workbook_open(Workbook *workbook, const char *named, Error *error) {
 }
 
 void workbook_close(Workbook *workbook) {
-    if (workbook->share_is_pending && seat_is_taken(&workbook->seat))
-        courier_call(&workbook->seat, workbook->folder, true);
-    seat_free(&workbook->seat);
+    if (workbook->share_is_pending && membership_is_active(&workbook->membership))
+        syncer_call(&workbook->membership, workbook->folder, true);
+    membership_free(&workbook->membership);
     database_close(workbook->store);
     course_free(&workbook->course);
     strings_free(&workbook->notes);

@@ -158,7 +158,7 @@ static void reads_unmarked_names(void **state) {
         archive_entry_free(entry);
     }
     archive_write_free(zip);
-    Items items = {0};
+    DownloadItems items = {0};
     assert_true(unpack("names.zip", NULL, &items, &(Error){0}));
     assert_int_equal(items.count, 2);
     assert_string_equal(items.items[0].path, "José.txt");

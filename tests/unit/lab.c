@@ -40,7 +40,7 @@ static void end_times_are_read_as_people_type_them(void **state) {
 static void format_1_is_written_as_it_is_read(void **state) {
     (void)state;
     Text kept = fixture_record(), written = {0};
-    Record record;
+    ProgressRecord record;
     size_t start = record_parse(kept.data, kept.length, kept.length, &record, &(Error){0});
     record_write(&record, kept.data + start, kept.length - start, &written);
     assert_string_equal(written.data, kept.data);
@@ -48,7 +48,7 @@ static void format_1_is_written_as_it_is_read(void **state) {
     text_free(&written);
     text_free(&kept);
 
-    Plan plan;
+    LabPlan plan;
     kept = read_whole(FIXTURE PLAN_FILE);
     assert_true(plan_parse(&kept, &plan, &(Error){0}));
     plan_write(&plan, &written);

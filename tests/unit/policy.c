@@ -35,18 +35,18 @@ static void reads_times(void **state) {
                                              {"2026-03-16 10:00 IST", "`IST`"},
                                              {"2026-03-16 10:00 Mars/Olympus", "no time zone"},
                                              {"46097.58", "write a date"}};
-    Moment moment;
+    DateTime moment;
     Error error;
     for (size_t i = 0; i < COUNT_OF(same); i++) {
-        if (!moment_parse(same[i], ZONE, DATES_UNKNOWN, &moment, &error) || moment.time != 1773684300)
+        if (!date_time_parse(same[i], ZONE, DATES_UNKNOWN, &moment, &error) || moment.time != 1773684300)
             fail_msg("%s", same[i]);
     }
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
-        assert_false(moment_parse(refused[i][0], ZONE, DATES_UNKNOWN, &moment, &error));
+        assert_false(date_time_parse(refused[i][0], ZONE, DATES_UNKNOWN, &moment, &error));
         assert_contains(error.message, refused[i][1]);
     }
-    assert_false(moment_parse("2026-03-16 14:05", NULL, DATES_UNKNOWN, &moment, &error));
-    assert_true(moment_parse("Thurs 3 Sept 2026 0:05 AM UTC", NULL, DATES_UNKNOWN, &moment, &error));
+    assert_false(date_time_parse("2026-03-16 14:05", NULL, DATES_UNKNOWN, &moment, &error));
+    assert_true(date_time_parse("Thurs 3 Sept 2026 0:05 AM UTC", NULL, DATES_UNKNOWN, &moment, &error));
     assert_int_equal(moment.earliest, 1788393900);
 }
 
@@ -128,7 +128,7 @@ static void assert_filled(const Student *students, size_t count, const char *she
     for (size_t i = 0; i < count; i++)
         grades_add_override(class.grades, students[i].id, NULL, &(double){7.5}, "", NULL);
     scratch_write("book.csv", sheet);
-    Book book;
+    MarkBook book;
     Gradebook gradebook;
     Strings notes = {0};
     Text text = {0};

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runner/os/files/saves.h"
+#include "runner/os/files/watch.h"
 #include "runner/workbook/history.h"
 #include "tests/unit/support/unit.h"
 
@@ -111,23 +111,23 @@ static void a_flood_of_output_is_not_stored_whole(void **state) {
 
 static void saves_are_seen_without_inotify(void **state) {
     (void)state;
-    Saves saves;
+    FileWatch watch;
     scratch_write("a.cu", "one");
-    saves_start(&saves, "a.cu");
-    close(saves.descriptor);
-    saves.descriptor = -1;
-    assert_false(saves_take(&saves));
+    file_watch_start(&watch, "a.cu");
+    close(watch.descriptor);
+    watch.descriptor = -1;
+    assert_false(file_watch_take_save(&watch));
     scratch_write("a.cu", "longer");
-    assert_true(saves_take(&saves));
-    assert_false(saves_take(&saves));
+    assert_true(file_watch_take_save(&watch));
+    assert_false(file_watch_take_save(&watch));
 
     assert_int_equal(rename("a.cu", "a.cu~"), 0);
-    assert_false(saves_take(&saves));
+    assert_false(file_watch_take_save(&watch));
     scratch_write("a.cu", "");
-    assert_false(saves_take(&saves));
+    assert_false(file_watch_take_save(&watch));
     scratch_write("a.cu", "second");
-    assert_true(saves_take(&saves));
-    saves_stop(&saves);
+    assert_true(file_watch_take_save(&watch));
+    file_watch_stop(&watch);
 }
 
 int main(void) {

@@ -32,14 +32,14 @@ typedef struct {
     VEC(Lead) leads;
     Map first_leads; // by a word's hash, as Lead.next
     VEC(const Declaration *) unread;
-} Search;
+} Reachability;
 
-static void keep(Search *search, Declaration *declaration) {
+static void keep(Reachability *search, Declaration *declaration) {
     declaration->names.count = 0;
     VEC_PUSH(&search->unread, declaration);
 }
 
-static void follow_word(Search *search, Token word) {
+static void follow_word(Reachability *search, Token word) {
     MapValue *first = map_find(&search->first_leads, token_hash(word));
     while (first && first->number && first->number <= search->leads.count) {
         const Lead *lead = &search->leads.items[first->number - 1];
@@ -48,18 +48,18 @@ static void follow_word(Search *search, Token word) {
     }
 }
 
-static void follow_list(Search *search, const char *words) {
+static void follow_list(Reachability *search, const char *words) {
     for (Token word = token_at(words); word.kind != TOKEN_END; word = token_after(word)) follow_word(search, word);
 }
 
 // A pragma may hold an expression, as `#pragma unroll` does.
-static void follow_directive(Search *search, Token directive) {
+static void follow_directive(Reachability *search, Token directive) {
     Token word = token_first_within(directive);
     if (!token_is(word, "pragma")) return;
     for (; word.kind != TOKEN_END; word = token_within(directive, word)) follow_word(search, word);
 }
 
-static void follow_declaration(Search *search, const Declaration *declaration) {
+static void follow_declaration(Reachability *search, const Declaration *declaration) {
     static const char *const between[] = {"&", "const", "volatile", NULL};
     size_t prefix = strlen(BUILTIN_PREFIX);
     bool after_auto = false;
@@ -81,7 +81,7 @@ static void follow_declaration(Search *search, const Declaration *declaration) {
 
 // Afterwards, only those that nothing reaches still have names.
 static void keep_what_is_reached(Declarations *declarations) {
-    Search search = {0};
+    Reachability search = {0};
     VEC_EACH(declaration, declarations) {
         for (size_t i = 0; i < declaration->names.count; i++) {
             MapValue *first = map_at(&search.first_leads, declaration->names.hashes[i]);

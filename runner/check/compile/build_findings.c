@@ -8,22 +8,23 @@
 #include "runner/check/run/shortage.h"
 #include "runner/check/toolkit/blame.h"
 
-static bool add_toolkits_failure(const Check *check, const Piece *piece, Findings *findings) {
+static bool add_toolkits_failure(const Check *check, const Artifact *artifact, Findings *findings) {
     Error why;
-    if (piece->outcome != PIECE_REJECTED || !blame_toolkit(&check->builder, piece, &why)) return false;
+    if (artifact->outcome != ARTIFACT_REJECTED || !blame_toolkit(&check->builder, artifact, &why)) return false;
     findings_add(findings, FINDING_NO_TOOLCHAIN, "%s", why.message)->help =
         xstrdup("This says nothing about your code.");
     return true;
 }
 
-static void add_our_failure(const Check *check, const Piece *piece, Findings *findings) {
-    LogCause cause = diagnostics_cause(text_string(&piece->log));
-    bool toolchain = piece->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
-    if (!toolchain && add_toolkits_failure(check, piece, findings)) return;
-    char *explanation = builder_explain_failure(&check->builder, piece);
+static void add_our_failure(const Check *check, const Artifact *artifact, Findings *findings) {
+    LogCause cause = diagnostics_cause(text_string(&artifact->log));
+    bool toolchain =
+        artifact->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
+    if (!toolchain && add_toolkits_failure(check, artifact, findings)) return;
+    char *explanation = builder_explain_failure(&check->builder, artifact);
     Finding *finding =
         findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", explanation);
-    if (diagnostics_show_shortage(text_string(&piece->log)))
+    if (diagnostics_show_shortage(text_string(&artifact->log)))
         finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
     else
         finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
@@ -58,7 +59,7 @@ static void reword(Finding *finding, char *message, char *help) {
 }
 
 // The learner's object has line tables and ours have none, so a reference without a line may be the checker's.
-static void explain_undefined(const Check *check, const Piece *link, const char *symbol, Finding *finding) {
+static void explain_undefined(const Check *check, const Artifact *link, const char *symbol, Finding *finding) {
     const char *library = NULL;
     bool by_checker = !finding->location.line && strings_contain(&link->flags, "--wrap=main") && strchr(symbol, '(');
     if (!strcmp(symbol, "main") || !strcmp(symbol, "__real_main")) {
@@ -82,7 +83,7 @@ static void explain_undefined(const Check *check, const Piece *link, const char 
     }
 }
 
-static void add_link_errors(const Check *check, const Piece *link, Findings *findings) {
+static void add_link_errors(const Check *check, const Artifact *link, Findings *findings) {
     diagnostics_parse_link(text_string(&link->log), findings);
     VEC_EACH(finding, findings) {
         Strings symbols = {0};
@@ -95,22 +96,24 @@ static void add_link_errors(const Check *check, const Piece *link, Findings *fin
     }
 }
 
-static void add_learners_failure(const Check *check, const Piece *piece, Findings *findings) {
-    const char *log = text_string(&piece->log);
+static void add_learners_failure(const Check *check, const Artifact *artifact, Findings *findings) {
+    const char *log = text_string(&artifact->log);
     LogCause cause = diagnostics_cause(log);
-    if (piece->outcome == PIECE_TIMED_OUT || piece->outcome == PIECE_LIMITED) {
-        findings_add(findings, piece->outcome == PIECE_LIMITED ? FINDING_RESOURCE_LIMIT : FINDING_TIMEOUT, "%s", log)
+    if (artifact->outcome == ARTIFACT_TIMED_OUT || artifact->outcome == ARTIFACT_LIMITED) {
+        findings_add(findings, artifact->outcome == ARTIFACT_LIMITED ? FINDING_RESOURCE_LIMIT : FINDING_TIMEOUT, "%s",
+                     log)
             ->help =
             xstrdup("Look for a template or macro that expands without end, or a huge array with an initialiser.");
         return;
     }
     bool exercises_flags = cause == CAUSE_FLAGS && !check->request->nvcc_flags.count;
-    if (piece->outcome == PIECE_BROKEN || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || exercises_flags) {
-        add_our_failure(check, piece, findings);
+    if (artifact->outcome == ARTIFACT_BROKEN || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE ||
+        exercises_flags) {
+        add_our_failure(check, artifact, findings);
         return;
     }
-    if (add_toolkits_failure(check, piece, findings)) return;
-    if (piece->kind == PIECE_LINK) add_link_errors(check, piece, findings);
+    if (add_toolkits_failure(check, artifact, findings)) return;
+    if (artifact->kind == ARTIFACT_LINK) add_link_errors(check, artifact, findings);
     if (!findings->count) diagnostics_parse(log, check->name, findings);
     if (findings_verdict(findings) != VERDICT_PASS) return;
     char *summary = diagnostics_summary(log);
@@ -119,9 +122,9 @@ static void add_learners_failure(const Check *check, const Piece *piece, Finding
 }
 
 // What reads as an error in the log of a build that worked is the learner's own text, as from #pragma message.
-static void add_warnings(const Check *check, const Piece *piece, Findings *findings) {
+static void add_warnings(const Check *check, const Artifact *artifact, Findings *findings) {
     Findings all = {0};
-    diagnostics_parse(text_string(&piece->log), check->name, &all);
+    diagnostics_parse(text_string(&artifact->log), check->name, &all);
     VEC_EACH(finding, &all) {
         if (finding->severity == SEVERITY_WARNING)
             VEC_PUSH(findings, *finding);
@@ -131,15 +134,16 @@ static void add_warnings(const Check *check, const Piece *piece, Findings *findi
     VEC_FREE(&all);
 }
 
-bool build_findings_add(Check *check, const Pieces *pieces) {
+bool build_findings_add(Check *check, const Artifacts *artifacts) {
     bool built = true;
-    VEC_EACH(item, pieces) {
-        const Piece *piece = *item;
+    VEC_EACH(item, artifacts) {
+        const Artifact *artifact = *item;
         Findings findings = {0};
-        if (piece->outcome == PIECE_BUILT && piece->untrusted && piece->name) add_warnings(check, piece, &findings);
+        if (artifact->outcome == ARTIFACT_BUILT && artifact->untrusted && artifact->name)
+            add_warnings(check, artifact, &findings);
         // One failure is enough: the others are its echoes.
-        if (built && piece->outcome != PIECE_BUILT && piece->outcome != PIECE_PENDING) {
-            (piece->untrusted ? add_learners_failure : add_our_failure)(check, piece, &findings);
+        if (built && artifact->outcome != ARTIFACT_BUILT && artifact->outcome != ARTIFACT_PENDING) {
+            (artifact->untrusted ? add_learners_failure : add_our_failure)(check, artifact, &findings);
             built = false;
         }
         locations_resolve(check, &findings);

@@ -3,5 +3,5 @@
 
 #include "runner/check/state.h"
 
-// Adds to the report's findings. True when all the pieces were built.
-bool build_findings_add(Check *check, const Pieces *pieces);
+// Adds to the report's findings. True when all the artifacts were built.
+bool build_findings_add(Check *check, const Artifacts *artifacts);

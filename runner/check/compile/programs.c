@@ -12,11 +12,11 @@
 enum { SHARED_PTX = 80 };
 
 typedef struct {
-    Pieces common, driver, judge; // for every device
-    Piece *crash;
+    Artifacts common, driver, judge; // for every device
+    Artifact *crash;
 } Support;
 
-static int ptx_architecture(const Check *check, const Target *target, bool learners) {
+static int ptx_architecture(const Check *check, const TargetDevice *target, bool learners) {
     const Architectures *known = &check->builder.toolchain.architectures;
     int wanted = learners && check->flags.architecture > SHARED_PTX ? check->flags.architecture : SHARED_PTX;
     int chosen = known->items[0];
@@ -31,77 +31,77 @@ static bool share_ptx(const Check *check) {
                                             ptx_architecture(check, &check->targets.items[1], true);
 }
 
-static void compile_for(const Check *check, Piece *piece, const Target *targets, size_t count) {
+static void compile_for(const Check *check, Artifact *artifact, const TargetDevice *targets, size_t count) {
     Architectures machines = {0};
     for (size_t i = 0; i < count; i++) {
         int architecture = targets[i].architecture;
         if (architectures_contain(&check->builder.toolchain.architectures, architecture) &&
             !architectures_contain(&machines, architecture))
             VEC_PUSH(&machines, architecture);
-        if (targets[i].device->configure) targets[i].device->configure(&targets[i], piece);
+        if (targets[i].device->configure) targets[i].device->configure(&targets[i], artifact);
     }
-    piece_set_architectures(piece, ptx_architecture(check, targets, piece->untrusted), &machines);
+    artifact_set_architectures(artifact, ptx_architecture(check, targets, artifact->untrusted), &machines);
     VEC_FREE(&machines);
 }
 
-static Piece *learner_piece(Check *check, const Target *targets, size_t count) {
-    Piece *piece = check_new_piece(check, PIECE_CUDA);
-    piece->name = xstrdup(check->name);
-    text_add(&piece->source, text_string(&submission_main(&check->submission)->bytes));
-    piece->submission = &check->submission;
-    piece->untrusted = true;
-    piece->relocatable = check->flags.relocatable;
-    compile_for(check, piece, targets, count);
+static Artifact *learner_artifact(Check *check, const TargetDevice *targets, size_t count) {
+    Artifact *artifact = check_new_artifact(check, ARTIFACT_CUDA);
+    artifact->name = xstrdup(check->name);
+    text_add(&artifact->source, text_string(&submission_main(&check->submission)->bytes));
+    artifact->submission = &check->submission;
+    artifact->untrusted = true;
+    artifact->relocatable = check->flags.relocatable;
+    compile_for(check, artifact, targets, count);
     // A call that the optimiser turns into a jump would leave no frame to give its line.
-    strings_split(&piece->flags, "-lineinfo -Xcompiler -g1,-fno-optimize-sibling-calls", " ");
+    strings_split(&artifact->flags, "-lineinfo -Xcompiler -g1,-fno-optimize-sibling-calls", " ");
 #ifdef __aarch64__
     // Here a division by zero would quietly give 0. guest/crash.cpp makes it the crash that it is on x86-64.
-    strings_split(&piece->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
+    strings_split(&artifact->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
 #endif
-    strings_add_all(&piece->flags, &check->flags.compile);
-    piece->whole_headers = trim_could_hide_errors(text_string(&piece->source), &check->flags.compile);
+    strings_add_all(&artifact->flags, &check->flags.compile);
+    artifact->whole_headers = trim_could_hide_errors(text_string(&artifact->source), &check->flags.compile);
     const char *folder = check->submission.folder;
-    if (check_reads_folder(check)) piece_add_link(piece, PIECE_HERE, folder[0] ? folder : ".");
-    return piece;
+    if (check_reads_folder(check)) artifact_add_link(artifact, ARTIFACT_HERE, folder[0] ? folder : ".");
+    return artifact;
 }
 
-static Piece *checker_piece(Check *check, PieceKind kind, const char *path, const char *flags) {
-    Piece *piece = check_file_piece(check, kind, path);
+static Artifact *checker_artifact(Check *check, ArtifactKind kind, const char *path, const char *flags) {
+    Artifact *artifact = check_file_artifact(check, kind, path);
     char *support = path_join(install_data_folder(), "kernels/support");
     char *include = path_join(install_data_folder(), "simulator/include");
-    piece_add_link(piece, "support", support);
-    piece_add_link(piece, "include", include);
-    strings_split(&piece->flags, "-std=c++17 -Isupport -Iinclude", " ");
-    strings_split(&piece->flags, flags, " ");
+    artifact_add_link(artifact, "support", support);
+    artifact_add_link(artifact, "include", include);
+    strings_split(&artifact->flags, "-std=c++17 -Isupport -Iinclude", " ");
+    strings_split(&artifact->flags, flags, " ");
     free(include);
     free(support);
-    return piece;
+    return artifact;
 }
 
 // `card` is the GPU for which to add the folder's .cu files, or NULL to add its .cpp files.
-static void add_support(Check *check, const char *subfolder, const Target *card, Pieces *pieces) {
+static void add_support(Check *check, const char *subfolder, const TargetDevice *card, Artifacts *artifacts) {
     char *folder = xasprintf("%s/kernels/support/%s", install_data_folder(), subfolder);
     Strings paths = paths_in(folder, card ? ".cu" : ".cpp");
     VEC_EACH(path, &paths) {
-        VEC_PUSH(pieces, checker_piece(check, card ? PIECE_CUDA : PIECE_HOST, *path, card ? "" : "-O1"));
-        if (card) compile_for(check, VEC_LAST(pieces), card, 1);
+        VEC_PUSH(artifacts, checker_artifact(check, card ? ARTIFACT_CUDA : ARTIFACT_HOST, *path, card ? "" : "-O1"));
+        if (card) compile_for(check, VEC_LAST(artifacts), card, 1);
     }
     strings_free(&paths);
     free(folder);
 }
 
-static void add_objects(Program *program, const Pieces *objects) {
+static void add_objects(ProgramBuild *program, const Artifacts *objects) {
     VEC_EACH(object, objects) VEC_PUSH(&program->objects, *object);
 }
 
-static void begin_program(Check *check, const Target *target, Program *program, Piece *device_code) {
+static void begin_program(Check *check, const TargetDevice *target, ProgramBuild *program, Artifact *device_code) {
     program->device_code = device_code;
     VEC_PUSH(&program->objects, device_code);
     if (target->device->add_objects) target->device->add_objects(check, program);
 }
 
-static void plan_checker(Check *check, Target *target, const Support *support) {
-    Program *driver = &target->programs[ROLE_DRIVER], *judge = &target->programs[ROLE_JUDGE];
+static void plan_checker(Check *check, TargetDevice *target, const Support *support) {
+    ProgramBuild *driver = &target->programs[ROLE_DRIVER], *judge = &target->programs[ROLE_JUDGE];
     begin_program(check, target, driver, target->learner);
     driver->wraps_main = true;
     VEC_PUSH(&driver->objects, support->crash);
@@ -113,22 +113,22 @@ static void plan_checker(Check *check, Target *target, const Support *support) {
     add_objects(judge, &support->common);
 }
 
-// Pieces are built in the order of their making: the learner's first, for early errors, and then the slowest.
+// Artifacts are built in the order of their making: the learner's first, for early errors, and then the slowest.
 static void plan(Check *check) {
     const char *checker = check_judges(check) ? check->request->exercise->checker_path : NULL;
     size_t sharing = share_ptx(check) ? 2 : 1;
     for (size_t i = 0; i < check->targets.count; i += sharing) {
-        Piece *learner = learner_piece(check, &check->targets.items[i], sharing);
-        Piece *judge_half = checker ? checker_piece(check, PIECE_CUDA, checker, "--extended-lambda") : NULL;
+        Artifact *learner = learner_artifact(check, &check->targets.items[i], sharing);
+        Artifact *judge_half = checker ? checker_artifact(check, ARTIFACT_CUDA, checker, "--extended-lambda") : NULL;
         if (judge_half) compile_for(check, judge_half, &check->targets.items[i], sharing);
         for (size_t k = i; k < i + sharing; k++) {
             check->targets.items[k].learner = learner;
             check->targets.items[k].judge_code = judge_half;
         }
     }
-    Support support = {.crash = check_data_piece(check, PIECE_HOST, "runner/check/guest/crash.cpp")};
+    Support support = {.crash = check_data_artifact(check, ARTIFACT_HOST, "runner/check/guest/crash.cpp")};
     if (checker) {
-        VEC_PUSH(&support.driver, checker_piece(check, PIECE_HOST, checker, "-x c++ -DWARPBOOK_DRIVER"));
+        VEC_PUSH(&support.driver, checker_artifact(check, ARTIFACT_HOST, checker, "-x c++ -DWARPBOOK_DRIVER"));
         add_support(check, "common", NULL, &support.common);
         add_support(check, "driver", NULL, &support.driver);
         add_support(check, "judge", NULL, &support.judge);
@@ -145,22 +145,22 @@ static void plan(Check *check) {
 }
 
 static bool wants_relocatable(const Check *check) {
-    const Piece *learner = check->targets.items[0].learner, *other = VEC_LAST(&check->targets).learner;
+    const Artifact *learner = check->targets.items[0].learner, *other = VEC_LAST(&check->targets).learner;
     return !check_judges(check) && !learner->relocatable &&
            (diagnostics_want_relocatable(text_string(&learner->log)) ||
             diagnostics_want_relocatable(text_string(&other->log)));
 }
 
-static bool all_built(const Pieces *pieces) {
-    VEC_EACH(piece, pieces) {
-        if ((*piece)->outcome != PIECE_BUILT) return false;
+static bool all_built(const Artifacts *artifacts) {
+    VEC_EACH(artifact, artifacts) {
+        if ((*artifact)->outcome != ARTIFACT_BUILT) return false;
     }
     return true;
 }
 
-static void plan_link(Check *check, const Target *target, Program *program) {
-    Piece *link = program->linked = check_new_piece(check, PIECE_LINK);
-    VEC_EACH(object, &program->objects) piece_add_object(link, *object);
+static void plan_link(Check *check, const TargetDevice *target, ProgramBuild *program) {
+    Artifact *link = program->linked = check_new_artifact(check, ARTIFACT_LINK);
+    VEC_EACH(object, &program->objects) artifact_add_object(link, *object);
     if (program->wraps_main) strings_split(&link->flags, "-Xlinker --wrap=main", " ");
     if (link->untrusted) {
         strings_add_all(&link->flags, &check->flags.link);
@@ -170,7 +170,7 @@ static void plan_link(Check *check, const Target *target, Program *program) {
 }
 
 // Makes whatever is not yet made. `links` gets every program's link, or none if a compile failed.
-static void compile_and_link(Check *check, const Pieces *objects, Pieces *links) {
+static void compile_and_link(Check *check, const Artifacts *objects, Artifacts *links) {
     double started = clock_seconds();
     builder_make(&check->builder, objects);
     check_time(check, "compile", started);
@@ -178,7 +178,7 @@ static void compile_and_link(Check *check, const Pieces *objects, Pieces *links)
     if (!all_built(objects)) return;
     started = clock_seconds();
     VEC_EACH(target, &check->targets) {
-        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+        for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
             if (program->objects.count && !program->linked) plan_link(check, target, program);
             if (program->linked) VEC_PUSH(links, program->linked);
         }
@@ -188,8 +188,8 @@ static void compile_and_link(Check *check, const Pieces *objects, Pieces *links)
 }
 
 // Returns whether the program is to be linked again, with stubs.
-static bool add_stubs(const Device *device, Program *program) {
-    if (!device->can_stub || !program->linked || program->linked->outcome != PIECE_REJECTED || program->stubs.count)
+static bool add_stubs(const Device *device, ProgramBuild *program) {
+    if (!device->can_stub || !program->linked || program->linked->outcome != ARTIFACT_REJECTED || program->stubs.count)
         return false;
     Strings undefined = {0};
     diagnostics_undefined(text_string(&program->linked->log), &undefined);
@@ -202,24 +202,24 @@ static bool add_stubs(const Device *device, Program *program) {
 }
 
 // After a build, changes what might mend its failure, and returns whether to build again. Each remedy is tried once.
-static bool prepare_retry(Check *check, const Pieces *links) {
+static bool prepare_retry(Check *check, const Artifacts *links) {
     bool stubbed = false;
     VEC_EACH(target, &check->targets) {
-        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++)
+        for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++)
             stubbed |= add_stubs(target->device, program);
     }
     if (stubbed) return true;
     bool relocatable = wants_relocatable(check);
     // Trimming might have left out a definition, so a linker's error is believed only of the whole text.
-    const Piece *learner = check->targets.items[0].learner;
-    bool whole_headers = !all_built(links) && !learner->whole_headers && piece_has(learner, PIECE_TRIMMED);
+    const Artifact *learner = check->targets.items[0].learner;
+    bool whole_headers = !all_built(links) && !learner->whole_headers && artifact_has(learner, ARTIFACT_TRIMMED);
     if (!relocatable && !whole_headers) return false;
     if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
     VEC_EACH(target, &check->targets) {
         target->learner->relocatable |= relocatable;
         target->learner->whole_headers |= whole_headers;
-        piece_reset(target->learner);
-        for (Program *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
+        artifact_reset(target->learner);
+        for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
             program->linked = NULL;
             strings_free(&program->stubs);
         }
@@ -249,8 +249,8 @@ static bool paths_are_usable(const Check *check) {
 bool programs_build(Check *check) {
     if (!paths_are_usable(check)) return false;
     plan(check);
-    Pieces objects = {0}, links = {0};
-    VEC_EACH(object, &check->pieces) VEC_PUSH(&objects, *object);
+    Artifacts objects = {0}, links = {0};
+    VEC_EACH(object, &check->artifacts) VEC_PUSH(&objects, *object);
     do compile_and_link(check, &objects, &links);
     while (prepare_retry(check, &links));
     bool built = build_findings_add(check, &objects) && build_findings_add(check, &links);

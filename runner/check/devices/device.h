@@ -7,7 +7,7 @@
 
 // One run of a program, which its device completes.
 typedef struct {
-    const Program *program;
+    const ProgramBuild *program;
     SimMode mode; // on any device: the learner's code to be checked, the same to be measured, or our own code
     bool waits_for_typing;
     ProcessLimits limits;
@@ -26,17 +26,17 @@ struct Device {
     bool has_sanitizer;
 
     // Fills in the target's description and architecture, or says why this machine has no such device.
-    bool (*open)(Check *check, Target *target, Error *error);
+    bool (*open)(Check *check, TargetDevice *target, Error *error);
     // Optional. False, with a finding, when no program could start from where warpbook is installed.
     bool (*can_load)(Findings *findings);
     // Optional. Asks for what the device needs of a .cu file besides its object.
-    void (*configure)(const Target *target, Piece *device_code);
+    void (*configure)(const TargetDevice *target, Artifact *device_code);
     // Optional. Adds what any program needs, before anything is compiled.
-    void (*add_objects)(Check *check, Program *program);
+    void (*add_objects)(Check *check, ProgramBuild *program);
     // Optional. Whether add_runtime can stand in for a function that the linker did not find.
     bool (*can_stub)(const char *symbol);
     // Adds the runtime, and the program's stubs, to its link.
-    void (*add_runtime)(Check *check, const Target *target, Program *program);
+    void (*add_runtime)(Check *check, const TargetDevice *target, ProgramBuild *program);
     void (*prepare)(const Check *check, RunSetup *setup);
     // Optional. Tries the device again after a failure, which may have been its own.
     bool (*still_works)(const Check *check, Error *error);

@@ -4,8 +4,8 @@
 
 enum { ASSUMED_ARCHITECTURE = 80, STARTUP_SECONDS = 10 };
 
-static bool gpu_open(Check *check, Target *target, Error *error) {
-    Gpu gpu;
+static bool gpu_open(Check *check, TargetDevice *target, Error *error) {
+    ProbedGpu gpu;
     if (probe_gpu(&check->builder, false, &gpu, error)) {
         target->description = xstrdup(gpu.name);
         target->architecture = gpu.architecture;
@@ -18,8 +18,8 @@ static bool gpu_open(Check *check, Target *target, Error *error) {
     return true;
 }
 
-static void gpu_add_runtime(Check *check, const Target *target, Program *program) {
-    Piece *link = program->linked;
+static void gpu_add_runtime(Check *check, const TargetDevice *target, ProgramBuild *program) {
+    Artifact *link = program->linked;
     const Architectures *known = &check->builder.toolchain.architectures;
     link->relocatable = program->device_code->relocatable;
     if (!link->relocatable)
@@ -44,7 +44,7 @@ static void gpu_prepare(const Check *check, RunSetup *setup) {
 
 // A card that worked when it was probed may since have been taken or lost.
 static bool gpu_still_works(const Check *check, Error *error) {
-    Gpu gpu;
+    ProbedGpu gpu;
     return probe_gpu(&check->builder, true, &gpu, error);
 }
 

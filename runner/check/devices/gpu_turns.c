@@ -19,7 +19,7 @@ static void narrow(GpuTurn *turn, int number) {
     strings_free(&listed);
 }
 
-void gpu_turn_take(Check *check, const Target *target, GpuTurn *turn) {
+void gpu_turn_take(Check *check, const TargetDevice *target, GpuTurn *turn) {
     *turn = (GpuTurn){.turn.descriptor = -1};
     const char *file = getenv("WARPBOOK_GPU_TURNS");
     if (!target->cards.count || string_equal(file, "off")) return;

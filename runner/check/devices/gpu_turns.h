@@ -12,5 +12,5 @@ typedef struct {
 } GpuTurn;
 
 // Waits, showing the wait as a stage. No time limit has started yet. A target with no cards waits for nothing.
-void gpu_turn_take(Check *check, const Target *target, GpuTurn *turn);
+void gpu_turn_take(Check *check, const TargetDevice *target, GpuTurn *turn);
 void gpu_turn_end(GpuTurn *turn);

@@ -23,44 +23,44 @@ bool probe_driver_present(void) {
     return stand_in() != NULL;
 }
 
-static bool explain_build(const Builder *builder, const Piece *piece, Error *error) {
-    if (piece->outcome == PIECE_BUILT) return true;
-    char *explanation = builder_explain_failure(builder, piece);
+static bool explain_build(const Builder *builder, const Artifact *artifact, Error *error) {
+    if (artifact->outcome == ARTIFACT_BUILT) return true;
+    char *explanation = builder_explain_failure(builder, artifact);
     error_format(error, "%s", explanation);
     free(explanation);
     return false;
 }
 
-static bool compile_probe(const Builder *builder, Piece *object, Error *error) {
+static bool compile_probe(const Builder *builder, Artifact *object, Error *error) {
     const Architectures *known = &builder->toolchain.architectures;
     char *path = path_join(install_data_folder(), PROBE_SOURCE);
-    *object = (Piece){.kind = PIECE_CUDA};
-    piece_read_source(object, path);
+    *object = (Artifact){.kind = ARTIFACT_CUDA};
+    artifact_read_source(object, path);
     free(path);
     // A driver older than the toolkit can run its machine code, but not its PTX.
-    piece_set_architectures(object, known->items[0], known);
-    builder_make(builder, &(Pieces){.items = &object, .count = 1});
+    artifact_set_architectures(object, known->items[0], known);
+    builder_make(builder, &(Artifacts){.items = &object, .count = 1});
     return explain_build(builder, object, error);
 }
 
-static bool build_probe(const Builder *builder, Piece *program, Error *error) {
-    Piece object;
+static bool build_probe(const Builder *builder, Artifact *program, Error *error) {
+    Artifact object;
     bool built = compile_probe(builder, &object, error);
     if (built) {
-        piece_add_object(program, &object);
+        artifact_add_object(program, &object);
         strings_add(&program->flags, "--no-device-link");
-        builder_make(builder, &(Pieces){.items = &program, .count = 1});
+        builder_make(builder, &(Artifacts){.items = &program, .count = 1});
         built = explain_build(builder, program, error);
     }
-    piece_free(&object);
+    artifact_free(&object);
     return built;
 }
 
 static bool run_probe(const Builder *builder, Text *answer, Error *error) {
-    Piece program = {.kind = PIECE_LINK};
+    Artifact program = {.kind = ARTIFACT_LINK};
     bool ran = stand_in() || build_probe(builder, &program, error);
     if (ran) {
-        char *path = stand_in() ? xstrdup(stand_in()) : piece_file(&program, PIECE_PROGRAM);
+        char *path = stand_in() ? xstrdup(stand_in()) : artifact_file(&program, ARTIFACT_PROGRAM);
         ProcessSpec spec = {.arguments = (char *[]){path, NULL},
                             .limits = {.wall_seconds = 60, .output_bytes = 1 << 20}};
         ProcessResult result;
@@ -73,11 +73,11 @@ static bool run_probe(const Builder *builder, Text *answer, Error *error) {
         process_result_free(&result);
         free(path);
     }
-    piece_free(&program);
+    artifact_free(&program);
     return ran;
 }
 
-static bool explain_answer(const Toolchain *toolchain, const json_t *answer, const Gpu *gpu, Error *error) {
+static bool explain_answer(const Toolchain *toolchain, const json_t *answer, const ProbedGpu *gpu, Error *error) {
     const char *status = field_string(answer, "status"), *ending = field_string(answer, "ending");
     const char *message = field_string(answer, "message"), *visible = getenv("CUDA_VISIBLE_DEVICES");
     int oldest = toolchain->architectures.items[0];
@@ -114,7 +114,7 @@ static bool explain_answer(const Toolchain *toolchain, const json_t *answer, con
                      message ? message : "");
 }
 
-static void read_cards(const json_t *answer, Gpu *gpu) {
+static void read_cards(const json_t *answer, ProbedGpu *gpu) {
     GpuCards *cards = &gpu->cards;
     JSON_EACH(card, json_object_get(answer, "cards")) {
         if (!field_is(card, "name", gpu->name) || !field_string(card, "uuid") || cards->count == COUNT_OF(cards->items))
@@ -125,9 +125,10 @@ static void read_cards(const json_t *answer, Gpu *gpu) {
     }
 }
 
-bool probe_read_answer(const Toolchain *toolchain, const Text *text, Gpu *gpu, Error *error) {
+bool probe_read_answer(const Toolchain *toolchain, const Text *text, ProbedGpu *gpu, Error *error) {
     json_t *lines = json_lines_parse(text->data, text->length), *answer = json_array_get(lines, 0);
-    *gpu = (Gpu){.architecture = field_count(answer, "architecture"), .driver_release = field_count(answer, "driver")};
+    *gpu = (ProbedGpu){.architecture = field_count(answer, "architecture"),
+                       .driver_release = field_count(answer, "driver")};
     snprintf(gpu->name, sizeof gpu->name, "%s", field_string(answer, "name") ? field_string(answer, "name") : "GPU");
     read_cards(answer, gpu);
     bool works = explain_answer(toolchain, answer, gpu, error);
@@ -148,7 +149,7 @@ static Key probe_key(const Builder *builder) {
     return key;
 }
 
-bool probe_remembered(const Builder *builder, Gpu *gpu) {
+bool probe_remembered(const Builder *builder, ProbedGpu *gpu) {
     Key key = probe_key(builder);
     Text answer = {0};
     Error ignored;
@@ -158,7 +159,7 @@ bool probe_remembered(const Builder *builder, Gpu *gpu) {
     return works;
 }
 
-bool probe_gpu(const Builder *builder, bool afresh, Gpu *gpu, Error *error) {
+bool probe_gpu(const Builder *builder, bool afresh, ProbedGpu *gpu, Error *error) {
     if (!probe_driver_present())
         return error_set(error, "no NVIDIA driver is loaded; if this machine has an NVIDIA GPU, install its driver, "
                                 "or in a container pass the GPU in (docker run --gpus all)");

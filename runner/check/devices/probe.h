@@ -20,13 +20,13 @@ typedef struct {
     char name[256];
     int architecture;
     int driver_release; // the newest CUDA that the driver supports, such as 13000
-} Gpu;
+} ProbedGpu;
 
 // Costs a few system calls.
 bool probe_driver_present(void);
 // The error says why not, and what to do. Unless `afresh`, an earlier answer is used while it is likely to hold.
-bool probe_gpu(const Builder *builder, bool afresh, Gpu *gpu, Error *error);
+bool probe_gpu(const Builder *builder, bool afresh, ProbedGpu *gpu, Error *error);
 // Only such an earlier answer.
-bool probe_remembered(const Builder *builder, Gpu *gpu);
+bool probe_remembered(const Builder *builder, ProbedGpu *gpu);
 // What the probe printed. Is true if the GPU works.
-bool probe_read_answer(const Toolchain *toolchain, const Text *text, Gpu *gpu, Error *error);
+bool probe_read_answer(const Toolchain *toolchain, const Text *text, ProbedGpu *gpu, Error *error);

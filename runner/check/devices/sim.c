@@ -20,7 +20,7 @@ bool sim_installed(Error *error) {
     return present;
 }
 
-static bool sim_open(Check *check, Target *target, Error *error) {
+static bool sim_open(Check *check, TargetDevice *target, Error *error) {
     if (!sim_installed(error)) return false;
     const Architectures *known = &check->builder.toolchain.architectures;
     int asked = check->flags.architecture;
@@ -45,25 +45,25 @@ static bool sim_can_load(Findings *findings) {
     return true;
 }
 
-static void sim_configure(const Target *target, Piece *device_code) {
+static void sim_configure(const TargetDevice *target, Artifact *device_code) {
     device_code->register_architecture = target->architecture;
     device_code->written_ptx = device_code->untrusted;
 }
 
-static void sim_add_objects(Check *check, Program *program) {
-    VEC_EACH(piece, &check->pieces) {
-        if ((*piece)->untrusted || !string_equal((*piece)->name, "properties.c")) continue;
-        VEC_PUSH(&program->objects, *piece);
+static void sim_add_objects(Check *check, ProgramBuild *program) {
+    VEC_EACH(artifact, &check->artifacts) {
+        if ((*artifact)->untrusted || !string_equal((*artifact)->name, "properties.c")) continue;
+        VEC_PUSH(&program->objects, *artifact);
         return;
     }
-    Piece *properties = check_data_piece(check, PIECE_HOST, "simulator/toolkit/properties.c");
+    Artifact *properties = check_data_artifact(check, ARTIFACT_HOST, "simulator/toolkit/properties.c");
     VEC_PUSH(&program->objects, properties);
 }
 
 // The device link would define this function, whose name holds the module's id.
-static void write_registration(const Piece *device_code, Text *source) {
+static void write_registration(const Artifact *device_code, Text *source) {
     Text id = {0};
-    piece_read(device_code, PIECE_MODULE_ID, &id);
+    artifact_read(device_code, ARTIFACT_MODULE_ID, &id);
     text_addf(source,
               "void warpbook_sim_register_linked(void *, void *, void *, void *);\n"
               "void __cudaRegisterLinkedBinary%s(void *a, void *b, void *c, void *d) {\n"
@@ -78,9 +78,9 @@ static bool sim_can_stub(const char *symbol) {
     return symbol_is_nvidias(symbol, &library);
 }
 
-static void sim_add_runtime(Check *check, const Target *target, Program *program) {
+static void sim_add_runtime(Check *check, const TargetDevice *target, ProgramBuild *program) {
     (void)target;
-    Piece *link = program->linked, *glue = check_new_piece(check, PIECE_HOST);
+    Artifact *link = program->linked, *glue = check_new_artifact(check, ARTIFACT_HOST);
     glue->name = xstrdup("glue.c");
     VEC_EACH(symbol, &program->stubs) {
         text_addf(&glue->source, "void warpbook_sim_unsupported(const char *);\n");
@@ -88,16 +88,16 @@ static void sim_add_runtime(Check *check, const Target *target, Program *program
     }
     if (program->device_code->relocatable) write_registration(program->device_code, &glue->source);
     if (glue->source.length) {
-        builder_make(&check->builder, &(Pieces){.items = &glue, .count = 1});
-        if (glue->outcome != PIECE_BUILT) {
-            link->outcome = PIECE_BROKEN;
+        builder_make(&check->builder, &(Artifacts){.items = &glue, .count = 1});
+        if (glue->outcome != ARTIFACT_BUILT) {
+            link->outcome = ARTIFACT_BROKEN;
             text_add(&link->log, text_string(&glue->log));
             return;
         }
-        piece_add_object(link, glue);
+        artifact_add_object(link, glue);
     }
     char *library = path_join(install_library_folder(), SIM_LIBRARY);
-    piece_add_link(link, "simulator", install_library_folder());
+    artifact_add_link(link, "simulator", install_library_folder());
     key_add_stamp(&link->inputs, library);
     strings_split(&link->flags, "--cudart none --cudadevrt none --no-device-link -Lsimulator -lwarpbook-sim", " ");
     // What the library itself lacks is for the loader to report, or it would read as the learner's mistake.
@@ -106,9 +106,9 @@ static void sim_add_runtime(Check *check, const Target *target, Program *program
 }
 
 static void sim_prepare(const Check *check, RunSetup *setup) {
-    const Piece *code = setup->program->device_code;
-    char *written = piece_file(code, PIECE_WRITTEN_PTX), *optimised = piece_file(code, PIECE_OPTIMISED_PTX);
-    char *registers = piece_file(code, PIECE_REGISTERS);
+    const Artifact *code = setup->program->device_code;
+    char *written = artifact_file(code, ARTIFACT_WRITTEN_PTX), *optimised = artifact_file(code, ARTIFACT_OPTIMISED_PTX);
+    char *registers = artifact_file(code, ARTIFACT_REGISTERS);
     Text foreign = {0};
     VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
     text_addf(&foreign, "%s/root\n/usr/lib", tools_folder()); // the first has an unpacked compiler's headers

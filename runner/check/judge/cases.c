@@ -11,17 +11,17 @@
 
 enum { CHECKER_VERSION = 1, DRIVER_FAILED = 71, SHOWN_OUTPUT_LIMIT = 1 << 20 };
 
-typedef VEC(const Case *) Batch;
+typedef VEC(const Case *) CaseBatch;
 
 // The cases on one device.
 typedef struct {
     Check *check;
-    Target *target;
+    TargetDevice *target;
     Cases *cases;
     char *folder;
     Strings given_up; // parts in which a case has hung, so that the others would too
     json_t *verdicts; // the judge's records
-} Trial;
+} CaseRun;
 
 static void add_checker_error(Findings *findings, const char *half, const Execution *execution) {
     char *words = execution_last_words(execution);
@@ -34,7 +34,7 @@ static void add_checker_error(Findings *findings, const char *half, const Execut
 }
 
 // NULL, with a finding, when the judge failed.
-static json_t *ask_judge(Check *check, const Target *target, const Strings *arguments, Findings *findings) {
+static json_t *ask_judge(Check *check, const TargetDevice *target, const Strings *arguments, Findings *findings) {
     Execution execution = {.target = target,
                            .program = &target->programs[ROLE_JUDGE],
                            .mode = SIM_MODE_PLAIN,
@@ -52,7 +52,7 @@ static json_t *ask_judge(Check *check, const Target *target, const Strings *argu
     return records;
 }
 
-bool cases_list(Check *check, const Target *target, Cases *cases) {
+bool cases_list(Check *check, const TargetDevice *target, Cases *cases) {
     Findings *findings = &check->report->findings;
     json_t *records = ask_judge(check, target, &(Strings){.items = (char *[]){"list"}, .count = 1}, findings);
     if (!records) return false;
@@ -78,26 +78,26 @@ bool cases_list(Check *check, const Target *target, Cases *cases) {
     return version == CHECKER_VERSION && cases->count;
 }
 
-static char *case_file(const Trial *trial, const Case *test, const char *extension) {
-    return xasprintf("%s/%d.%s", trial->folder, test->index, extension);
+static char *case_file(const CaseRun *run, const Case *test, const char *extension) {
+    return xasprintf("%s/%d.%s", run->folder, test->index, extension);
 }
 
-static bool case_has(const Trial *trial, const Case *test, const char *extension) {
-    char *path = case_file(trial, test, extension);
+static bool case_has(const CaseRun *run, const Case *test, const char *extension) {
+    char *path = case_file(run, test, extension);
     bool exists = path_exists(path);
     free(path);
     return exists;
 }
 
-static void add_seed_and_folder(const Trial *trial, Strings *arguments) {
-    strings_addf(arguments, "%" PRIu64, trial->check->request->seed);
-    strings_add(arguments, trial->folder);
+static void add_seed_and_folder(const CaseRun *run, Strings *arguments) {
+    strings_addf(arguments, "%" PRIu64, run->check->request->seed);
+    strings_add(arguments, run->folder);
 }
 
 // `victim` is the case in which the driver died, or NULL when none began.
-static void explain_death(Trial *trial, Execution *execution, const Case *victim) {
+static void explain_death(CaseRun *run, Execution *execution, const Case *victim) {
     Findings *findings = &execution->records.findings;
-    Finding *ending = execution_explain_ending(trial->check, execution);
+    Finding *ending = execution_explain_ending(run->check, execution);
     if (!ending && execution->result.status == DRIVER_FAILED) {
         add_checker_error(findings, "driver", execution);
     } else if (!ending) {
@@ -109,29 +109,29 @@ static void explain_death(Trial *trial, Execution *execution, const Case *victim
     if (!victim) return;
     if (!ending->case_name) ending->case_name = xstrdup(victim->name);
     if (finding_code_is_hang(ending->code) || ending->code == FINDING_RESOURCE_LIMIT)
-        strings_add(&trial->given_up, victim->part);
+        strings_add(&run->given_up, victim->part);
 }
 
 // Returns how many of the batch began.
-static size_t run_driver(Trial *trial, const Batch *batch) {
+static size_t run_driver(CaseRun *run, const CaseBatch *batch) {
     Strings arguments = {0};
-    add_seed_and_folder(trial, &arguments);
+    add_seed_and_folder(run, &arguments);
     VEC_EACH(test, batch) strings_addf(&arguments, "%d", (*test)->index);
-    Execution execution = {.target = trial->target,
-                           .program = &trial->target->programs[ROLE_DRIVER],
+    Execution execution = {.target = run->target,
+                           .program = &run->target->programs[ROLE_DRIVER],
                            .mode = batch->items[0]->measured ? SIM_MODE_PROFILE : SIM_MODE_CHECK,
                            .arguments = &arguments,
-                           .folder = trial->folder};
-    execution_run(trial->check, &execution);
+                           .folder = run->folder};
+    execution_run(run->check, &execution);
     size_t began = 0;
-    while (began < batch->count && case_has(trial, batch->items[began], "stdout")) began++;
+    while (began < batch->count && case_has(run, batch->items[began], "stdout")) began++;
     const Case *last = began ? batch->items[began - 1] : NULL;
     // Some findings come after the last record, so a run that was cut short there cannot pass either.
-    if (!last || !case_has(trial, last, "record") || shortage_ended(&execution)) explain_death(trial, &execution, last);
+    if (!last || !case_has(run, last, "record") || shortage_ended(&execution)) explain_death(run, &execution, last);
 
-    findings_append(&trial->target->findings, &execution.records.findings);
-    locations_keep_records(trial->check, &execution.records.others);
-    Text *shown = &trial->check->report->error_output, *errors = &execution.result.errors;
+    findings_append(&run->target->findings, &execution.records.findings);
+    locations_keep_records(run->check, &execution.records.others);
+    Text *shown = &run->check->report->error_output, *errors = &execution.result.errors;
     if (!shown->length) text_add_bytes(shown, errors->data, (size_t)fmin((double)errors->length, SHOWN_OUTPUT_LIMIT));
     execution_free(&execution);
     strings_free(&arguments);
@@ -139,94 +139,94 @@ static size_t run_driver(Trial *trial, const Batch *batch) {
 }
 
 // The cases that can share a process with the first that has not yet begun.
-static void next_batch(const Trial *trial, Batch *batch) {
+static void next_batch(const CaseRun *run, CaseBatch *batch) {
     batch->count = 0;
-    VEC_EACH(test, trial->cases) {
-        if (case_has(trial, test, "stdout") || strings_contain(&trial->given_up, test->part)) continue;
+    VEC_EACH(test, run->cases) {
+        if (case_has(run, test, "stdout") || strings_contain(&run->given_up, test->part)) continue;
         const Case *first = batch->count ? batch->items[0] : NULL;
         if (!first || (!first->fresh && !test->fresh && first->measured == test->measured)) VEC_PUSH(batch, test);
     }
 }
 
-static void run_drivers(Trial *trial) {
-    Batch batch = {0};
+static void run_drivers(CaseRun *run) {
+    CaseBatch batch = {0};
     // Each round begins at least one case. The count holds even if the learner's code deletes the files that say so.
-    for (size_t round = 0; round < trial->cases->count; round++) {
-        next_batch(trial, &batch);
-        if (!batch.count || !run_driver(trial, &batch)) break;
+    for (size_t round = 0; round < run->cases->count; round++) {
+        next_batch(run, &batch);
+        if (!batch.count || !run_driver(run, &batch)) break;
     }
     VEC_FREE(&batch);
 }
 
 // Notes and results are the judge's alone, and are not in the protocol.
-static void take_verdict(Trial *trial, const json_t *json) {
-    Check *check = trial->check;
+static void take_verdict(CaseRun *run, const json_t *json) {
+    Check *check = run->check;
     RunRecord record;
     bool known = run_record_from_json(json, &record);
     double seconds = field_number(json, "seconds");
     if (known && record.kind == RECORD_FINDING) {
         Finding finding = finding_from_record(&record.finding);
         if (finding.location.line && !finding.location.file) finding.location.file = xstrdup(check->name);
-        VEC_PUSH(&trial->target->findings, finding);
+        VEC_PUSH(&run->target->findings, finding);
     } else if (known) {
         VEC_PUSH(&check->report->records, record);
     } else if (field_is(json, "record", "note") && field_string(json, "message")) {
         // It says that only the simulator can check something, which is no news if that has run too.
         if (!check->targets.items[0].device->writes_records) check_note(check, "%s", field_string(json, "message"));
-    } else if (field_is(json, "record", "result") && seconds > 0 && trial->target->device->times_kernels) {
+    } else if (field_is(json, "record", "result") && seconds > 0 && run->target->device->times_kernels) {
         VEC_PUSH(&check->report->records, (RunRecord){RECORD_TIME, .time = {field_copy(json, "case"), seconds, 0}});
     }
 }
 
-static void run_judge(Trial *trial) {
+static void run_judge(CaseRun *run) {
     Strings arguments = {0};
     strings_add(&arguments, "judge");
-    add_seed_and_folder(trial, &arguments);
-    VEC_EACH(test, trial->cases) strings_addf(&arguments, "%d", test->index);
-    trial->verdicts = ask_judge(trial->check, trial->target, &arguments, &trial->target->findings);
-    JSON_EACH(record, trial->verdicts) take_verdict(trial, record);
+    add_seed_and_folder(run, &arguments);
+    VEC_EACH(test, run->cases) strings_addf(&arguments, "%d", test->index);
+    run->verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
+    JSON_EACH(record, run->verdicts) take_verdict(run, record);
     strings_free(&arguments);
 }
 
 // An error that belongs to no case, such as one before main, counts against them all.
-static bool case_passed(const Trial *trial, const Case *test) {
-    VEC_EACH(finding, &trial->target->findings) {
+static bool case_passed(const CaseRun *run, const Case *test) {
+    VEC_EACH(finding, &run->target->findings) {
         if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed &&
             (!finding->case_name || !strcmp(finding->case_name, test->name)))
             return false;
     }
-    JSON_EACH(record, trial->verdicts) {
+    JSON_EACH(record, run->verdicts) {
         if (field_is(record, "record", "result") && field_is(record, "case", test->name))
             return field_true(record, "passed");
     }
     return false;
 }
 
-static void keep_output(const Trial *trial, const Case *test) {
-    Text *shown = &trial->check->report->output;
-    char *path = case_file(trial, test, "stdout");
+static void keep_output(const CaseRun *run, const Case *test) {
+    Text *shown = &run->check->report->output;
+    char *path = case_file(run, test, "stdout");
     Error ignored;
     if (!shown->length && path_is_plain_file(path)) file_read(path, SHOWN_OUTPUT_LIMIT, shown, &ignored);
     text_truncate(shown, SHOWN_OUTPUT_LIMIT);
     free(path);
 }
 
-static void decide(Trial *trial) {
-    Findings *findings = &trial->target->findings;
+static void decide(CaseRun *run) {
+    Findings *findings = &run->target->findings;
     VEC_EACH(finding, findings) {
-        if (finding_codes_contain(&trial->check->request->exercise->strict, finding->code))
+        if (finding_codes_contain(&run->check->request->exercise->strict, finding->code))
             finding->severity = SEVERITY_ERROR;
     }
     Strings failed = {0};
-    VEC_EACH(test, trial->cases) {
-        if (case_passed(trial, test)) continue;
-        if (!failed.count) keep_output(trial, test);
+    VEC_EACH(test, run->cases) {
+        if (case_passed(run, test)) continue;
+        if (!failed.count) keep_output(run, test);
         strings_add(&failed, test->name);
         test->failed = true;
     }
     VEC_EACH(finding, findings) {
         bool its_run_failed = finding->case_name ? strings_contain(&failed, finding->case_name) : failed.count > 0;
-        if (its_run_failed && trial->verdicts) finding->only_if_failed = false;
+        if (its_run_failed && run->verdicts) finding->only_if_failed = false;
     }
     findings_drop_conditional(findings);
     if (failed.count && findings_verdict(findings) == VERDICT_PASS)
@@ -235,24 +235,24 @@ static void decide(Trial *trial) {
     strings_free(&failed);
 }
 
-void cases_run(Check *check, Target *target, Cases *cases) {
-    Trial trial = {check, target, cases, .folder = path_join(check->scratch.path, target->device->name)};
+void cases_run(Check *check, TargetDevice *target, Cases *cases) {
+    CaseRun run = {check, target, cases, .folder = path_join(check->scratch.path, target->device->name)};
     Error error;
-    if (folder_make(trial.folder, &error)) {
+    if (folder_make(run.folder, &error)) {
         double started = clock_seconds();
-        run_drivers(&trial);
+        run_drivers(&run);
         check_time(check, target->device->name, started);
         check_stage(check, STAGE_JUDGE, "judging");
         started = clock_seconds();
-        run_judge(&trial);
+        run_judge(&run);
         check_time(check, "judge", started);
     } else {
         findings_add(&target->findings, FINDING_CHECKER_ERROR, "%s", error.message);
     }
-    decide(&trial);
-    json_decref(trial.verdicts);
-    strings_free(&trial.given_up);
-    free(trial.folder);
+    decide(&run);
+    json_decref(run.verdicts);
+    strings_free(&run.given_up);
+    free(run.folder);
 }
 
 static double to_hundredths(double score) {

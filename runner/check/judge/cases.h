@@ -14,9 +14,9 @@ typedef struct {
 typedef VEC(Case) Cases;
 
 // Asks the target's judge. A failure is a finding in the report.
-bool cases_list(Check *check, const Target *target, Cases *cases);
+bool cases_list(Check *check, const TargetDevice *target, Cases *cases);
 // Adds to the target's findings, and marks the cases that failed.
-void cases_run(Check *check, Target *target, Cases *cases);
+void cases_run(Check *check, TargetDevice *target, Cases *cases);
 // Gives the report its parts and its score.
 void cases_score(const Cases *cases, int points, Report *report);
 void cases_free(Cases *cases);

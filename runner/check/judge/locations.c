@@ -11,7 +11,7 @@ static const char *inside_build(const char *file) {
 
 bool location_is_learners(const Check *check, const char *file) {
     file = inside_build(file);
-    return strcmp(file, check->name) == 0 || string_starts_with(file, PIECE_HERE "/");
+    return strcmp(file, check->name) == 0 || string_starts_with(file, ARTIFACT_HERE "/");
 }
 
 static char *excerpt_from_disk(const char *path, int line) {
@@ -19,7 +19,7 @@ static char *excerpt_from_disk(const char *path, int line) {
     Findings ignored = {0};
     bool read = path_is_file(path) && submission_read(&given, path, &(Error){0}) &&
                 submission_decode(&given, &decoded, &ignored);
-    char *excerpt = read ? source_file_excerpt(submission_main(&decoded), line) : NULL;
+    char *excerpt = read ? submission_file_excerpt(submission_main(&decoded), line) : NULL;
     findings_free(&ignored);
     submission_free(&decoded);
     submission_free(&given);
@@ -31,11 +31,11 @@ static void resolve(const Check *check, CodeLocation *location) {
     const Submission *submission = &check->submission;
     const char *inside = inside_build(location->file);
     const char *name =
-        !strcmp(inside, check->name) ? submission_main(submission)->name : inside + strlen(PIECE_HERE "/");
-    const SourceFile *source = submission_find(submission, name);
+        !strcmp(inside, check->name) ? submission_main(submission)->name : inside + strlen(ARTIFACT_HERE "/");
+    const SubmissionFile *source = submission_find(submission, name);
     char *path = submission_path(submission, name);
     free(location->excerpt);
-    location->excerpt = source ? source_file_excerpt(source, location->line) : NULL;
+    location->excerpt = source ? submission_file_excerpt(source, location->line) : NULL;
     // A sandboxed program must not be able to have us quote a file for it.
     if (!source && check_reads_folder(check)) location->excerpt = excerpt_from_disk(path, location->line);
     free(location->file);

@@ -21,7 +21,7 @@ static void locate(const Check *check, const Execution *execution, Finding *find
     if (!execution->stack.length) return;
     Strings arguments = {0}, places = {0};
     strings_split(&arguments, "addr2line -i -e", " ");
-    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, PIECE_PROGRAM);
+    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, ARTIFACT_PROGRAM);
     strings_split(&places, text_string(&execution->stack), "\n");
     VEC_EACH(address, &places) {
         if (!(*address)[strspn(*address, "0123456789abcdef")]) strings_add(&arguments, *address);
@@ -89,7 +89,7 @@ static Finding *find_stopping(Execution *execution) {
 
 // An abort's reason, such as the assertion that failed, is the last thing on stderr.
 static void add_last_words(const Execution *execution, Finding *crash) {
-    static const char own_name[] = PIECE_PROGRAM ": ";
+    static const char own_name[] = ARTIFACT_PROGRAM ": ";
     char *words = execution_last_words(execution);
     if (execution->result.status == SIGABRT && words[0])
         finding_add_related(crash, string_starts_with(words, own_name) ? words + strlen(own_name) : words, NULL, 0);

@@ -67,7 +67,7 @@ void execution_run(Check *check, Execution *execution) {
     const Device *device = execution->target->device;
     Strings arguments = {0};
     if (execution->wrapper) strings_add_all(&arguments, execution->wrapper);
-    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, PIECE_PROGRAM);
+    strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, ARTIFACT_PROGRAM);
     if (execution->arguments) strings_add_all(&arguments, execution->arguments);
     RunSetup setup = {.program = execution->program,
                       .mode = execution->mode,

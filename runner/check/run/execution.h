@@ -5,8 +5,8 @@
 #include "runner/check/run/records.h"
 
 typedef struct {
-    const Target *target;
-    const Program *program;
+    const TargetDevice *target;
+    const ProgramBuild *program;
     SimMode mode;
     const Strings *wrapper;   // optional: the command that runs it
     const Strings *arguments; // optional

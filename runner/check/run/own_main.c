@@ -6,7 +6,7 @@
 #include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
 
-static Execution describe_run(const Check *check, const Target *target, SimMode mode) {
+static Execution describe_run(const Check *check, const TargetDevice *target, SimMode mode) {
     return (Execution){.target = target,
                        .program = &target->programs[ROLE_OWN_MAIN],
                        .mode = mode,
@@ -20,7 +20,7 @@ static void take_text(Text *into, Text *from) {
     *from = (Text){0};
 }
 
-bool own_main_run(Check *check, Target *target, bool echo) {
+bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     const CheckRequest *request = check->request;
     Execution execution = describe_run(check, target, SIM_MODE_CHECK);
     execution.echo = echo;
@@ -52,7 +52,7 @@ bool own_main_run(Check *check, Target *target, bool echo) {
     return report->exit_status == 0;
 }
 
-void own_main_profile(Check *check, const Target *target) {
+void own_main_profile(Check *check, const TargetDevice *target) {
     Execution execution = describe_run(check, target, SIM_MODE_PROFILE);
     execution_run(check, &execution);
     const Finding *ending = execution_explain_ending(check, &execution);

@@ -5,6 +5,6 @@
 
 // Adds to the target's findings, and gives the report the program's output and exit status. Only with `echo` do
 // they pass through to the caller's. False when the program exited with a status other than 0.
-bool own_main_run(Check *check, Target *target, bool echo);
+bool own_main_run(Check *check, TargetDevice *target, bool echo);
 // Runs the optimised build on the simulator, and gives the report its counts.
-void own_main_profile(Check *check, const Target *target);
+void own_main_profile(Check *check, const TargetDevice *target);

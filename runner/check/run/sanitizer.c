@@ -21,12 +21,12 @@ typedef struct {
     FindingCode code;
     const char *message, *help;
     Severity severity;
-} Kind;
+} SanitizerRule;
 
 #define OUT_OF_BOUNDS_HELP "Compare the index with the size of the array, for the last thread of the last block."
 
 // The first that fits decides.
-static const Kind kinds[] = {
+static const SanitizerRule rules[] = {
     {"Invalid __", "misaligned", FINDING_MISALIGNED,
      "a kernel used an address that is not a multiple of the access's size",
      "A pointer cast to a wider type must be aligned for that type.", SEVERITY_ERROR},
@@ -106,11 +106,11 @@ static void add_details(Finding *finding, const Strings *lines, const char *name
     free(stub);
 }
 
-static const Kind *classify(const Strings *lines) {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!strstr(lines->items[0], kinds[i].headline)) continue;
+static const SanitizerRule *classify(const Strings *lines) {
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (!strstr(lines->items[0], rules[i].headline)) continue;
         VEC_EACH(line, lines) {
-            if (strstr(*line, kinds[i].detail)) return &kinds[i];
+            if (strstr(*line, rules[i].detail)) return &rules[i];
         }
     }
     return NULL;
@@ -119,14 +119,14 @@ static const Kind *classify(const Strings *lines) {
 // Empties the lines.
 static void add_report(Strings *lines, const char *name, Findings *findings) {
     if (!lines->items || !lines->count) return;
-    const Kind *kind = classify(lines);
+    const SanitizerRule *rule = classify(lines);
     // After a kernel's fault every call fails and nothing can be freed, which is no news.
-    bool echo = kind && kind->severity == SEVERITY_WARNING && findings_verdict(findings) == VERDICT_FAIL;
-    if (kind && !echo) {
+    bool echo = rule && rule->severity == SEVERITY_WARNING && findings_verdict(findings) == VERDICT_FAIL;
+    if (rule && !echo) {
         Findings one = {0};
-        Finding *finding = findings_add(&one, kind->code, "%s", kind->message);
-        finding->severity = kind->severity;
-        finding->help = string_copy(kind->help);
+        Finding *finding = findings_add(&one, rule->code, "%s", rule->message);
+        finding->severity = rule->severity;
+        finding->help = string_copy(rule->help);
         const char *headline = lines->items[0], *place = strstr(headline, " between ");
         if (!place) place = strstr(headline, " at ");
         char *said = xasprintf("compute-sanitizer: %.*s", (int)(place ? (size_t)(place - headline) : strlen(headline)),
@@ -153,7 +153,7 @@ void sanitizer_parse(const char *log, const char *name, Findings *findings) {
     strings_free(&lines);
 }
 
-static void run_tool(Check *check, Target *target, const char *sanitizer, const char *tool) {
+static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, const char *tool) {
     char *log_path = xasprintf("%s/%s.log", check->scratch.path, tool);
     Strings wrapper = {0};
     strings_add(&wrapper, sanitizer);
@@ -197,7 +197,7 @@ static void run_tool(Check *check, Target *target, const char *sanitizer, const 
     free(log_path);
 }
 
-void sanitizer_run(Check *check, Target *target) {
+void sanitizer_run(Check *check, TargetDevice *target) {
     static const char *const tools[] = {"memcheck", "initcheck", "racecheck", "synccheck"};
     char *sanitizer = toolchain_program(&check->builder.toolchain, "compute-sanitizer");
     if (!sanitizer) check_note(check, "--sanitize did nothing: compute-sanitizer is not installed");

@@ -35,10 +35,10 @@ static const struct {
 };
 
 // With its place as the compiler gave it, which may be in a header. The caller frees it.
-static Finding first_error(const Piece *piece) {
+static Finding first_error(const Artifact *artifact) {
     Findings findings = {0};
     Finding first = {0};
-    diagnostics_parse(text_string(&piece->log), "", &findings);
+    diagnostics_parse(text_string(&artifact->log), "", &findings);
     VEC_EACH(finding, &findings) {
         if (!first.message && finding->severity == SEVERITY_ERROR)
             first = *finding;
@@ -50,12 +50,12 @@ static Finding first_error(const Piece *piece) {
 }
 
 static bool is_missing(const Builder *builder, const char *header) {
-    Piece piece = {.kind = PIECE_HOST, .name = xstrdup("header.cpp")};
+    Artifact artifact = {.kind = ARTIFACT_HOST, .name = xstrdup("header.cpp")};
     // Of all errors, only that of a missing file is never cached.
-    text_addf(&piece.source, "#if !__has_include(<%s>)\n#include <%s>\n#endif\n", header, header);
-    builder_make(builder, &(Pieces){.items = (Piece *[]){&piece}, .count = 1});
-    bool missing = piece.outcome == PIECE_REJECTED;
-    piece_free(&piece);
+    text_addf(&artifact.source, "#if !__has_include(<%s>)\n#include <%s>\n#endif\n", header, header);
+    builder_make(builder, &(Artifacts){.items = (Artifact *[]){&artifact}, .count = 1});
+    bool missing = artifact.outcome == ARTIFACT_REJECTED;
+    artifact_free(&artifact);
     return missing;
 }
 
@@ -77,7 +77,7 @@ static bool is_public_header(const char *name) {
 }
 
 // The file's library headers and nothing else: none of its code, and none of its macros.
-static void copy_includes(const Piece *learners, Piece *control) {
+static void copy_includes(const Artifact *learners, Artifact *control) {
     Strings lines = {0};
     strings_split(&lines, text_string(&learners->source), "\n");
     VEC_EACH(line, &lines) {
@@ -94,17 +94,17 @@ static void copy_includes(const Piece *learners, Piece *control) {
 }
 
 // The caller frees it.
-static Piece build_headers_alone(const Builder *builder, const Piece *learners) {
-    Piece control = {.kind = PIECE_CUDA, .name = xstrdup("headers.cu"), .whole_headers = true, .untrusted = true};
+static Artifact build_headers_alone(const Builder *builder, const Artifact *learners) {
+    Artifact control = {.kind = ARTIFACT_CUDA, .name = xstrdup("headers.cu"), .whole_headers = true, .untrusted = true};
     copy_includes(learners, &control);
-    builder_make(builder, &(Pieces){.items = (Piece *[]){&control}, .count = 1});
+    builder_make(builder, &(Artifacts){.items = (Artifact *[]){&control}, .count = 1});
     return control;
 }
 
-static bool headers_are_broken(const Builder *builder, const Piece *learners, const Finding *error, Error *why) {
-    Piece control = build_headers_alone(builder, learners);
+static bool headers_are_broken(const Builder *builder, const Artifact *learners, const Finding *error, Error *why) {
+    Artifact control = build_headers_alone(builder, learners);
     Finding again = first_error(&control);
-    bool same = control.outcome == PIECE_REJECTED && string_equal(again.message, error->message) &&
+    bool same = control.outcome == ARTIFACT_REJECTED && string_equal(again.message, error->message) &&
                 string_equal(again.location.file, error->location.file) && again.location.line == error->location.line;
     if (same)
         error_format(why,
@@ -114,28 +114,28 @@ static bool headers_are_broken(const Builder *builder, const Piece *learners, co
                      builder->toolchain.version, builder->toolchain.nvcc, error->location.file, error->location.line,
                      error->message);
     finding_free(&again);
-    piece_free(&control);
+    artifact_free(&control);
     return same;
 }
 
-static bool headers_are_forbidden(const Builder *builder, const Piece *learners, Error *why) {
+static bool headers_are_forbidden(const Builder *builder, const Artifact *learners, Error *why) {
     if (!strstr(text_string(&learners->log), FORBIDDEN)) return false;
-    Piece control = build_headers_alone(builder, learners);
+    Artifact control = build_headers_alone(builder, learners);
     char *summary = diagnostics_summary(text_string(&control.log));
-    bool forbidden = control.outcome == PIECE_REJECTED && string_ends_with(summary, FORBIDDEN);
+    bool forbidden = control.outcome == ARTIFACT_REJECTED && string_ends_with(summary, FORBIDDEN);
     if (forbidden)
         error_format(why,
                      "the compiler may not read a library header that this file needs; make it readable or, for "
                      "`grade`, name the folder where it really lies with --allow-read. nvcc said: %s",
                      summary);
     free(summary);
-    piece_free(&control);
+    artifact_free(&control);
     return forbidden;
 }
 
-bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why) {
+bool blame_toolkit(const Builder *builder, const Artifact *rejected, Error *why) {
     // Every other kind of link was tried before the check began.
-    if (rejected->kind == PIECE_LINK)
+    if (rejected->kind == ARTIFACT_LINK)
         return rejected->relocatable && trial_run(builder, TRIAL_RELOCATABLE, why) != TRIAL_PASSED;
     Finding error = first_error(rejected);
     bool missing = error.message && string_ends_with(error.message, NO_SUCH_FILE);

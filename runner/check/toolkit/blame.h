@@ -5,4 +5,4 @@
 
 // Whether a correct program would have been rejected in the same way. If so, `why` has the cause and the remedy.
 // It may compile one to find out.
-bool blame_toolkit(const Builder *builder, const Piece *rejected, Error *why);
+bool blame_toolkit(const Builder *builder, const Artifact *rejected, Error *why);

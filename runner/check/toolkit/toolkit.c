@@ -67,7 +67,7 @@ static ToolkitState assess(Builder *builder, Card card, Error *why) {
     TrialResult result = trial_run_all(builder, why);
     if (result != TRIAL_PASSED) return result == TRIAL_FAILED ? TOOLKIT_LACKING : TOOLKIT_UNKNOWN;
     const Toolchain *toolchain = &builder->toolchain;
-    Gpu gpu;
+    ProbedGpu gpu;
     // NVIDIA's compatibility packages let some cards run a toolkit that is too new for their driver.
     if (card_suits(card, toolchain) || probe_gpu(builder, false, &gpu, why)) {
         error_format(why, "CUDA %s, at %s, is ready", toolchain->version, toolchain->nvcc);

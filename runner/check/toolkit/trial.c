@@ -16,15 +16,15 @@ static const struct {
                          "compile a correct program that uses CUB and the C++ library"},
 };
 
-static TrialResult make(const Builder *builder, Trial trial, Piece *piece, Error *error) {
-    builder_make(builder, &(Pieces){.items = &piece, .count = 1});
+static TrialResult make(const Builder *builder, ToolkitTrial trial, Artifact *artifact, Error *error) {
+    builder_make(builder, &(Artifacts){.items = &artifact, .count = 1});
     // It stays pending only when the builder may not compile, and then nothing speaks against the toolkit.
-    if (piece->outcome == PIECE_BUILT || piece->outcome == PIECE_PENDING) return TRIAL_PASSED;
-    const char *log = text_string(&piece->log);
+    if (artifact->outcome == ARTIFACT_BUILT || artifact->outcome == ARTIFACT_PENDING) return TRIAL_PASSED;
+    const char *log = text_string(&artifact->log);
     LogCause cause = diagnostics_cause(log);
-    bool unfinished = piece->outcome != PIECE_REJECTED || cause == CAUSE_MACHINE;
+    bool unfinished = artifact->outcome != ARTIFACT_REJECTED || cause == CAUSE_MACHINE;
     if (unfinished || cause == CAUSE_HOST_COMPILER) {
-        char *explanation = builder_explain_failure(builder, piece);
+        char *explanation = builder_explain_failure(builder, artifact);
         error_format(error, "%s", explanation);
         free(explanation);
         return unfinished ? TRIAL_UNFINISHED : TRIAL_FAILED;
@@ -36,30 +36,30 @@ static TrialResult make(const Builder *builder, Trial trial, Piece *piece, Error
     return TRIAL_FAILED;
 }
 
-TrialResult trial_run(const Builder *builder, Trial trial, Error *error) {
+TrialResult trial_run(const Builder *builder, ToolkitTrial trial, Error *error) {
     int oldest = builder->toolchain.architectures.items[0];
     bool relocatable = trial == TRIAL_RELOCATABLE;
-    Piece object = {.kind = PIECE_CUDA, .whole_headers = true, .relocatable = relocatable};
-    Piece program = {.kind = PIECE_LINK, .relocatable = relocatable};
+    Artifact object = {.kind = ARTIFACT_CUDA, .whole_headers = true, .relocatable = relocatable};
+    Artifact program = {.kind = ARTIFACT_LINK, .relocatable = relocatable};
     char *source = path_join(install_data_folder(), trials[trial].source);
-    piece_read_source(&object, source);
-    piece_set_architectures(&object, oldest, &(Architectures){.items = &oldest, .count = 1});
+    artifact_read_source(&object, source);
+    artifact_set_architectures(&object, oldest, &(Architectures){.items = &oldest, .count = 1});
     TrialResult result = make(builder, trial, &object, error);
-    if (object.outcome == PIECE_BUILT && trials[trial].link_flags) {
-        piece_add_object(&program, &object);
+    if (object.outcome == ARTIFACT_BUILT && trials[trial].link_flags) {
+        artifact_add_object(&program, &object);
         strings_addf(&program.flags, "-arch=sm_%d", oldest);
         strings_split(&program.flags, trials[trial].link_flags, " ");
         result = make(builder, trial, &program, error);
     }
     free(source);
-    piece_free(&program);
-    piece_free(&object);
+    artifact_free(&program);
+    artifact_free(&object);
     return result;
 }
 
 TrialResult trial_run_all(const Builder *builder, Error *error) {
     TrialResult result = TRIAL_PASSED;
-    for (Trial trial = 0; trial < COUNT_OF(trials) && result == TRIAL_PASSED; trial++)
+    for (ToolkitTrial trial = 0; trial < COUNT_OF(trials) && result == TRIAL_PASSED; trial++)
         result = trial_run(builder, trial, error);
     return result;
 }

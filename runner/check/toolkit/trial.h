@@ -7,7 +7,7 @@ typedef enum {
     TRIAL_BASIC,       // a kernel with whole headers, and a link: no check can do without these
     TRIAL_RELOCATABLE, // -rdc, through to a program for a card
     TRIAL_LIBRARIES,   // CUB, and the parts of C++ and CUDA that learners include
-} Trial;
+} ToolkitTrial;
 
 typedef enum {
     TRIAL_PASSED,
@@ -16,6 +16,6 @@ typedef enum {
 } TrialResult;
 
 // The error gives the cause and the remedy.
-TrialResult trial_run(const Builder *builder, Trial trial, Error *error);
+TrialResult trial_run(const Builder *builder, ToolkitTrial trial, Error *error);
 // Stops at the first that does not pass.
 TrialResult trial_run_all(const Builder *builder, Error *error);

@@ -9,7 +9,7 @@ static ExitStatus write_copy(const Arguments *arguments, const Course *course, E
         status = EXIT_USAGE;
     else if (!export_plan(course, &names, destination, export, error))
         status = EXIT_FAILED;
-    else if (!batch_write(&export->files, error))
+    else if (!new_files_write(&export->files, error))
         status = EXIT_ERROR;
     strings_free(&names);
     return status;
@@ -32,7 +32,7 @@ static ExitStatus run(const Arguments *arguments) {
     } else {
         command_fail(status, "%s", error.message);
     }
-    batch_free(&export.files);
+    new_files_free(&export.files);
     course_free(&course);
     return status;
 }

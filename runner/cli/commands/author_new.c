@@ -3,9 +3,9 @@
 #include "runner/cli/checking.h"
 #include "runner/course/scaffold.h"
 
-static void show_files(const Course *course, const Batch *batch, const char *name, bool is_elsewhere) {
+static void show_files(const Course *course, const NewFiles *files, const char *name, bool is_elsewhere) {
     command_print("Made %s in %s:", name, course->root);
-    VEC_EACH(file, batch) command_print("  %s", file->path + strlen(course->root) + 1);
+    VEC_EACH(file, files) command_print("  %s", file->path + strlen(course->root) + 1);
     command_print("It works as it is. Make it your own, and after each change run%s:",
                   is_elsewhere ? " this in that folder" : "");
     command_print("  warpbook author verify %s", name);
@@ -20,15 +20,15 @@ static ExitStatus run(const Arguments *arguments) {
     Error error;
     if (!course_load_draft(root ? root : ".", &course, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
 
-    Batch batch = {0};
+    NewFiles files = {0};
     ExitStatus status = EXIT_PASSED;
     if (!scaffold_accepts(&course, name, chapter, &error))
         status = command_fail(EXIT_USAGE, "%s", error.message);
-    else if (!scaffold_plan(&course, name, chapter, &batch, &error) || !batch_write(&batch, &error))
+    else if (!scaffold_plan(&course, name, chapter, &files, &error) || !new_files_write(&files, &error))
         status = command_fail(EXIT_ERROR, "%s", error.message);
     else
-        show_files(&course, &batch, name, root != NULL);
-    batch_free(&batch);
+        show_files(&course, &files, name, root != NULL);
+    new_files_free(&files);
     course_free(&course);
     return status;
 }

@@ -14,7 +14,7 @@ static bool check_gradebook(const Grading *grading, const Arguments *arguments, 
     return usable;
 }
 
-static ExitStatus fill_gradebook(const Book *book, const Arguments *arguments, const char *path) {
+static ExitStatus fill_gradebook(const MarkBook *book, const Arguments *arguments, const char *path) {
     const char *dot = strrchr(path_name(path), '.'), *output = arguments_value(arguments, "output");
     char *beside = xasprintf("%.*s-graded.csv", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
     ExitStatus status = teacher_fill_gradebook(book, arguments, path, output ? output : beside);
@@ -22,7 +22,8 @@ static ExitStatus fill_gradebook(const Book *book, const Arguments *arguments, c
     return status;
 }
 
-static ExitStatus finish(const Grading *grading, const Book *before, const Book *after, const Arguments *arguments) {
+static ExitStatus finish(const Grading *grading, const MarkBook *before, const MarkBook *after,
+                         const Arguments *arguments) {
     if (grading->base.id && grading->base.id != grading->round) {
         printf("Changes since round %" PRId64 ", which is kept:\n", grading->base.id);
         puts(output_changes(before, after, stdout) ? "" : "  no student's mark\n");

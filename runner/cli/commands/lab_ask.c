@@ -7,8 +7,8 @@ static ExitStatus ask(Workbook *workbook, const Exercise *current, const Argumen
     Error error;
     if (!lab_ask_for_help(workbook, wanted, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
     command_print(wanted ? "You have asked for help." : "You are no longer asking for help.");
-    if (seat_trouble(&workbook->seat))
-        command_print("The lab will hear once it is in reach: %s", seat_trouble(&workbook->seat));
+    if (membership_trouble(&workbook->membership))
+        command_print("The lab will hear once it is in reach: %s", membership_trouble(&workbook->membership));
     return EXIT_PASSED;
 }
 

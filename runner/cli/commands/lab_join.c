@@ -3,7 +3,7 @@
 #include "runner/workbook/lab.h"
 
 static void welcome(Workbook *workbook) {
-    const Plan *plan = &workbook->seat.plan;
+    const LabPlan *plan = &workbook->membership.plan;
     int count = workbook_totals(workbook).exercises;
     Lines lines = {0};
     Text text = {0};
@@ -11,7 +11,7 @@ static void welcome(Workbook *workbook) {
     lines_addf(&lines, STYLE_STRONG, print_width(), "You have joined the lab '%s': %d exercise%s%s%s.", plan->title,
                count, plural(count), text.length ? ", " : "", text_string(&text));
     lines_add(&lines);
-    present_sharing(&workbook->seat, print_width(), &lines);
+    present_sharing(&workbook->membership, print_width(), &lines);
     lines_add(&lines);
     lines_print(&lines);
 

@@ -5,7 +5,7 @@ static ExitStatus leave(Workbook *workbook, const Exercise *current, const Argum
     (void)current;
     const char *named = arguments_operand(arguments, 0);
     char *folder = named ? path_absolute(named) : NULL;
-    const char *address = workbook->seat.address;
+    const char *address = workbook->membership.address;
     bool other = named && address && !string_equal(address, named) && !string_equal(address, folder);
     free(folder);
     if (other) return command_fail(EXIT_USAGE, "your lab is %s, not %s", address, named);

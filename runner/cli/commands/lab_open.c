@@ -28,13 +28,13 @@ static bool read_options(const Arguments *arguments, Opening *opening, Error *er
 static bool load_course(const Arguments *arguments, const char *folder, Course *course, Error *error) {
     if (arguments_has(arguments, "course") || !folder_has_plan(folder))
         return checking_load_course(arguments, course, error);
-    Plan plan;
+    LabPlan plan;
     bool loaded = folder_read_plan(folder, &plan, error) && course_load(plan.course, course, error);
     plan_free(&plan);
     return loaded;
 }
 
-static void describe(const Plan *plan) {
+static void describe(const LabPlan *plan) {
     size_t released = 0, hints = 0, solutions = 0, count = plan->exercises.count;
     VEC_EACH(exercise, &plan->exercises) {
         released += exercise->released > 0;
@@ -68,7 +68,7 @@ static void invite(const char *folder) {
 
 static ExitStatus open_lab(const Opening *opening, const char *named) {
     Strings warnings = {0};
-    Plan plan = {0};
+    LabPlan plan = {0};
     Error error;
     bool opened = folder_make(named, &error);
     char *folder = path_absolute(named);

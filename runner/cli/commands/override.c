@@ -4,7 +4,7 @@
 #include "runner/grade/policy/policy.h"
 #include "runner/os/process/host.h"
 
-static ExitStatus override(const Book *book, const Arguments *arguments) {
+static ExitStatus override(const MarkBook *book, const Arguments *arguments) {
     const char *typed = arguments_value(arguments, "score"), *reason = arguments_value(arguments, "reason");
     double score = 0;
     if (typed && !sheet_number(typed, &score))
@@ -17,13 +17,13 @@ static ExitStatus override(const Book *book, const Arguments *arguments) {
     free(author);
     if (!student) return command_fail(EXIT_USAGE, "%s", error.message);
     if (!teacher_commit(book)) return EXIT_ERROR;
-    Standing standing = book_standing(book, student);
-    if (standing.settled)
-        command_print("%s now has %s of %s.", student_name(student), standing_show(&standing).string,
+    Scorecard scorecard = book_scorecard(book, student);
+    if (scorecard.settled)
+        command_print("%s now has %s of %s.", student_name(student), scorecard_show(&scorecard).string,
                       points_show(book->max_score).string);
     else
         command_print("Recorded. Other work by %s still waits for your review.", student_name(student));
-    standing_free(&standing);
+    scorecard_free(&scorecard);
     return EXIT_PASSED;
 }
 

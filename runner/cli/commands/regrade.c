@@ -3,12 +3,13 @@
 #include "runner/cli/teacher.h"
 #include "runner/grade/output/output.h"
 
-static void print_changes(const Book *before, const Book *after, const char *verb) {
+static void print_changes(const MarkBook *before, const MarkBook *after, const char *verb) {
     size_t changed = output_changes(before, after, stdout);
     printf("%zu of %zu students' marks %s.\n\n", changed, after->students.count, verb);
 }
 
-static ExitStatus preview(const Grading *grading, const Book *before, const Book *after, const Arguments *arguments) {
+static ExitStatus preview(const Grading *grading, const MarkBook *before, const MarkBook *after,
+                          const Arguments *arguments) {
     (void)grading;
     (void)arguments;
     print_changes(before, after, "would change");
@@ -17,22 +18,22 @@ static ExitStatus preview(const Grading *grading, const Book *before, const Book
     return settled ? EXIT_PASSED : EXIT_ERROR;
 }
 
-static bool is_whole(const Book *book) {
+static bool is_whole(const MarkBook *book) {
     bool whole = true;
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
-        VEC_EACH(mark, &standing.marks) whole &= !mark->pending;
-        standing_free(&standing);
+        Scorecard scorecard = book_scorecard(book, student);
+        VEC_EACH(mark, &scorecard.marks) whole &= !mark->pending;
+        scorecard_free(&scorecard);
     }
     return whole;
 }
 
-static ExitStatus conclude(const Book *current, const Arguments *arguments) {
+static ExitStatus conclude(const MarkBook *current, const Arguments *arguments) {
     int64_t round = grades_find_round(current->grades, ROUND_PROPOSED);
     if (!round)
         return command_fail(EXIT_USAGE,
                             "no regrade is waiting; run `warpbook regrade --db FILE` first, to see its changes");
-    Book proposed;
+    MarkBook proposed;
     Error error;
     ExitStatus status = EXIT_PASSED;
     if (!book_open(&proposed, current->grades, round, &error)) {

@@ -9,11 +9,11 @@
 
 typedef struct {
     const char *name;
-    void (*print)(const Book *book, FILE *stream);
-    bool (*write_folder)(const Book *book, const char *folder, Error *error);
-} Format; // with neither, it fills in a gradebook
+    void (*print)(const MarkBook *book, FILE *stream);
+    bool (*write_folder)(const MarkBook *book, const char *folder, Error *error);
+} ReportFormat; // with neither, it fills in a gradebook
 
-static const Format formats[] = {
+static const ReportFormat formats[] = {
     {"text", output_text, NULL},   {"json", output_json, NULL},
     {"csv", output_csv, NULL},     {"canvas", NULL, NULL},
     {"moodle", NULL, NULL},        {"junit", output_junit, NULL},
@@ -21,7 +21,7 @@ static const Format formats[] = {
     {"jplag", NULL, output_jplag}, {"gradescope", output_gradescope, NULL},
 };
 
-static const Format *find_format(const Arguments *arguments) {
+static const ReportFormat *find_format(const Arguments *arguments) {
     const char *name = arguments_value(arguments, "format");
     if (!name)
         name = arguments_has(arguments, "json") ? "json" : arguments_has(arguments, "gradebook") ? "canvas" : "text";
@@ -31,14 +31,14 @@ static const Format *find_format(const Arguments *arguments) {
     return NULL;
 }
 
-static bool print_and_close(const Format *format, const Book *book, FILE *stream) {
+static bool print_and_close(const ReportFormat *format, const MarkBook *book, FILE *stream) {
     format->print(book, stream);
     bool whole = !ferror(stream);
     return fclose(stream) == 0 && whole && !database_has_failed(book->grades);
 }
 
 // Under another name first, so that nobody reads half a report. One that was private stays so.
-static ExitStatus print_to_file(const Format *format, const Book *book, const char *path) {
+static ExitStatus print_to_file(const ReportFormat *format, const MarkBook *book, const char *path) {
     struct stat old;
     bool exists = lstat(path, &old) == 0, replaces = !exists || S_ISREG(old.st_mode);
     char *written = replaces ? xasprintf("%s.%d.tmp", path, getpid()) : xstrdup(path);
@@ -53,7 +53,7 @@ static ExitStatus print_to_file(const Format *format, const Book *book, const ch
 }
 
 // Marks that could not be read would show as zeros.
-static ExitStatus print_when_whole(const Format *format, const Book *book) {
+static ExitStatus print_when_whole(const ReportFormat *format, const MarkBook *book) {
     char *bytes = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
@@ -64,7 +64,7 @@ static ExitStatus print_when_whole(const Format *format, const Book *book) {
     return whole ? EXIT_PASSED : EXIT_ERROR;
 }
 
-static ExitStatus write_folder(const Format *format, const Book *book, const char *folder) {
+static ExitStatus write_folder(const ReportFormat *format, const MarkBook *book, const char *folder) {
     Error error;
     bool written = format->write_folder(book, folder, &error);
     if (database_has_failed(book->grades)) return EXIT_ERROR;
@@ -77,7 +77,7 @@ static ExitStatus write_folder(const Format *format, const Book *book, const cha
     return EXIT_PASSED;
 }
 
-static ExitStatus fill_gradebook(const Format *format, const Book *book, const Arguments *arguments,
+static ExitStatus fill_gradebook(const ReportFormat *format, const MarkBook *book, const Arguments *arguments,
                                  const char *output) {
     const char *named = arguments_value(arguments, "gradebook");
     char *path = string_copy(named ? named : book->round.roster);
@@ -91,8 +91,8 @@ static ExitStatus fill_gradebook(const Format *format, const Book *book, const A
     return status;
 }
 
-static ExitStatus report(const Book *book, const Arguments *arguments) {
-    const Format *format = find_format(arguments);
+static ExitStatus report(const MarkBook *book, const Arguments *arguments) {
+    const ReportFormat *format = find_format(arguments);
     const char *output = arguments_value(arguments, "output");
     if (format->write_folder) return write_folder(format, book, output ? output : format->name);
     if (!format->print) return fill_gradebook(format, book, arguments, output);

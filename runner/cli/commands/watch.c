@@ -137,7 +137,7 @@ static ExitStatus watch(Workbook *workbook, const Exercise *exercise, const Argu
     Error error;
     if (!checking_request(arguments, &desk.settings, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
     puts("Each save of the exercise's file is checked.\n" REQUESTS "\n");
-    if (seat_is_taken(&workbook->seat)) puts("You are in a lab: ! asks for help.\n");
+    if (membership_is_active(&workbook->membership)) puts("You are in a lab: ! asks for help.\n");
     desk_open(&desk, exercise);
     run_loop(&desk);
     desk_close(&desk);

@@ -11,9 +11,9 @@ typedef struct {
     uint64_t recent[CODE_RUN];
     size_t count, length;
     Map *runs;
-} Window;
+} TokenWindow;
 
-static void slide(Window *window, const char *token, size_t length) {
+static void slide(TokenWindow *window, const char *token, size_t length) {
     window->recent[window->count++ % window->length] = hash_bytes(token, length);
     if (window->count < window->length) return;
     uint64_t hash = 0;
@@ -30,7 +30,8 @@ static size_t word_length(const char *text) {
 
 static Original find_runs(const Text *source) {
     Original runs = {0};
-    Window words = {.length = COMMENT_RUN, .runs = &runs.comments}, tokens = {.length = CODE_RUN, .runs = &runs.code};
+    TokenWindow words = {.length = COMMENT_RUN, .runs = &runs.comments},
+                tokens = {.length = CODE_RUN, .runs = &runs.code};
     const char *closer = NULL; // of the comment that we are in
     size_t step = 0;
     for (const char *at = text_string(source); *at; at += step) {

@@ -25,19 +25,19 @@ typedef struct {
 
 // One student's files.
 typedef struct {
-    const Parcel *first, *end;
+    const OwnedItem *first, *end;
     const Exercise **answers; // for each of them, or NULL
     bool *answered;           // for each exercise
     VEC(char *) others;       // the names of the files that are no answers, sorted by compare_names
     Student *student;
-} Delivery;
+} StudentFiles;
 
-typedef VEC(const Parcel *) Candidates;
+typedef VEC(const OwnedItem *) Candidates;
 
-#define EACH_PARCEL(parcel, delivery) for (const Parcel *parcel = (delivery)->first; parcel < (delivery)->end; parcel++)
+#define EACH_OWNED_ITEM(owned, files) for (const OwnedItem *owned = (files)->first; owned < (files)->end; owned++)
 
-static void add_notice(const Intake *intake, const Parcel *parcel, bool serious, const char *cause) {
-    Notice notice = {NOTICE_INTAKE, parcel->owner.id, parcel->item->path, (char *)cause, serious};
+static void add_notice(const Intake *intake, const OwnedItem *owned, bool serious, const char *cause) {
+    Notice notice = {NOTICE_INTAKE, owned->owner.id, owned->item->path, (char *)cause, serious};
     grades_add_notice(intake->grades, intake->round, &notice);
 }
 
@@ -60,12 +60,12 @@ typedef struct {
     bool in_workspace, edited;
 } Rank;
 
-static Rank rank_of(const Parcel *parcel, int64_t starter) {
-    char *folder = path_folder(parcel->item->path), *above = path_folder(folder);
+static Rank rank_of(const OwnedItem *owned, int64_t starter) {
+    char *folder = path_folder(owned->item->path), *above = path_folder(folder);
     bool in_workspace = !strcmp(path_name(folder), "work") || !strcmp(path_name(above), "work");
     free(above);
     free(folder);
-    return (Rank){parcel->owner.upload, in_workspace, !parcel->item->source || parcel->item->source != starter};
+    return (Rank){owned->owner.upload, in_workspace, !owned->item->source || owned->item->source != starter};
 }
 
 // Why the first is taken over the second, or NULL. A whole checkout also has starters, solutions and checkers.
@@ -79,16 +79,16 @@ static const char *preference(Rank first, Rank second) {
 
 static void drop_outranked(const Intake *intake, Candidates *candidates, int64_t starter) {
     Rank best = rank_of(candidates->items[0], starter);
-    VEC_EACH(parcel, candidates) {
-        if (preference(rank_of(*parcel, starter), best)) best = rank_of(*parcel, starter);
+    VEC_EACH(owned, candidates) {
+        if (preference(rank_of(*owned, starter), best)) best = rank_of(*owned, starter);
     }
     size_t kept = 0;
-    VEC_EACH(parcel, candidates) {
-        const char *cause = preference(best, rank_of(*parcel, starter));
+    VEC_EACH(owned, candidates) {
+        const char *cause = preference(best, rank_of(*owned, starter));
         if (cause)
-            add_notice(intake, *parcel, false, cause);
+            add_notice(intake, *owned, false, cause);
         else
-            candidates->items[kept++] = *parcel;
+            candidates->items[kept++] = *owned;
     }
     candidates->count = kept;
 }
@@ -115,7 +115,7 @@ static int compare_names(const void *left, const void *right) {
 }
 
 // Only the one file is compiled. Work that is split over several could be right, so it must not just fail.
-static char *find_own_header(const Delivery *delivery, const Text *source) {
+static char *find_own_header(const StudentFiles *files, const Text *source) {
     const char *start = text_string(source);
     for (const char *at = start; (at = strstr(at, "include")); at++) {
         const char *quote = at + strlen("include") + strspn(at + strlen("include"), " \t"), *line = at;
@@ -123,8 +123,8 @@ static char *find_own_header(const Delivery *delivery, const Text *source) {
         if (*quote != '"' || (line > start && line[-1] != '\n')) continue;
         char *header = xstrndup(quote + 1, strcspn(quote + 1, "\"\n"));
         const char *name = path_name(header);
-        char **own = header[0] && delivery->others.count
-                         ? bsearch(&name, delivery->others.items, delivery->others.count, sizeof name, compare_names)
+        char **own = header[0] && files->others.count
+                         ? bsearch(&name, files->others.items, files->others.count, sizeof name, compare_names)
                          : NULL;
         free(header);
         if (own) return xasprintf("it includes the student's own %s, and an answer is one file", *own);
@@ -132,23 +132,23 @@ static char *find_own_header(const Delivery *delivery, const Text *source) {
     return NULL;
 }
 
-static void choose_answer(const Intake *intake, const Delivery *delivery, const Exercise *exercise) {
+static void choose_answer(const Intake *intake, const StudentFiles *files, const Exercise *exercise) {
     Candidates candidates = {0};
-    EACH_PARCEL(parcel, delivery) {
-        if (delivery->answers[parcel - delivery->first] == exercise) VEC_PUSH(&candidates, parcel);
+    EACH_OWNED_ITEM(owned, files) {
+        if (files->answers[owned - files->first] == exercise) VEC_PUSH(&candidates, owned);
     }
     if (!candidates.count) return;
     const Reference *reference = reference_for(intake, exercise);
     if (candidates.count > 1)
         drop_outranked(intake, &candidates, store_find_source(intake->grades, &reference->starter));
-    const Item *item = candidates.items[0]->item;
+    const DownloadItem *item = candidates.items[0]->item;
     Text source = {0};
     store_read_source(intake->grades, item->source, &source);
     char *problem = find_rivalry(&candidates);
     if (!problem && item->problem) problem = xasprintf("%s cannot be used: %s", item->path, item->problem);
-    if (!problem) problem = find_own_header(delivery, &source);
+    if (!problem) problem = find_own_header(files, &source);
     HandIn hand_in = {
-        delivery->student->id,      exercise->name, item->path,
+        files->student->id,         exercise->name, item->path,
         problem ? 0 : item->source, problem,        problem ? NULL : original_compare(&reference->solution, &source)};
     grades_put_hand_in(intake->grades, intake->round, &hand_in);
     free(problem);
@@ -157,76 +157,76 @@ static void choose_answer(const Intake *intake, const Delivery *delivery, const 
 }
 
 // A file that may be an answer under the wrong extension, such as scan.cpp, scan.txt or scan.docx.
-static const Exercise *resembles_answer(const Intake *intake, const Parcel *parcel) {
-    const char *dot = strrchr(parcel->file, '.');
+static const Exercise *resembles_answer(const Intake *intake, const OwnedItem *owned) {
+    const char *dot = strrchr(owned->file, '.');
     if (!dot) return NULL; // most likely the compiled program
-    char *stem = xstrndup(parcel->file, (size_t)(dot - parcel->file));
+    char *stem = xstrndup(owned->file, (size_t)(dot - owned->file));
     Error ignored;
     const Exercise *exercise = name_match_exercise(intake->course, stem, false, &ignored);
     free(stem);
     return exercise;
 }
 
-static void add_doubt(const Intake *intake, const Delivery *delivery, const Parcel *parcel, const char *cause) {
-    add_notice(intake, parcel, true, cause);
-    if (!delivery->student->doubt) delivery->student->doubt = xasprintf("%s: %s", parcel->item->path, cause);
+static void add_doubt(const Intake *intake, const StudentFiles *files, const OwnedItem *owned, const char *cause) {
+    add_notice(intake, owned, true, cause);
+    if (!files->student->doubt) files->student->doubt = xasprintf("%s: %s", owned->item->path, cause);
 }
 
-static void list_unused(const Intake *intake, const Delivery *delivery) {
+static void list_unused(const Intake *intake, const StudentFiles *files) {
     Text names = {0};
     size_t count = 0;
-    EACH_PARCEL(parcel, delivery) {
-        if (name_is_source(parcel->file) || parcel->item->problem || parcel->item->source || !parcel->file[0]) continue;
-        const Exercise *exercise = resembles_answer(intake, parcel);
-        if (exercise && !delivery->answered[exercise - intake->course->exercises.items])
-            add_doubt(intake, delivery, parcel, "it is named after an exercise, but is not a .cu file");
+    EACH_OWNED_ITEM(owned, files) {
+        if (name_is_source(owned->file) || owned->item->problem || owned->item->source || !owned->file[0]) continue;
+        const Exercise *exercise = resembles_answer(intake, owned);
+        if (exercise && !files->answered[exercise - intake->course->exercises.items])
+            add_doubt(intake, files, owned, "it is named after an exercise, but is not a .cu file");
         else
-            add_listed(&names, count++, parcel->item->path);
+            add_listed(&names, count++, owned->item->path);
     }
-    Notice notice = {NOTICE_INTAKE, delivery->student->id, names.data, "not used: not a .cu file", false};
+    Notice notice = {NOTICE_INTAKE, files->student->id, names.data, "not used: not a .cu file", false};
     if (count) grades_add_notice(intake->grades, intake->round, &notice);
     text_free(&names);
 }
 
-static void take_files(const Intake *intake, Delivery *delivery) {
-    delivery->answers = xcalloc((size_t)(delivery->end - delivery->first), sizeof(Exercise *));
-    delivery->answered = xcalloc(intake->course->exercises.count, sizeof(bool));
-    EACH_PARCEL(parcel, delivery) {
-        const Exercise **answer = &delivery->answers[parcel - delivery->first];
-        bool is_source = name_is_source(parcel->file);
+static void take_files(const Intake *intake, StudentFiles *files) {
+    files->answers = xcalloc((size_t)(files->end - files->first), sizeof(Exercise *));
+    files->answered = xcalloc(intake->course->exercises.count, sizeof(bool));
+    EACH_OWNED_ITEM(owned, files) {
+        const Exercise **answer = &files->answers[owned - files->first];
+        bool is_source = name_is_source(owned->file);
         Error error;
-        if (is_source) *answer = name_match_exercise(intake->course, parcel->file, parcel->owner.upload != 0, &error);
+        if (is_source) *answer = name_match_exercise(intake->course, owned->file, owned->owner.upload != 0, &error);
         if (*answer)
-            delivery->answered[*answer - intake->course->exercises.items] = true;
+            files->answered[*answer - intake->course->exercises.items] = true;
         else
-            VEC_PUSH(&delivery->others, parcel->file);
-        if (!*answer && (is_source || parcel->item->problem))
-            add_doubt(intake, delivery, parcel, parcel->item->problem ? parcel->item->problem : error.message);
+            VEC_PUSH(&files->others, owned->file);
+        if (!*answer && (is_source || owned->item->problem))
+            add_doubt(intake, files, owned, owned->item->problem ? owned->item->problem : error.message);
     }
-    VEC_SORT(&delivery->others, compare_names);
-    VEC_EACH(exercise, &intake->course->exercises) choose_answer(intake, delivery, exercise);
-    list_unused(intake, delivery);
-    free(delivery->answers);
-    free(delivery->answered);
-    VEC_FREE(&delivery->others);
+    VEC_SORT(&files->others, compare_names);
+    VEC_EACH(exercise, &intake->course->exercises) choose_answer(intake, files, exercise);
+    list_unused(intake, files);
+    free(files->answers);
+    free(files->answered);
+    VEC_FREE(&files->others);
 }
 
-static Key digest_of(const Intake *intake, const Delivery *delivery) {
+static Key digest_of(const Intake *intake, const StudentFiles *files) {
     Key key = {0};
     VEC_EACH(exercise, &intake->course->exercises) key_add(&key, exercise->name);
-    EACH_PARCEL(parcel, delivery) {
-        key_add(&key, parcel->item->path);
-        key_add(&key, parcel->item->problem);
-        key_add_bytes(&key, &parcel->item->source, sizeof parcel->item->source);
+    EACH_OWNED_ITEM(owned, files) {
+        key_add(&key, owned->item->path);
+        key_add(&key, owned->item->problem);
+        key_add_bytes(&key, &owned->item->source, sizeof owned->item->source);
     }
     return key;
 }
 
-static void take_student(const Intake *intake, Delivery *delivery) {
-    const PlatformName *owner = &delivery->first->owner;
+static void take_student(const Intake *intake, StudentFiles *files) {
+    const PlatformName *owner = &files->first->owner;
     Students found = {0};
     grades_students(intake->grades, intake->round, owner->id, &found);
-    Key digest = digest_of(intake, delivery);
+    Key digest = digest_of(intake, files);
     bool amends = found.count && intake->amending;
     if (found.count && !amends && string_equal(found.items->digest, digest.hex)) {
         students_free(&found);
@@ -239,30 +239,30 @@ static void take_student(const Intake *intake, Delivery *delivery) {
                                    .origin = owner->origin,
                                    .given_name = string_copy(owner->person),
                                    .digest = xstrdup(digest.hex)});
-        EACH_PARCEL(parcel, delivery) found.items->marked_late |= parcel->owner.late;
+        EACH_OWNED_ITEM(owned, files) found.items->marked_late |= owned->owner.late;
     }
-    delivery->student = found.items;
-    free(delivery->student->doubt); // the instructor has now looked
-    delivery->student->doubt = NULL;
-    take_files(intake, delivery);
-    grades_put_student(intake->grades, intake->round, delivery->student);
+    files->student = found.items;
+    free(files->student->doubt); // the instructor has now looked
+    files->student->doubt = NULL;
+    take_files(intake, files);
+    grades_put_student(intake->grades, intake->round, files->student);
     students_free(&found);
 }
 
 // Returns how many students there were.
-static size_t take_parcels(const Intake *intake, const Parcels *parcels) {
+static size_t take_items(const Intake *intake, const OwnedItems *owned_items) {
     size_t students = 0;
     if (!intake->amending) grades_remove_unowned_notices(intake->grades, intake->round);
-    for (size_t i = 0, end = 0; i < parcels->count; i = end) {
-        const Parcel *parcel = &parcels->items[i];
+    for (size_t i = 0, end = 0; i < owned_items->count; i = end) {
+        const OwnedItem *owned = &owned_items->items[i];
         end = i + 1;
-        if (parcel->item->problem && !parcel->owner.id) {
-            add_notice(intake, parcel, true, parcel->item->problem);
-        } else if (!parcel->owner.id) {
-            if (parcel->item->source) add_notice(intake, parcel, true, "it lies in no student's folder");
+        if (owned->item->problem && !owned->owner.id) {
+            add_notice(intake, owned, true, owned->item->problem);
+        } else if (!owned->owner.id) {
+            if (owned->item->source) add_notice(intake, owned, true, "it lies in no student's folder");
         } else {
-            while (end < parcels->count && string_equal(parcels->items[end].owner.id, parcel->owner.id)) end++;
-            take_student(intake, &(Delivery){.first = parcel, .end = parcels->items + end});
+            while (end < owned_items->count && string_equal(owned_items->items[end].owner.id, owned->owner.id)) end++;
+            take_student(intake, &(StudentFiles){.first = owned, .end = owned_items->items + end});
             students++;
         }
     }
@@ -272,12 +272,12 @@ static size_t take_parcels(const Intake *intake, const Parcels *parcels) {
 bool intake_read(Database *grades, int64_t round, const Course *course, const char *input, const char *student,
                  Error *error) {
     Intake intake = {grades, round, course, xcalloc(course->exercises.count, sizeof(Reference)), student != NULL};
-    Items items = {0};
-    Parcels parcels = {0};
+    DownloadItems items = {0};
+    OwnedItems owned_items = {0};
     bool read = unpack(input, grades, &items, error);
-    if (read && student && !items.count) VEC_PUSH(&items, (Item){.path = xstrdup("")});
-    if (read) layout_read(&items, input, student, grades, &parcels);
-    if (read && !take_parcels(&intake, &parcels))
+    if (read && student && !items.count) VEC_PUSH(&items, (DownloadItem){.path = xstrdup("")});
+    if (read) layout_read(&items, input, student, grades, &owned_items);
+    if (read && !take_items(&intake, &owned_items))
         read = error_set(error,
                          "%s holds no student's work. It should hold a folder or a `warpbook submit` zip for each "
                          "student, or be a Canvas or Moodle download. For one student's files, add --student ID",
@@ -287,7 +287,7 @@ bool intake_read(Database *grades, int64_t round, const Course *course, const ch
         original_free(&intake.references[i].solution);
     }
     free(intake.references);
-    parcels_free(&parcels);
+    owned_items_free(&owned_items);
     items_free(&items);
     return read;
 }

@@ -6,7 +6,7 @@
 
 // The items in one file, folder or archive.
 typedef struct {
-    const Item *first, *end;
+    const DownloadItem *first, *end;
     char *name;
     size_t inside; // where the rest of each item's path begins
     bool is_file;
@@ -16,11 +16,11 @@ typedef VEC(Group) Groups;
 
 typedef struct {
     Database *grades;
-    Parcels *parcels;
+    OwnedItems *owned_items;
     const char *input_stem;
 } Reader;
 
-#define EACH_ITEM(item, group) for (const Item *item = (group)->first; item < (group)->end; item++)
+#define EACH_ITEM(item, group) for (const DownloadItem *item = (group)->first; item < (group)->end; item++)
 
 static Groups split_group(const Group *parent) {
     Groups groups = {0};
@@ -70,7 +70,7 @@ static int count_platform_students(const Groups *groups) {
     return count;
 }
 
-static const Item *find_manifest(const Group *group) {
+static const DownloadItem *find_manifest(const Group *group) {
     EACH_ITEM(item, group) {
         if (item->source && !strcmp(item->path + strnlen(item->path, group->inside), BUNDLE_MANIFEST)) return item;
     }
@@ -124,7 +124,7 @@ static bool is_wrapper(const Reader *reader, const Group *group) {
 }
 
 static char *manifest_student(const Reader *reader, const Group *group) {
-    const Item *manifest = find_manifest(group);
+    const DownloadItem *manifest = find_manifest(group);
     if (!manifest) return NULL;
     Text text = {0};
     store_read_source(reader->grades, manifest->source, &text);
@@ -139,11 +139,11 @@ static char *manifest_student(const Reader *reader, const Group *group) {
 static void add_parcels(const Reader *reader, const Group *group, const PlatformName *owner) {
     EACH_ITEM(item, group) {
         bool itself = strlen(item->path) < group->inside;
-        Parcel parcel = {item, xstrdup(itself && owner->file ? owner->file : path_name(item->path)), *owner};
-        parcel.owner.id = string_copy(owner->id);
-        parcel.owner.person = string_copy(owner->person);
-        parcel.owner.file = NULL;
-        VEC_PUSH(reader->parcels, parcel);
+        OwnedItem owned = {item, xstrdup(itself && owner->file ? owner->file : path_name(item->path)), *owner};
+        owned.owner.id = string_copy(owner->id);
+        owned.owner.person = string_copy(owner->person);
+        owned.owner.file = NULL;
+        VEC_PUSH(reader->owned_items, owned);
     }
 }
 
@@ -174,30 +174,31 @@ static void read_class(const Reader *reader, const Group *class) {
 }
 
 static int compare_parcels(const void *left_parcel, const void *right_parcel) {
-    const Parcel *left = left_parcel, *right = right_parcel;
+    const OwnedItem *left = left_parcel, *right = right_parcel;
     int order = strcmp(left->owner.id ? left->owner.id : "", right->owner.id ? right->owner.id : "");
     return order ? order : (left->item > right->item) - (left->item < right->item);
 }
 
-void layout_read(const Items *items, const char *input, const char *student, Database *grades, Parcels *parcels) {
+void layout_read(const DownloadItems *items, const char *input, const char *student, Database *grades,
+                 OwnedItems *owned_items) {
     if (!items->count) return;
     char *stem = path_is_folder(input) ? NULL : name_stem(path_name(input));
-    Reader reader = {grades, parcels, stem};
+    Reader reader = {grades, owned_items, stem};
     Group everything = {.first = items->items, .end = items->items + items->count};
     PlatformName owner = {.id = student ? xstrdup(student) : manifest_student(&reader, &everything)};
     if (owner.id)
         add_parcels(&reader, &everything, &owner);
     else
         read_class(&reader, &everything);
-    VEC_SORT(parcels, compare_parcels);
+    VEC_SORT(owned_items, compare_parcels);
     platform_name_free(&owner);
     free(stem);
 }
 
-void parcels_free(Parcels *parcels) {
-    VEC_EACH(parcel, parcels) {
-        free(parcel->file);
-        platform_name_free(&parcel->owner);
+void owned_items_free(OwnedItems *owned_items) {
+    VEC_EACH(owned, owned_items) {
+        free(owned->file);
+        platform_name_free(&owned->owner);
     }
-    VEC_FREE(parcels);
+    VEC_FREE(owned_items);
 }

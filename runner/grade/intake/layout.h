@@ -6,14 +6,15 @@
 #include "runner/grade/intake/unpack.h"
 
 typedef struct {
-    const Item *item;
+    const DownloadItem *item;
     char *file;         // its name as the student gave it
     PlatformName owner; // with a NULL id when it is nobody's
-} Parcel;
+} OwnedItem;
 
-typedef VEC(Parcel) Parcels;
+typedef VEC(OwnedItem) OwnedItems;
 
-// One parcel for each item, each student's together. `input` is the path that was unpacked.
+// One for each item, each student's together. `input` is the path that was unpacked.
 // With a `student`, everything is theirs.
-void layout_read(const Items *items, const char *input, const char *student, Database *grades, Parcels *parcels);
-void parcels_free(Parcels *parcels);
+void layout_read(const DownloadItems *items, const char *input, const char *student, Database *grades,
+                 OwnedItems *owned_items);
+void owned_items_free(OwnedItems *owned_items);

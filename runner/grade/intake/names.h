@@ -15,7 +15,7 @@ char *name_for_file(const char *name);
 
 // An item at the top of a Canvas or Moodle download.
 typedef struct {
-    Origin origin;
+    StudentOrigin origin;
     char *id, *person;
     char *file; // what the student called it; "" for a folder of files
     bool late;

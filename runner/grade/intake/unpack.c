@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Database *grades;
-    Items *items;
+    DownloadItems *items;
     int depth;
     Quota *quota; // of the student's archive that is being read, or NULL outside one
 } Walk;
@@ -33,7 +33,7 @@ typedef struct {
 static void walk_archive(Walk walk, const char *path, const Text *bytes, const char *file);
 
 static void add_item(const Walk *walk, const char *path, int64_t source, const char *problem) {
-    VEC_PUSH(walk->items, (Item){xstrdup(path), source, string_copy(problem)});
+    VEC_PUSH(walk->items, (DownloadItem){xstrdup(path), source, string_copy(problem)});
 }
 
 static bool is_wanted(const char *path) {
@@ -50,9 +50,9 @@ static bool is_newer_bundle(const char *path, const Text *bytes) {
 // `bytes` may go past the limit, to show that the file does.
 static void take_text(const Walk *walk, const char *path, Text *bytes) {
     Error error;
-    if (bytes->length > CHECK_SOURCE_LIMIT)
-        error_format(&error, "it is larger than the limit of %d MiB. Ask for a shorter file", CHECK_SOURCE_LIMIT >> 20);
-    bool usable = bytes->length <= CHECK_SOURCE_LIMIT && file_decode_source(bytes, &error);
+    if (bytes->length > SOURCE_FILE_LIMIT)
+        error_format(&error, "it is larger than the limit of %d MiB. Ask for a shorter file", SOURCE_FILE_LIMIT >> 20);
+    bool usable = bytes->length <= SOURCE_FILE_LIMIT && file_decode_source(bytes, &error);
     const char *problem = usable ? NULL : error.message;
     if (usable && is_newer_bundle(path, bytes)) problem = "a newer warpbook made it; update warpbook to read all of it";
     add_item(walk, path, usable ? store_add_source(walk->grades, bytes) : 0, problem);
@@ -114,7 +114,7 @@ static size_t take_entry(const Walk *walk, struct archive *archive, struct archi
         add_item(walk, path, 0, NULL);
     } else if (nested && archive_entry_size(entry) > MIB(UNPACK_ARCHIVE_MIB)) {
         refuse_large_archive(walk, path);
-    } else if (!read_entry(archive, nested ? MIB(UNPACK_ARCHIVE_MIB) : CHECK_SOURCE_LIMIT, &bytes)) {
+    } else if (!read_entry(archive, nested ? MIB(UNPACK_ARCHIVE_MIB) : SOURCE_FILE_LIMIT, &bytes)) {
         Error error;
         error_format(&error, "it cannot be unpacked: %s", failure_of(archive));
         add_item(walk, path, 0, archive_entry_is_encrypted(entry) ? "it is locked with a password" : error.message);
@@ -214,7 +214,7 @@ static void walk_file(const Walk *walk, const char *path, const char *file) {
         walk_archive(*walk, path, NULL, file);
     else if (!is_wanted(path))
         add_item(walk, path, 0, NULL);
-    else if (file_read(file, CHECK_SOURCE_LIMIT, &bytes, &error) || bytes.length > CHECK_SOURCE_LIMIT)
+    else if (file_read(file, SOURCE_FILE_LIMIT, &bytes, &error) || bytes.length > SOURCE_FILE_LIMIT)
         take_text(walk, path, &bytes);
     else
         add_item(walk, path, 0, error.message);
@@ -251,7 +251,7 @@ static bool walk_folder(const Walk *walk, const char *path, const char *folder, 
 
 // A folder's items stay together: / sorts before any other character.
 static int compare_items(const void *left_item, const void *right_item) {
-    const Item *first = left_item, *second = right_item;
+    const DownloadItem *first = left_item, *second = right_item;
     const unsigned char *left = (const unsigned char *)first->path, *right = (const unsigned char *)second->path;
     while (*left && *left == *right) {
         left++;
@@ -261,7 +261,7 @@ static int compare_items(const void *left_item, const void *right_item) {
     return (*left == '/' ? 1 : 2 * *left) - (*right == '/' ? 1 : 2 * *right);
 }
 
-bool unpack(const char *path, Database *grades, Items *items, Error *error) {
+bool unpack(const char *path, Database *grades, DownloadItems *items, Error *error) {
     if (!path_exists(path)) return error_set(error, "cannot read %s: %s", path, strerror(errno));
     locale_t before = uselocale(names_locale()); // libarchive gives names in the locale's encoding
     Walk walk = {.grades = grades, .items = items};
@@ -279,7 +279,7 @@ bool unpack(const char *path, Database *grades, Items *items, Error *error) {
     return read;
 }
 
-void items_free(Items *items) {
+void items_free(DownloadItems *items) {
     VEC_EACH(item, items) {
         free(item->path);
         free(item->problem);

@@ -20,10 +20,10 @@ typedef struct {
     char *path;     // UTF-8, with / between its parts; an archive counts as a folder
     int64_t source; // for a CUDA file or a bundle's manifest: its text, decoded. Otherwise 0
     char *problem;  // why it could not be read, or NULL
-} Item;
+} DownloadItem;
 
-typedef VEC(Item) Items;
+typedef VEC(DownloadItem) DownloadItems;
 
 // In order of path, without litter. Call it inside a transaction. It fails only when `path` itself cannot be read.
-bool unpack(const char *path, Database *grades, Items *items, Error *error);
-void items_free(Items *items);
+bool unpack(const char *path, Database *grades, DownloadItems *items, Error *error);
+void items_free(DownloadItems *items);

@@ -32,23 +32,23 @@ void feedback_describe(const Mark *mark, Text *text) {
     if (mark->override.reason) text_addf(text, "Your instructor set this mark: %s\n", mark->override.reason);
 }
 
-void feedback_describe_total(const Standing *standing, Text *text) {
-    const Student *student = standing->student;
-    if (standing->override.reason)
-        text_addf(text, "Your instructor set the total: %s\n", standing->override.reason);
+void feedback_describe_total(const Scorecard *scorecard, Text *text) {
+    const Student *student = scorecard->student;
+    if (scorecard->override.reason)
+        text_addf(text, "Your instructor set the total: %s\n", scorecard->override.reason);
     else if (student->penalty > 0)
         text_addf(text, "%s%% was taken from %s (%s).\n", points_show(100 * student->penalty).string,
-                  points_show(standing->earned).string, student->lateness);
+                  points_show(scorecard->earned).string, student->lateness);
 }
 
-static void describe_student(const Book *book, const Standing *standing, Text *text) {
-    text_addf(text, "%s\n%s\n\n", book->round.title ? book->round.title : "Marks", student_name(standing->student));
-    if (standing->settled)
-        text_addf(text, "Total: %s of %s\n", standing_show(standing).string, points_show(book->max_score).string);
+static void describe_student(const MarkBook *book, const Scorecard *scorecard, Text *text) {
+    text_addf(text, "%s\n%s\n\n", book->round.title ? book->round.title : "Marks", student_name(scorecard->student));
+    if (scorecard->settled)
+        text_addf(text, "Total: %s of %s\n", scorecard_show(scorecard).string, points_show(book->max_score).string);
     else
         text_add(text, "Total: waits for your instructor\n");
-    feedback_describe_total(standing, text);
-    VEC_EACH(mark, &standing->marks) {
+    feedback_describe_total(scorecard, text);
+    VEC_EACH(mark, &scorecard->marks) {
         text_addf(text, "\n== %s", mark->question->name);
         if (!mark->review)
             text_addf(text, ": %s of %s", mark_show(mark).string, points_show(mark->question->weight).string);
@@ -57,7 +57,7 @@ static void describe_student(const Book *book, const Standing *standing, Text *t
         feedback_describe(mark, text);
     }
     Notices notices = {0};
-    grades_notices(book->grades, book->round.id, standing->student->id, &notices);
+    grades_notices(book->grades, book->round.id, scorecard->student->id, &notices);
     bool headed = false;
     VEC_EACH(notice, &notices) {
         if (!notice->path) continue;
@@ -74,24 +74,25 @@ static bool write_into(const char *folder, const char *stem, const char *extensi
     return written;
 }
 
-bool output_feedback(const Book *book, const char *folder, Error *error) {
+bool output_feedback(const MarkBook *book, const char *folder, Error *error) {
     bool written = true;
     for (size_t i = 0; written && i < book->students.count; i++) {
-        Standing standing = book_standing(book, &book->students.items[i]);
+        Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
         Text text = {0}, visible = {0};
-        describe_student(book, &standing, &text);
+        describe_student(book, &scorecard, &text);
         text_add_visible(&visible, text.data, text.length);
-        char *name = name_for_file(standing.student->id);
+        char *name = name_for_file(scorecard.student->id);
         written = !database_has_failed(book->grades) && write_into(folder, name, "txt", &visible, error);
         free(name);
         text_free(&visible);
         text_free(&text);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     return written;
 }
 
-static bool write_source(const Book *book, const char *folder, const Question *question, int64_t source, Error *error) {
+static bool write_source(const MarkBook *book, const char *folder, const Question *question, int64_t source,
+                         Error *error) {
     Text text = {0};
     store_read_source(book->grades, source, &text);
     bool written =
@@ -100,20 +101,20 @@ static bool write_source(const Book *book, const char *folder, const Question *q
     return written;
 }
 
-bool output_jplag(const Book *book, const char *folder, Error *error) {
+bool output_jplag(const MarkBook *book, const char *folder, Error *error) {
     char *base = path_join(folder, "base-code");
     bool written = true;
     VEC_EACH(question, &book->questions)
         written = written && write_source(book, base, question, question->starter, error);
     free(base);
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
+        Scorecard scorecard = book_scorecard(book, student);
         char *name = name_for_file(student->id), *own = xasprintf("%s/submissions/%s", folder, name);
-        VEC_EACH(mark, &standing.marks)
+        VEC_EACH(mark, &scorecard.marks)
             written = written && write_source(book, own, mark->question, mark->answer.source, error);
         free(own);
         free(name);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     return written;
 }

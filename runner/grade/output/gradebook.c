@@ -157,14 +157,14 @@ bool gradebook_load(const char *path, const char *column, const char *title, Gra
 }
 
 // Moodle takes a comment as HTML.
-static void fill_comment(Gradebook *gradebook, const Standing *standing, size_t row) {
+static void fill_comment(Gradebook *gradebook, const Scorecard *scorecard, size_t row) {
     Text text = {0}, html = {0};
-    VEC_EACH(mark, &standing->marks) {
+    VEC_EACH(mark, &scorecard->marks) {
         const char *summary = mark->override.reason ? mark->override.reason : mark->answer.result.summary;
         text_addf(&text, "%s: %s of %s%s%s\n", mark->question->name, mark_show(mark).string,
                   points_show(mark->question->weight).string, summary ? "; " : "", summary ? summary : "");
     }
-    feedback_describe_total(standing, &text);
+    feedback_describe_total(scorecard, &text);
     char *escaped = markup_escape(text_string(&text));
     Strings lines = {0};
     strings_split(&lines, escaped, "\n");
@@ -177,22 +177,22 @@ static void fill_comment(Gradebook *gradebook, const Standing *standing, size_t 
 }
 
 // Gives why it did not, or NULL.
-static const char *fill_row(Gradebook *gradebook, const Book *book, const Standing *standing, size_t row,
+static const char *fill_row(Gradebook *gradebook, const MarkBook *book, const Scorecard *scorecard, size_t row,
                             bool comments) {
     const char *present = sheet_cell(&gradebook->roster.sheet, row, gradebook->column);
     if (!strcasecmp(present, "EX") || !strcasecmp(present, "N/A")) return "the gradebook excuses them";
-    if (!standing->settled) return "the mark waits for your review";
+    if (!scorecard->settled) return "the mark waits for your review";
     double scale = gradebook->max_score > 0 && book->max_score > 0 ? gradebook->max_score / book->max_score : 1;
-    Points shown = points_show(standing->score * scale);
+    Points shown = points_show(scorecard->score * scale);
     char *point = strchr(shown.string, '.');
     if (point && gradebook->decimal_comma) *point = ',';
     sheet_set(&gradebook->roster.sheet, row, gradebook->column, shown.string);
-    if (comments) fill_comment(gradebook, standing, row);
+    if (comments) fill_comment(gradebook, scorecard, row);
     return NULL;
 }
 
 // Counts in `claims` how many students each person could be.
-static void count_claims(const Roster *roster, const Book *book, size_t *claims) {
+static void count_claims(const Roster *roster, const MarkBook *book, size_t *claims) {
     People rows = {0};
     VEC_EACH(student, &book->students) {
         roster_find(roster, student, &rows);
@@ -210,7 +210,7 @@ static const char *find_doubt(const Roster *roster, const People *rows, const si
     return NULL;
 }
 
-bool gradebook_fill(Gradebook *gradebook, const Book *book, bool comments, Strings *notes, Error *error) {
+bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, Strings *notes, Error *error) {
     const Roster *roster = &gradebook->roster;
     if (comments && gradebook->comments == NO_COLUMN)
         return error_set(error, "%s has no column for feedback comments", roster->path);
@@ -218,14 +218,14 @@ bool gradebook_fill(Gradebook *gradebook, const Book *book, bool comments, Strin
     count_claims(roster, book, claims);
     People rows = {0};
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
+        Scorecard scorecard = book_scorecard(book, student);
         roster_find(roster, student, &rows);
         const char *cause = find_doubt(roster, &rows, claims);
         for (size_t i = 0; i < rows.count && !cause; i++)
-            cause = fill_row(gradebook, book, &standing, rows.items[i]->row, comments);
+            cause = fill_row(gradebook, book, &scorecard, rows.items[i]->row, comments);
         if (cause) strings_addf(notes, "not filled in for %s (%s): %s", student->id, student_name(student), cause);
         filled += !cause;
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     for (size_t i = 0; i < roster->people.count; i++) unclaimed += !claims[i];
     if (unclaimed)

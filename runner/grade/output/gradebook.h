@@ -15,5 +15,5 @@ typedef struct {
 // `column` and the assignment's `title` may be NULL. The caller frees it, also after a failure.
 bool gradebook_load(const char *path, const char *column, const char *title, Gradebook *gradebook, Error *error);
 // Adds to `notes` a line for all that it could not fill in. With `comments`, Moodle's feedback is filled in too.
-bool gradebook_fill(Gradebook *gradebook, const Book *book, bool comments, Strings *notes, Error *error);
+bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, Strings *notes, Error *error);
 void gradebook_free(Gradebook *gradebook);

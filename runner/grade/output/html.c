@@ -53,25 +53,25 @@ static int compare_causes(const void *left_cause, const void *right_cause) {
     return left->order < right->order ? -1 : 1;
 }
 
-static Statistics gather(const Book *book) {
+static Statistics gather(const MarkBook *book) {
     Statistics statistics = {.verdicts = xcalloc(book->questions.count + 1, sizeof *statistics.verdicts)};
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
-        size_t band = book->max_score > 0 ? (size_t)(BANDS * standing.score / book->max_score + 1e-9) : 0;
-        if (standing.settled) statistics.bands[band < BANDS ? band : BANDS - 1]++;
-        if (standing.settled) VEC_PUSH(&statistics.scores, standing.score);
-        VEC_EACH(mark, &standing.marks) {
-            statistics.verdicts[mark - standing.marks.items][mark->verdict]++;
+        Scorecard scorecard = book_scorecard(book, student);
+        size_t band = book->max_score > 0 ? (size_t)(BANDS * scorecard.score / book->max_score + 1e-9) : 0;
+        if (scorecard.settled) statistics.bands[band < BANDS ? band : BANDS - 1]++;
+        if (scorecard.settled) VEC_PUSH(&statistics.scores, scorecard.score);
+        VEC_EACH(mark, &scorecard.marks) {
+            statistics.verdicts[mark - scorecard.marks.items][mark->verdict]++;
             count_mark(&statistics, mark);
         }
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     VEC_SORT(&statistics.scores, compare_scores);
     VEC_SORT(&statistics.causes, compare_causes);
     return statistics;
 }
 
-static void print_spread(const Book *book, const Statistics *statistics, FILE *stream) {
+static void print_spread(const MarkBook *book, const Statistics *statistics, FILE *stream) {
     size_t count = statistics->scores.count, tallest = 1;
     if (!count) return;
     double sum = 0, median = (statistics->scores.items[(count - 1) / 2] + statistics->scores.items[count / 2]) / 2;
@@ -89,7 +89,7 @@ static void print_spread(const Book *book, const Statistics *statistics, FILE *s
     fputs("</div>\n", stream);
 }
 
-static void print_rates(const Book *book, const Statistics *statistics, FILE *stream) {
+static void print_rates(const MarkBook *book, const Statistics *statistics, FILE *stream) {
     fputs("<h2>Pass rates</h2><table><tr><th>Exercise<th class=n>Points<th class=n>Rate<th><th class=n>Passed"
           "<th class=n>Failed<th class=n>Not checked<th class=n>Missing\n",
           stream);
@@ -131,16 +131,16 @@ static void list_row(Listing *listing, size_t index, const Student *student, con
                  student_name(student), subject, cause);
 }
 
-static void print_flagged(const Book *book, bool copies, FILE *stream) {
+static void print_flagged(const MarkBook *book, bool copies, FILE *stream) {
     Listing listing = {stream, copies ? "Like the course's solution" : "For your review"};
     for (size_t i = 0; i < book->students.count; i++) {
-        Standing standing = book_standing(book, &book->students.items[i]);
-        if (!copies) list_row(&listing, i, standing.student, "lateness", standing_lateness_review(&standing));
-        VEC_EACH(mark, &standing.marks) {
-            const char *review = standing.settled ? NULL : mark->review;
-            list_row(&listing, i, standing.student, mark->question->name, copies ? mark->answer.copy : review);
+        Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
+        if (!copies) list_row(&listing, i, scorecard.student, "lateness", scorecard_lateness_review(&scorecard));
+        VEC_EACH(mark, &scorecard.marks) {
+            const char *review = scorecard.settled ? NULL : mark->review;
+            list_row(&listing, i, scorecard.student, mark->question->name, copies ? mark->answer.copy : review);
         }
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     if (!listing.heading) fputs("</table>\n", stream);
 }
@@ -168,7 +168,7 @@ static size_t line_of(const Finding *finding) {
     return finding->location.excerpt && finding->location.line <= LINES_SHOWN ? (size_t)finding->location.line : 0;
 }
 
-static void print_code(const Book *book, const Mark *mark, const Report *report, FILE *stream) {
+static void print_code(const MarkBook *book, const Mark *mark, const Report *report, FILE *stream) {
     Text source = {0};
     store_read_source(book->grades, mark->answer.source, &source);
     fputs("<div class=code>", stream);
@@ -192,7 +192,7 @@ static void print_note(const char *label, const char *note, FILE *stream) {
     if (note) markup_print(stream, "<p><span class=soft>%s:</span> %s</p>", label, note);
 }
 
-static void print_mark(const Book *book, const Mark *mark, FILE *stream) {
+static void print_mark(const MarkBook *book, const Mark *mark, FILE *stream) {
     const char *verdict = mark_verdict_name(mark->verdict);
     markup_print(stream, "<h3>%s: <span class=%s>%s</span>", mark->question->name, verdict, verdict);
     if (!mark->review)
@@ -211,14 +211,14 @@ static void print_mark(const Book *book, const Mark *mark, FILE *stream) {
     report_free(&report);
 }
 
-static void print_student(const Book *book, size_t index, FILE *stream) {
+static void print_student(const MarkBook *book, size_t index, FILE *stream) {
     static const char *const signs[] = {"✓", "✗", "?", "–"};
     const Student *student = &book->students.items[index];
-    Standing standing = book_standing(book, student);
-    markup_print(stream, "<details><summary><b>%s</b><bdi>%s</bdi>", standing_show(&standing).string,
+    Scorecard scorecard = book_scorecard(book, student);
+    markup_print(stream, "<details><summary><b>%s</b><bdi>%s</bdi>", scorecard_show(&scorecard).string,
                  student_name(student));
     if (strcmp(student_name(student), student->id)) markup_print(stream, "<small class=soft>%s</small>", student->id);
-    VEC_EACH(mark, &standing.marks) {
+    VEC_EACH(mark, &scorecard.marks) {
         markup_print(stream, " <small class=%s>%s %s</small>", mark_verdict_name(mark->verdict), signs[mark->verdict],
                      mark->question->name);
     }
@@ -227,13 +227,13 @@ static void print_student(const Book *book, size_t index, FILE *stream) {
     // A link to what is inside opens the details.
     markup_print(stream, "</summary><div id=s%zu style=\"scroll-margin:3rem\">", index);
     print_note("Lateness", student->lateness, stream);
-    print_note("Override of the total", standing.override.reason, stream);
-    VEC_EACH(mark, &standing.marks) print_mark(book, mark, stream);
+    print_note("Override of the total", scorecard.override.reason, stream);
+    VEC_EACH(mark, &scorecard.marks) print_mark(book, mark, stream);
     fputs("</div></details>\n", stream);
-    standing_free(&standing);
+    scorecard_free(&scorecard);
 }
 
-static void print_notices(const Book *book, FILE *stream) {
+static void print_notices(const MarkBook *book, FILE *stream) {
     Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     if (notices.count) fputs("<h2>Notes on the download</h2><table><tr><th>Student<th>File<th>Note\n", stream);
@@ -245,7 +245,7 @@ static void print_notices(const Book *book, FILE *stream) {
     notices_free(&notices);
 }
 
-void output_html(const Book *book, FILE *stream) {
+void output_html(const MarkBook *book, FILE *stream) {
     const char *title = book->round.title ? book->round.title : "Marks";
     Statistics statistics = gather(book);
     markup_print(stream,

@@ -27,20 +27,20 @@ static json_t *mark_to_json(const Mark *mark) {
     return json;
 }
 
-static json_t *standing_to_json(const Book *book, const Standing *standing) {
-    const Student *student = standing->student;
+static json_t *scorecard_to_json(const MarkBook *book, const Scorecard *scorecard) {
+    const Student *student = scorecard->student;
     json_t *exercises = json_array();
-    VEC_EACH(mark, &standing->marks) json_array_append_new(exercises, mark_to_json(mark));
+    VEC_EACH(mark, &scorecard->marks) json_array_append_new(exercises, mark_to_json(mark));
     return json_pack("{so so so so so so so so so}", "id", json_from_string(student->id), "name",
                      json_from_string(student_name(student)), "score",
-                     standing->settled ? json_from_number(standing->score) : json_null(), "max_score",
-                     json_from_number(book->max_score), "earned", json_from_number(standing->earned), "penalty_percent",
-                     json_from_number(points_round(100 * student->penalty)), "lateness",
-                     json_from_string(student->lateness), "override", json_from_string(standing->override.reason),
+                     scorecard->settled ? json_from_number(scorecard->score) : json_null(), "max_score",
+                     json_from_number(book->max_score), "earned", json_from_number(scorecard->earned),
+                     "penalty_percent", json_from_number(points_round(100 * student->penalty)), "lateness",
+                     json_from_string(student->lateness), "override", json_from_string(scorecard->override.reason),
                      "exercises", exercises);
 }
 
-static json_t *heading_to_json(const Book *book) {
+static json_t *heading_to_json(const MarkBook *book) {
     Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     json_t *listed = json_array();
@@ -50,26 +50,26 @@ static json_t *heading_to_json(const Book *book) {
                                                 json_from_string(notice->cause), "serious", notice->serious));
     }
     notices_free(&notices);
-    const Round *round = &book->round;
+    const GradingRound *round = &book->round;
     return json_pack("{si so sI sI sI so so so}", "format", 1, "title", json_from_string(round->title), "round",
                      (json_int_t)round->id, "time", (json_int_t)round->time, "seed", (json_int_t)round->seed, "toolkit",
                      json_from_string(round->toolkit), "device", json_from_string(round->devices), "notices", listed);
 }
 
 // A student at a time, so that the whole class is never in memory.
-void output_json(const Book *book, FILE *stream) {
+void output_json(const MarkBook *book, FILE *stream) {
     json_t *heading = heading_to_json(book);
     char *opening = json_show(heading, DUMP_FLAGS);
     fprintf(stream, "%.*s,\n  \"students\": [", (int)(strlen(opening) - strlen("\n}")), opening);
     free(opening);
     json_decref(heading);
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
-        json_t *json = standing_to_json(book, &standing);
+        Scorecard scorecard = book_scorecard(book, student);
+        json_t *json = scorecard_to_json(book, &scorecard);
         fputs(student > book->students.items ? ",\n    " : "\n    ", stream);
         json_print(json, JSON_REAL_PRECISION(15), stream);
         json_decref(json);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     fputs("\n  ]\n}\n", stream);
 }
@@ -95,26 +95,26 @@ static json_t *mark_to_test(const Mark *mark) {
     return test;
 }
 
-void output_gradescope(const Book *book, FILE *stream) {
-    Standing standing = book_standing(book, book->students.items);
+void output_gradescope(const MarkBook *book, FILE *stream) {
+    Scorecard scorecard = book_scorecard(book, book->students.items);
     json_t *tests = json_array();
     bool scored = true;
-    VEC_EACH(mark, &standing.marks) {
+    VEC_EACH(mark, &scorecard.marks) {
         json_array_append_new(tests, mark_to_test(mark));
         scored &= !mark->review || !mark->answer.result.review;
     }
     Text text = {0};
     Notices notices = {0};
-    grades_notices(book->grades, book->round.id, standing.student->id, &notices);
+    grades_notices(book->grades, book->round.id, scorecard.student->id, &notices);
     VEC_EACH(notice, &notices) text_addf(&text, "%s: %s\n", notice->path ? notice->path : "Note", notice->cause);
     notices_free(&notices);
     json_t *results = json_pack("{so ss ss so}", "output", visible_text(&text), "output_format", "text",
                                 "stdout_visibility", "hidden", "tests", tests);
     // A student can mend a file's name and send it again. After our own failure there is no score at all, which
     // Gradescope shows the instructor as a failed autograder.
-    if (scored) json_object_set_new(results, "score", json_from_number(standing.score));
+    if (scored) json_object_set_new(results, "score", json_from_number(scorecard.score));
     json_print(results, DUMP_FLAGS, stream);
     fputc('\n', stream);
     json_decref(results);
-    standing_free(&standing);
+    scorecard_free(&scorecard);
 }

@@ -7,17 +7,17 @@ static void add_note(Text *notes, const char *subject, const char *note) {
     if (note) text_addf(notes, "%s%s: %s", notes->length ? "; " : "", subject, note);
 }
 
-static void add_row(const Book *book, const Standing *standing, Text *row) {
-    const Student *student = standing->student;
+static void add_row(const MarkBook *book, const Scorecard *scorecard, Text *row) {
+    const Student *student = scorecard->student;
     Text notes = {0};
     sheet_add_cell(row, student->id);
     text_add_char(row, ',');
     sheet_add_cell(row, student_name(student));
-    text_addf(row, ",%s,%s,%s", standing->settled ? standing_show(standing).string : "",
+    text_addf(row, ",%s,%s,%s", scorecard->settled ? scorecard_show(scorecard).string : "",
               points_show(book->max_score).string, points_show(100 * student->penalty).string);
-    add_note(&notes, "override", standing->override.reason);
+    add_note(&notes, "override", scorecard->override.reason);
     add_note(&notes, "lateness", student->lateness);
-    VEC_EACH(mark, &standing->marks) {
+    VEC_EACH(mark, &scorecard->marks) {
         text_addf(row, ",%s,%s", mark->review ? "" : mark_show(mark).string, mark_verdict_name(mark->verdict));
         add_note(&notes, mark->question->name, mark->review ? mark->review : mark->override.reason);
         add_note(&notes, mark->question->name, mark->answer.copy);
@@ -27,17 +27,17 @@ static void add_row(const Book *book, const Standing *standing, Text *row) {
     text_free(&notes);
 }
 
-void output_csv(const Book *book, FILE *stream) {
+void output_csv(const MarkBook *book, FILE *stream) {
     fputs("id,name,score,max_score,penalty_percent", stream);
     VEC_EACH(question, &book->questions) fprintf(stream, ",%s,%s verdict", question->name, question->name);
     fputs(",notes\n", stream);
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
+        Scorecard scorecard = book_scorecard(book, student);
         Text row = {0};
-        add_row(book, &standing, &row);
+        add_row(book, &scorecard, &row);
         fprintf(stream, "%s\n", row.data);
         text_free(&row);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
 }
 
@@ -54,19 +54,19 @@ static void print_case(const Student *student, const Mark *mark, FILE *stream) {
     text_free(&text);
 }
 
-void output_junit(const Book *book, FILE *stream) {
+void output_junit(const MarkBook *book, FILE *stream) {
     markup_print(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\">\n",
                  book->round.title ? book->round.title : "warpbook");
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
+        Scorecard scorecard = book_scorecard(book, student);
         size_t counts[MARK_VERDICTS] = {0};
-        VEC_EACH(mark, &standing.marks) counts[mark->verdict]++;
+        VEC_EACH(mark, &scorecard.marks) counts[mark->verdict]++;
         markup_print(
             stream, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
-            student_name(student), standing.marks.count, counts[MARK_FAIL], counts[MARK_ERROR], counts[MARK_MISSING]);
-        VEC_EACH(mark, &standing.marks) print_case(student, mark, stream);
+            student_name(student), scorecard.marks.count, counts[MARK_FAIL], counts[MARK_ERROR], counts[MARK_MISSING]);
+        VEC_EACH(mark, &scorecard.marks) print_case(student, mark, stream);
         fputs("  </testsuite>\n", stream);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     fputs("</testsuites>\n", stream);
 }

@@ -38,16 +38,16 @@ typedef struct {
     Text reviews, copies;
 } Tally;
 
-static void tally_student(Tally *tally, const Standing *standing) {
-    char *label = label_of(standing->student);
-    tally->settled += standing->settled;
-    tally->sum += standing->settled ? standing->score : 0;
-    tally->late += standing->student->penalty > 0;
-    if (standing_lateness_review(standing))
-        add_line(&tally->reviews, "  %s: %s", label, standing_lateness_review(standing));
-    VEC_EACH(mark, &standing->marks) {
+static void tally_student(Tally *tally, const Scorecard *scorecard) {
+    char *label = label_of(scorecard->student);
+    tally->settled += scorecard->settled;
+    tally->sum += scorecard->settled ? scorecard->score : 0;
+    tally->late += scorecard->student->penalty > 0;
+    if (scorecard_lateness_review(scorecard))
+        add_line(&tally->reviews, "  %s: %s", label, scorecard_lateness_review(scorecard));
+    VEC_EACH(mark, &scorecard->marks) {
         tally->counts[mark->verdict]++;
-        if (mark->review && !standing->settled)
+        if (mark->review && !scorecard->settled)
             add_line(&tally->reviews, "  %s, %s: %s", label, mark->question->name, mark->review);
         if (mark->answer.copy) add_line(&tally->copies, "  %s, %s: %s", label, mark->question->name, mark->answer.copy);
     }
@@ -55,7 +55,7 @@ static void tally_student(Tally *tally, const Standing *standing) {
 }
 
 // Returns whether all work has an owner.
-static bool print_notices(const Book *book, bool every_notice, FILE *stream) {
+static bool print_notices(const MarkBook *book, bool every_notice, FILE *stream) {
     Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     Text lines = {0};
@@ -77,12 +77,12 @@ static bool print_notices(const Book *book, bool every_notice, FILE *stream) {
     return owned;
 }
 
-bool output_summary(const Book *book, bool every_notice, FILE *stream) {
+bool output_summary(const MarkBook *book, bool every_notice, FILE *stream) {
     Tally tally = {0};
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
-        tally_student(&tally, &standing);
-        standing_free(&standing);
+        Scorecard scorecard = book_scorecard(book, student);
+        tally_student(&tally, &scorecard);
+        scorecard_free(&scorecard);
     }
     size_t count = book->students.count;
     fprintf(stream, "%zu of %zu student%s marked", tally.settled, count, plural(count));
@@ -104,15 +104,15 @@ bool output_summary(const Book *book, bool every_notice, FILE *stream) {
     return owned && tally.settled == count;
 }
 
-void output_text(const Book *book, FILE *stream) {
+void output_text(const MarkBook *book, FILE *stream) {
     fprintf(stream, "%7s", "total");
     VEC_EACH(question, &book->questions) fprintf(stream, "  %7s", question->name);
     fputs("  student\n", stream);
     VEC_EACH(student, &book->students) {
-        Standing standing = book_standing(book, student);
+        Scorecard scorecard = book_scorecard(book, student);
         Text row = {0};
-        text_addf(&row, "%7s", standing_show(&standing).string);
-        VEC_EACH(mark, &standing.marks) {
+        text_addf(&row, "%7s", scorecard_show(&scorecard).string);
+        VEC_EACH(mark, &scorecard.marks) {
             int width = (int)strlen(mark->question->name);
             bool blank = mark->verdict == MARK_MISSING && !mark->override.reason;
             text_addf(&row, "  %*s", width > 7 ? width : 7, blank ? "-" : mark_show(mark).string);
@@ -121,13 +121,13 @@ void output_text(const Book *book, FILE *stream) {
         add_line(&row, "  %s%s%s", label, student->lateness ? "; " : "", student->lateness ? student->lateness : "");
         print_section("", &row, stream);
         free(label);
-        standing_free(&standing);
+        scorecard_free(&scorecard);
     }
     fputc('\n', stream);
     output_summary(book, true, stream);
 }
 
-static void add_mark_changes(const Standing *old, const Standing *new, Text *details) {
+static void add_mark_changes(const Scorecard *old, const Scorecard *new, Text *details) {
     VEC_EACH(mark, &new->marks) {
         VEC_EACH(earlier, &old->marks) {
             if (strcmp(earlier->question->name, mark->question->name) ||
@@ -143,14 +143,14 @@ static void add_mark_changes(const Standing *old, const Standing *new, Text *det
                   points_show(100 * new->student->penalty).string);
 }
 
-static bool print_change(const Book *before, const Book *after, const Student *student, FILE *stream) {
+static bool print_change(const MarkBook *before, const MarkBook *after, const Student *student, FILE *stream) {
     const Student *earlier = NULL;
     VEC_EACH(other, &before->students) {
         if (!strcmp(other->id, student->id)) earlier = other;
     }
-    Standing new = book_standing(after, student), old = earlier ? book_standing(before, earlier) : (Standing){0};
+    Scorecard new = book_scorecard(after, student), old = earlier ? book_scorecard(before, earlier) : (Scorecard){0};
     Text details = {0}, line = {0};
-    Points was = earlier ? standing_show(&old) : (Points){"none"}, is = standing_show(&new);
+    Points was = earlier ? scorecard_show(&old) : (Points){"none"}, is = scorecard_show(&new);
     if (earlier) add_mark_changes(&old, &new, &details);
     bool changed = details.length || strcmp(was.string, is.string);
     char *label = label_of(student);
@@ -160,12 +160,12 @@ static bool print_change(const Book *before, const Book *after, const Student *s
     print_section("", &line, stream);
     free(label);
     text_free(&details);
-    standing_free(&old);
-    standing_free(&new);
+    scorecard_free(&old);
+    scorecard_free(&new);
     return changed;
 }
 
-size_t output_changes(const Book *before, const Book *after, FILE *stream) {
+size_t output_changes(const MarkBook *before, const MarkBook *after, FILE *stream) {
     size_t changed = 0;
     if (before->max_score != after->max_score)
         fprintf(stream, "  full marks: %s -> %s\n", points_show(before->max_score).string,

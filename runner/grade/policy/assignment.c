@@ -91,7 +91,7 @@ static bool read_due(Loader *loader) {
         return REFUSE(loader, dates, "`dates` is day-first or month-first, not `%s`", dates->value);
     if (dates) assignment->dates = dates->value[0] == 'd' ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
     assignment->has_due = due != NULL;
-    return !due || moment_parse(due->value, NULL, assignment->dates, &assignment->due, loader->error) ||
+    return !due || date_time_parse(due->value, NULL, assignment->dates, &assignment->due, loader->error) ||
            REFUSE(loader, due, "%s", loader->error->message);
 }
 
@@ -103,11 +103,11 @@ static bool read_extension(Loader *loader, const Setting *setting) {
     double count = 0;
     int unit = parse_duration(setting->value, &count);
     if (unit == DAY && count == (int)count)
-        extension.due.time = moment_add_days(&assignment->due, (int)count);
+        extension.due.time = date_time_add_days(&assignment->due, (int)count);
     else if (unit)
         extension.due.time += (time_t)(count * unit);
     else if (!extension.waived &&
-             !moment_parse(setting->value, assignment->due.zone, assignment->dates, &extension.due, loader->error))
+             !date_time_parse(setting->value, assignment->due.zone, assignment->dates, &extension.due, loader->error))
         return REFUSE(loader, setting, "an extension is a new time, `2 days` or `waived`; %s", loader->error->message);
     if (extension.due.time < assignment->due.time) return REFUSE(loader, setting, "this extension ends before `due`");
     extension.student = xstrdup(setting->key);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runner/course/course.h"
-#include "runner/grade/policy/moment.h"
+#include "runner/grade/policy/date_time.h"
 #include "runner/grade/policy/roster.h"
 
 // Where it comes from. Each may be NULL; the others take the place of what the file says.
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     char *student; // as the instructor wrote it
     bool waived;   // they are never late
-    Moment due;
+    DateTime due;
 } Extension;
 
 // For each run of a student's program, and for compiling it. Zero stands for the check's own limit.
@@ -37,7 +37,7 @@ typedef struct {
     Roster roster, times; // each with a NULL path when there is none
 
     bool has_due;
-    Moment due;
+    DateTime due;
     DateOrder dates;
     double flat, per_day, most; // shares of the mark
     int grace_seconds;

@@ -111,14 +111,14 @@ static bool read_times(Policy *policy, Error *error) {
                          times->path);
     DateOrder order = assignment->dates;
     VEC_EACH(person, &times->people) {
-        if (order == DATES_UNKNOWN) order = moment_date_order(sheet_cell(&times->sheet, person->row, column));
+        if (order == DATES_UNKNOWN) order = date_time_date_order(sheet_cell(&times->sheet, person->row, column));
     }
     policy->times = xcalloc(times->people.count, sizeof(time_t));
     VEC_EACH(person, &times->people) {
         const char *text = sheet_cell(&times->sheet, person->row, column);
-        Moment moment;
+        DateTime moment;
         if (!text[strspn(text, "-")]) continue;
-        if (!moment_parse(text, assignment->due.zone, order, &moment, error) ||
+        if (!date_time_parse(text, assignment->due.zone, order, &moment, error) ||
             !(moment.has_clock ||
               error_set(error, "`%s` has no time of day; put the date and the time in one cell", text)))
             return error_set(error, "%s, row %zu: %s", times->path, person->row + 1, error->message);
@@ -164,13 +164,13 @@ static bool find_extensions(Policy *policy, Error *error) {
     return true;
 }
 
-static void judge_by_time(const Policy *policy, Student *student, const Moment *due, time_t time) {
+static void judge_by_time(const Policy *policy, Student *student, const DateTime *due, time_t time) {
     const Assignment *assignment = policy->assignment;
     if (time <= due->time + assignment->grace_seconds) return;
     int days = (int)((time - due->time) / DAY);
-    while (time > moment_add_days(due, days) + assignment->grace_seconds) days++;
+    while (time > date_time_add_days(due, days) + assignment->grace_seconds) days++;
     student->penalty = fmin(assignment->most, assignment->flat + assignment->per_day * days);
-    char *handed = moment_show(time, due->zone), *wanted = moment_show(due->time, due->zone);
+    char *handed = date_time_show(time, due->zone), *wanted = date_time_show(due->time, due->zone);
     student->lateness = xasprintf("%d day%s late: handed in %s, due %s", days, plural((unsigned)days), handed, wanted);
     free(wanted);
     free(handed);

@@ -7,7 +7,7 @@
 
 enum { ROSTER_LIMIT = 64 << 20, HEADING_ROWS = 20 };
 
-typedef enum { ROLE_ID, ROLE_NUMBER, ROLE_LOGIN, ROLE_EMAIL, ROLE_NAME, ROLE_FIRST, ROLE_LAST, ROLE_COUNT } Role;
+typedef enum { ROLE_ID, ROLE_NUMBER, ROLE_LOGIN, ROLE_EMAIL, ROLE_NAME, ROLE_FIRST, ROLE_LAST, ROLE_COUNT } ColumnRole;
 
 static const char *const role_headings[ROLE_COUNT] = {
     "id identifier userid canvasid canvasuserid participant",
@@ -43,7 +43,8 @@ static const char *participant_number(const char *cell) {
 
 static size_t count_roles(const Roster *roster) {
     size_t roles = 0;
-    for (Role role = 0; role < ROLE_COUNT; role++) roles += roster_column(roster, role_headings[role]) != NO_COLUMN;
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++)
+        roles += roster_column(roster, role_headings[role]) != NO_COLUMN;
     return roles;
 }
 
@@ -124,13 +125,13 @@ static char *turned_key(const char *name) {
 
 static void add_person(Roster *roster, size_t row, const size_t *columns) {
     const char *cells[ROLE_COUNT];
-    for (Role role = 0; role < ROLE_COUNT; role++) cells[role] = sheet_cell(&roster->sheet, row, columns[role]);
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) cells[role] = sheet_cell(&roster->sheet, row, columns[role]);
     if (roster->platform == ORIGIN_MOODLE) cells[ROLE_ID] = participant_number(cells[ROLE_ID]);
     // Rows such as Canvas's "Points Possible" have no id.
     if (roster->platform != ORIGIN_ROSTER && (!cells[ROLE_ID] || !cells[ROLE_ID][0])) return;
     char *name = cells[ROLE_NAME][0] || !cells[ROLE_LAST][0] ? xstrdup(cells[ROLE_NAME])
                                                              : xasprintf("%s, %s", cells[ROLE_LAST], cells[ROLE_FIRST]);
-    Role best = ROLE_ID;
+    ColumnRole best = ROLE_ID;
     while (best < ROLE_NAME && !cells[best][0]) best++;
     char *letters = name_fold(best < ROLE_NAME ? cells[best] : name);
     if (letters[0]) {
@@ -149,7 +150,7 @@ static void add_person(Roster *roster, size_t row, const size_t *columns) {
 
 static void read_people(Roster *roster) {
     size_t columns[ROLE_COUNT];
-    for (Role role = 0; role < ROLE_COUNT; role++) columns[role] = roster_column(roster, role_headings[role]);
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) columns[role] = roster_column(roster, role_headings[role]);
     bool canvas = roster_column(roster, "student lastname") != NO_COLUMN && roster_column(roster, "id") != NO_COLUMN &&
                   roster_column(roster, "sisloginid section") != NO_COLUMN;
     size_t participants = find_participants(roster);

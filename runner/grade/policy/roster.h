@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     char *path;
     Sheet sheet;
-    size_t heading;  // a row
-    Origin platform; // whose export it is; ORIGIN_ROSTER for any other sheet
+    size_t heading;         // a row
+    StudentOrigin platform; // whose export it is; ORIGIN_ROSTER for any other sheet
     VEC(Person) people;
 } Roster;
 

@@ -57,7 +57,7 @@ bool grader_open(Grader *grader, const Course *course, Error *error) {
     if (opened) {
         grader->toolkit = xstrdup(builder.toolchain.version);
         grader->cache = xstrdup(builder.cache.root);
-        Gpu gpu;
+        ProbedGpu gpu;
         Error ignored;
         if (grader->devices == DEVICES_AUTO && !WARPBOOK_SIMULATOR) grader->devices = DEVICES_GPU;
         if (grader->devices == DEVICES_AUTO)

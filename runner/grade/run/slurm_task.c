@@ -10,9 +10,9 @@ typedef struct {
     Course course;
     Grader grader;
     Error *error;
-} Task;
+} SlurmTask;
 
-static json_t *read_json(const Task *task, const char *name) {
+static json_t *read_json(const SlurmTask *task, const char *name) {
     char *path = path_join(task->folder, name);
     json_error_t failure;
     json_t *json = json_load_file(path, 0, &failure);
@@ -27,7 +27,7 @@ static int64_t source_of(const json_t *entry) {
 }
 
 static bool read_source(const BatchItem *item, Text *source, void *context) {
-    const Task *task = context;
+    const SlurmTask *task = context;
     JSON_EACH(entry, task->sources) {
         if (source_of(entry) == item->source && !source->length) text_add(source, field_string(entry, "text"));
     }
@@ -35,7 +35,7 @@ static bool read_source(const BatchItem *item, Text *source, void *context) {
 }
 
 static bool write_outcome(const BatchItem *item, const json_t *outcome, void *context) {
-    const Task *task = context;
+    const SlurmTask *task = context;
     char *path = slurm_outcome_path(task->folder, item), *text = json_dumps(outcome, JSON_COMPACT);
     bool written = text && file_write(path, text, strlen(text), task->error);
     free(text);
@@ -43,7 +43,7 @@ static bool write_outcome(const BatchItem *item, const json_t *outcome, void *co
     return written;
 }
 
-static bool add_item(Task *task, const json_t *entry, Batch *batch) {
+static bool add_item(SlurmTask *task, const json_t *entry, Batch *batch) {
     const char *name = field_string(entry, "exercise");
     BatchItem item = {name ? course_find(&task->course, name) : NULL, source_of(entry)};
     char *fingerprint = item.exercise ? grader_fingerprint(&task->grader, item.exercise) : NULL;
@@ -57,7 +57,7 @@ static bool add_item(Task *task, const json_t *entry, Batch *batch) {
     return true;
 }
 
-static bool open_grader(Task *task) {
+static bool open_grader(SlurmTask *task) {
     const char *toolkit = field_string(task->plan, "toolkit");
     grader_from_json(json_object_get(task->plan, "grader"), &task->grader);
     grader_hide(&task->grader, task->folder);
@@ -70,7 +70,7 @@ static bool open_grader(Task *task) {
 }
 
 bool slurm_task_run(const char *folder, size_t number, Error *error) {
-    Task task = {.folder = folder, .error = error};
+    SlurmTask task = {.folder = folder, .error = error};
     Batch batch = {.grader = &task.grader, .jobs = 1, .read = read_source, .record = write_outcome, .context = &task};
     const char *cores = getenv("SLURM_CPUS_PER_TASK");
     if (cores && strtol(cores, NULL, 10) > 1) batch.jobs = strtoul(cores, NULL, 10);

@@ -22,12 +22,12 @@ typedef struct {
     off_t ticket;           // our byte
     off_t front;            // waiters before this byte are passed over
     off_t active;           // the last moment at which the queue was seen to move
-} Place;
+} QueueEntry;
 
 typedef struct {
     int descriptor;
     off_t longest;
-    VEC(Place) places;
+    VEC(QueueEntry) places;
 } Queue;
 
 static off_t moment(void) {
@@ -53,7 +53,7 @@ static void count_locks(const Queue *queue, off_t start, off_t end, size_t *coun
     }
 }
 
-static bool is_held(const Queue *queue, const Place *place) {
+static bool is_held(const Queue *queue, const QueueEntry *place) {
     off_t oldest = moment() - queue->longest;
     return find_lock(queue, place->holding + (oldest > 0 ? oldest : 0), place->holding + STRETCH) >= 0;
 }
@@ -68,13 +68,13 @@ static size_t count_ahead(const Queue *queue) {
     return fewest ? fewest : 1;
 }
 
-static void pass_over_first(const Queue *queue, Place *place, off_t waiter) {
+static void pass_over_first(const Queue *queue, QueueEntry *place, off_t waiter) {
     for (off_t earlier; (earlier = find_lock(queue, place->front, waiter)) >= 0;) waiter = earlier;
     place->front = waiter + 1;
     place->active = moment();
 }
 
-static bool try_device(const Queue *queue, Place *place) {
+static bool try_device(const Queue *queue, QueueEntry *place) {
     if (is_held(queue, place)) {
         place->active = moment();
         return false;
@@ -90,7 +90,7 @@ static bool try_device(const Queue *queue, Place *place) {
 
 static bool join_queue(Queue *queue, const char *device, off_t arrived) {
     off_t start = (off_t)(hash_string(device) % (1U << DEVICE_BITS)) << (MOMENT_BITS + 1);
-    Place place = {.waiting = start, .holding = start + STRETCH, .front = start, .active = arrived};
+    QueueEntry place = {.waiting = start, .holding = start + STRETCH, .front = start, .active = arrived};
     for (place.ticket = start + arrived; !set_lock(queue->descriptor, F_WRLCK, place.ticket, 1); place.ticket++)
         if (errno != EAGAIN || place.ticket - start - arrived > MOST_COUNTED) return false;
     VEC_PUSH(&queue->places, place);

@@ -27,14 +27,14 @@ typedef struct {
     int source; // -1 once closed
     int captured, echo;
     size_t total;
-} Stream;
+} OutputStream;
 
 typedef struct {
     const ProcessSpec *spec;
     ProcessResult *result;
     pid_t program;
     int signals, wait_status;
-    Stream streams[2];
+    OutputStream streams[2];
     double started, next_sample, grace_ends;
     double idle_seconds, cpu_seconds; // as of the last sample
     bool exited, limited, abandoned;
@@ -141,7 +141,7 @@ static bool echo(Supervisor *self, int descriptor, const char *bytes, size_t len
     return true;
 }
 
-static void pump(Supervisor *self, Stream *stream) {
+static void pump(Supervisor *self, OutputStream *stream) {
     char buffer[1 << 16];
     ssize_t count = read(stream->source, buffer, sizeof buffer);
     size_t limit = self->spec->limits.output_bytes, length = count > 0 ? (size_t)count : 0;
@@ -213,9 +213,9 @@ static void conclude(Supervisor *self) {
 }
 
 // Returns the descriptor that the program writes to.
-static int open_stream(const Supervision *supervision, int number, Stream *stream) {
+static int open_stream(const Supervision *supervision, int number, OutputStream *stream) {
     bool echoes = supervision->spec->echo;
-    *stream = (Stream){.source = -1, .captured = supervision->captured[number - 1], .echo = echoes ? number : -1};
+    *stream = (OutputStream){.source = -1, .captured = supervision->captured[number - 1], .echo = echoes ? number : -1};
     if (echoes && isatty(number)) return dup(number);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) fail(supervision, "make a pipe for");

@@ -20,7 +20,7 @@ enum {
 #undef SECTION
 };
 
-const Binding board_bindings[] = {
+const KeyBinding board_bindings[] = {
 #define SECTION(text) {NO_ACTION, 0, "", NULL, text},
 #define MOTION(name, keys, help) {MOTION_##name, ON_ANY, keys, NULL, help},
 #define ACTION(name, scopes, keys, label, help) {BOARD_##name, scopes, keys, label, help},
@@ -99,7 +99,7 @@ static void answer(Board *board) {
 }
 
 static void open_releases(Board *board) {
-    const Plan *plan = &board->room->plan;
+    const LabPlan *plan = &board->room->plan;
     board->exercise = 0;
     for (size_t i = plan->exercises.count; i-- > 0;)
         if (plan->exercises.items[i].released == 0) board->exercise = i;

@@ -11,7 +11,7 @@ bool board_run(Room *room, bool anonymous, Error *error);
 
 typedef enum { ON_ROOM = 1, ON_CODE = 2, ON_RELEASES = 4, ON_NOTES = 8, ON_HELP = 16, ON_ANY = 0xff } BoardView;
 
-extern const Binding board_bindings[];
+extern const KeyBinding board_bindings[];
 
 typedef struct {
     Room *room;

@@ -29,8 +29,8 @@ static void draw_header(const Board *board, Area *area) {
 }
 
 static void draw_footer(const Board *board, Area *area) {
-    static const Binding answers[] = {{0, ON_ANY, "y", "yes", ""}, {0, ON_ANY, "n", "no", ""}, {0}};
-    static const Binding typing[] = {{0, ON_ANY, "Enter", "send", ""}, {0, ON_ANY, "Esc", "cancel", ""}, {0}};
+    static const KeyBinding answers[] = {{0, ON_ANY, "y", "yes", ""}, {0, ON_ANY, "n", "no", ""}, {0}};
+    static const KeyBinding typing[] = {{0, ON_ANY, "Enter", "send", ""}, {0, ON_ANY, "Esc", "cancel", ""}, {0}};
     int width = pane_text_width(*area);
     Line line = {0};
     keys_bar(board->asking ? answers : board->typing ? typing : board_bindings, board->view, width, &line);
@@ -77,8 +77,8 @@ static size_t median_exercise(const Room *room) {
     return median;
 }
 
-static Grid place_grid(Board *board, int width) {
-    Grid grid = grid_fit(board->room, board->anonymous, board->first_column, width);
+static ProgressGrid place_grid(Board *board, int width) {
+    ProgressGrid grid = grid_fit(board->room, board->anonymous, board->first_column, width);
     size_t middle = median_exercise(board->room), before = (grid.count - 1) / 2;
     if (!board->scrolled) grid = grid_fit(board->room, board->anonymous, middle > before ? middle - before : 0, width);
     board->first_column = grid.first;
@@ -87,16 +87,16 @@ static Grid place_grid(Board *board, int width) {
 
 static void add_selection(const Board *board, Line *line) {
     const Learner *learner = board_learner(board);
-    const Standing *standing = learner->work[learner->at].standing;
+    const SharedProgress *shared = learner->work[learner->at].shared;
     char *label = learner_label(learner, board->anonymous);
     line_add(line, STYLE_STRONG, label);
     line_addf(line, STYLE_PLAIN, " at %s", board->room->plan.exercises.items[learner->at].name);
-    if (standing->codes.count) line_addf(line, STYLE_REMOVED, ", %s", standing->codes.items[0]);
-    if (standing->message) line_addf(line, STYLE_PLAIN, ": %s", standing->message);
+    if (shared->codes.count) line_addf(line, STYLE_REMOVED, ", %s", shared->codes.items[0]);
+    if (shared->message) line_addf(line, STYLE_PLAIN, ": %s", shared->message);
     free(label);
 }
 
-static void draw_under_grid(const Board *board, const Grid *grid, Area *area) {
+static void draw_under_grid(const Board *board, const ProgressGrid *grid, Area *area) {
     const Room *room = board->room;
     Line line = {0}, more = {0};
     if (room->notes.count) {
@@ -138,7 +138,7 @@ static void draw_room(Board *board, Area area) {
     present_help_queue(room, board->anonymous, &queue);
     if (queue.width) draw_line(area_take_top(&area, 1), &queue);
     draw_troubles(board, &area);
-    Grid grid = place_grid(board, pane_text_width(area));
+    ProgressGrid grid = place_grid(board, pane_text_width(area));
     draw_under_grid(board, &grid, &area);
 
     pane_expire(pane);
@@ -158,16 +158,16 @@ static void draw_room(Board *board, Area area) {
 
 static void fill_code(Board *board, Area area) {
     const Learner *learner = board_learner(board);
-    const Work *work = &learner->work[board->exercise];
+    const LearnerExercise *work = &learner->work[board->exercise];
     Pane *pane = &board->page;
     char *label = learner_label(learner, board->anonymous);
     line_addf(&pane->title, STYLE_STRONG, "%s %s %s", label, glyph("›", ">"),
               board->room->plan.exercises.items[board->exercise].name);
-    line_addf(&pane->title, STYLE_PLAIN, ": %s, %d check%s", status_name(work->standing->status),
-              work->standing->checks, plural(work->standing->checks));
+    line_addf(&pane->title, STYLE_PLAIN, ": %s, %d check%s", status_name(work->shared->status), work->shared->checks,
+              plural(work->shared->checks));
     Text age = {0};
-    text_add_age(&age, board->room->now - work->standing->checked);
-    if (work->standing->checked > 0) line_addf(&pane->title, STYLE_PLAIN, ", the last %s ago", age.data);
+    text_add_age(&age, board->room->now - work->shared->checked);
+    if (work->shared->checked > 0) line_addf(&pane->title, STYLE_PLAIN, ", the last %s ago", age.data);
     text_free(&age);
     free(label);
     uint64_t version = work->file ? work->file->version : 0;

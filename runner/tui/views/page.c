@@ -13,7 +13,7 @@ enum { WIDEST_PROSE = 100 };
 typedef struct {
     Page page;
     Pane pane;
-} PageState;
+} OpenPage;
 
 // A little above the first line that was added or removed, after the legend; or the top, when that shows it too.
 static int first_change(const Lines *lines, int rows) {
@@ -28,7 +28,7 @@ static int first_change(const Lines *lines, int rows) {
 }
 
 static void draw(App *app, void *context, Area area) {
-    PageState *state = context;
+    OpenPage *state = context;
     if (pane_needs_lines(&state->pane, area))
         state->page.fill(app, &state->page, state->pane.width, &state->pane.lines);
     if (state->page.is_diff && !state->pane.rows) state->pane.top = first_change(&state->pane.lines, area.height);
@@ -37,25 +37,25 @@ static void draw(App *app, void *context, Area area) {
 }
 
 static void move(void *context, Motion motion) {
-    pane_scroll(&((PageState *)context)->pane, motion);
+    pane_scroll(&((OpenPage *)context)->pane, motion);
 }
 
 static void notice(App *app, void *context, unsigned events) {
     (void)app;
-    if (events & (DESK_RESULT | DESK_SAVED | DESK_LAB)) pane_expire(&((PageState *)context)->pane);
+    if (events & (DESK_RESULT | DESK_SAVED | DESK_LAB)) pane_expire(&((OpenPage *)context)->pane);
 }
 
 static void release(void *context) {
-    pane_free(&((PageState *)context)->pane);
+    pane_free(&((OpenPage *)context)->pane);
 }
 
 #define PAGE_VIEW(in) \
-    { .scope = (in), .state_size = sizeof(PageState), .draw = draw, .move = move, .notice = notice, .release = release }
+    { .scope = (in), .state_size = sizeof(OpenPage), .draw = draw, .move = move, .notice = notice, .release = release }
 
 static const View page_view = PAGE_VIEW(IN_PAGE), welcome_view = PAGE_VIEW(IN_WELCOME);
 
 void page_open(App *app, Page page) {
-    ((PageState *)app_push(app, &page_view))->page = page;
+    ((OpenPage *)app_push(app, &page_view))->page = page;
 }
 
 static int prose_width(int width) {
@@ -84,7 +84,7 @@ static void fill_welcome(App *app, const Page *page, int width, Lines *lines) {
 }
 
 void welcome_open(App *app) {
-    ((PageState *)app_push(app, &welcome_view))->page = (Page){.title = "Welcome to warpbook", .fill = fill_welcome};
+    ((OpenPage *)app_push(app, &welcome_view))->page = (Page){.title = "Welcome to warpbook", .fill = fill_welcome};
 }
 
 static void fill_help(App *app, const Page *page, int width, Lines *lines) {
@@ -97,7 +97,7 @@ static void fill_help(App *app, const Page *page, int width, Lines *lines) {
 
 void help_open(App *app) {
     OpenView top = VEC_LAST(&app->views);
-    if (top.view == &page_view && ((PageState *)top.state)->page.fill == fill_help) {
+    if (top.view == &page_view && ((OpenPage *)top.state)->page.fill == fill_help) {
         app_pop(app);
     } else {
         page_open(app, (Page){.title = "Keys", .fill = fill_help});
@@ -106,12 +106,12 @@ void help_open(App *app) {
 
 static void fill_lab(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
-    if (app->shows_lab) present_lab(&app->workbook->seat, prose_width(width), lines);
+    if (app->shows_lab) present_lab(&app->workbook->membership, prose_width(width), lines);
 }
 
 void lab_page_open(App *app) {
     OpenView top = VEC_LAST(&app->views);
-    if (top.view != &page_view || ((PageState *)top.state)->page.fill != fill_lab)
+    if (top.view != &page_view || ((OpenPage *)top.state)->page.fill != fill_lab)
         page_open(app, (Page){.title = "The lab", .fill = fill_lab});
 }
 

@@ -8,33 +8,33 @@
 #include "tests/fuzz/support/learner.h"
 #include "tests/fuzz/support/shown.h"
 
-static bool add_log(Check *check, const Part *log, PieceKind kind, PieceOutcome outcome) {
-    Piece *piece = check_new_piece(check, kind);
-    *piece = (Piece){.kind = kind, .outcome = outcome, .untrusted = true};
-    if (kind == PIECE_LINK)
-        strings_add(&piece->flags, "--wrap=main");
+static bool add_log(Check *check, const Part *log, ArtifactKind kind, ArtifactOutcome outcome) {
+    Artifact *artifact = check_new_artifact(check, kind);
+    *artifact = (Artifact){.kind = kind, .outcome = outcome, .untrusted = true};
+    if (kind == ARTIFACT_LINK)
+        strings_add(&artifact->flags, "--wrap=main");
     else
-        piece->name = xstrdup(check->name);
-    text_add_bytes(&piece->log, log->text, log->length);
-    return build_findings_add(check, &(Pieces){.items = &piece, .count = 1});
+        artifact->name = xstrdup(check->name);
+    text_add_bytes(&artifact->log, log->text, log->length);
+    return build_findings_add(check, &(Artifacts){.items = &artifact, .count = 1});
 }
 
 // However strange its log, a build that failed is never a pass.
 static void read_errors(Check *check, const Part *log) {
     diagnostics_want_relocatable(log->text);
-    REQUIRE(!add_log(check, log, PIECE_CUDA, PIECE_REJECTED));
+    REQUIRE(!add_log(check, log, ARTIFACT_CUDA, ARTIFACT_REJECTED));
     REQUIRE(findings_verdict(&check->report->findings) != VERDICT_PASS);
 }
 
 static void read_link_errors(Check *check, const Part *log) {
-    REQUIRE(!add_log(check, log, PIECE_LINK, PIECE_REJECTED));
+    REQUIRE(!add_log(check, log, ARTIFACT_LINK, ARTIFACT_REJECTED));
     REQUIRE(findings_verdict(&check->report->findings) != VERDICT_PASS);
 }
 
 // Nor may what a build that worked has printed, such as a #pragma message, fail it.
 static void read_warnings(Check *check, const Part *log) {
     Verdict before = findings_verdict(&check->report->findings);
-    REQUIRE(add_log(check, log, PIECE_CUDA, PIECE_BUILT));
+    REQUIRE(add_log(check, log, ARTIFACT_CUDA, ARTIFACT_BUILT));
     REQUIRE(findings_verdict(&check->report->findings) == before);
 }
 
@@ -48,10 +48,13 @@ static void read_sanitizer(Check *check, const Part *log) {
 
 // Steps wait only for earlier ones, so they can all be run.
 static void read_steps(Check *check, const Part *listing) {
-    Piece piece = {
-        .kind = PIECE_CUDA, .name = check->name, .register_architecture = 80, .written_ptx = true, .relocatable = true};
+    Artifact artifact = {.kind = ARTIFACT_CUDA,
+                         .name = check->name,
+                         .register_architecture = 80,
+                         .written_ptx = true,
+                         .relocatable = true};
     Recipe recipe = {0};
-    bool known = recipe_split(&recipe, &piece, &(Toolchain){.nvcc = "nvcc"}, listing->text);
+    bool known = recipe_split(&recipe, &artifact, &(Toolchain){.nvcc = "nvcc"}, listing->text);
     REQUIRE(!known || (recipe.steps.count && recipe.steps.count <= 64));
     for (size_t i = 0; i < recipe.steps.count; i++)
         REQUIRE(recipe.steps.items[i].arguments.count && !(recipe.steps.items[i].needs >> i));
@@ -88,17 +91,19 @@ static void open_cache(Cache *cache) {
 static void read_products(Check *check, const Part *part) {
     Cache cache;
     open_cache(&cache);
-    Piece piece = {
-        .kind = PIECE_CUDA, .name = xstrdup(check->name), .register_architecture = 80, .relocatable = part->length % 2};
+    Artifact artifact = {.kind = ARTIFACT_CUDA,
+                         .name = xstrdup(check->name),
+                         .register_architecture = 80,
+                         .relocatable = part->length % 2};
     Error error = {""};
-    REQUIRE_OF(error.message, piece_stage(&piece, &cache, &error));
-    char *rule = piece_file(&piece, "a.d");
+    REQUIRE_OF(error.message, artifact_stage(&artifact, &cache, &error));
+    char *rule = artifact_file(&artifact, "a.d");
     scratch_put(rule, part);
     free(rule);
-    text_add_bytes(&piece.log, part->text, part->length);
-    if (!recipe_collect(&(Recipe){0}, &piece, &error)) require_cause(&error);
-    piece_store(&piece, &(Key){"request"}, &cache, (struct timespec){0});
-    piece_free(&piece);
+    text_add_bytes(&artifact.log, part->text, part->length);
+    if (!recipe_collect(&(Recipe){0}, &artifact, &error)) require_cause(&error);
+    artifact_store(&artifact, &(Key){"request"}, &cache, (struct timespec){0});
+    artifact_free(&artifact);
     cache_close(&cache);
     scratch_leave();
 }

@@ -12,11 +12,11 @@
 
 enum { MOST_DROPPED = 8, FIRST_ACCOUNT = 61000, NOW = 1800000000 };
 
-static const char *const FILES[] = {PLAN_FILE, "seat.json", "link.json", SEAT_BELL};
+static const char *const FILES[] = {PLAN_FILE, "seat.json", "link.json", MEMBERSHIP_BELL};
 
 // What is read can be written, and is then read as the same.
 static void read_plan(const Part *part) {
-    Plan plan, again;
+    LabPlan plan, again;
     Error error = {""};
     Text first = {0};
     if (!plan_parse(&(Text){part->text, part->length, 0}, &plan, &error)) {
@@ -36,7 +36,7 @@ static void read_plan(const Part *part) {
 }
 
 static void read_record(const Text *file) {
-    Record record, again;
+    ProgressRecord record, again;
     Error error = {""};
     size_t start = record_parse(text_string(file), file->length, file->length, &record, &error);
     if (!start) {
@@ -46,7 +46,7 @@ static void read_record(const Text *file) {
     Text written = {0};
     record_write(&record, file->data + start, file->length - start, &written);
     REQUIRE_OF(written.data, record_parse(written.data, written.length, written.length, &again, &error));
-    REQUIRE(again.standings.count == record.standings.count);
+    REQUIRE(again.exercises.count == record.exercises.count);
     text_free(&written);
     record_free(&again);
     record_free(&record);
@@ -106,13 +106,13 @@ static void show_room(int width, bool anonymous) {
     room_close(&room);
 }
 
-static void show_seat(int width) {
-    Seat seat = {0};
+static void show_membership(int width) {
+    Membership membership = {0};
     Lines lines = {0};
-    seat_load(&seat, ".");
-    if (seat.plan.id) present_lab(&seat, width, &lines);
+    membership_load(&membership, ".");
+    if (membership.plan.id) present_lab(&membership, width, &lines);
     require_lines(&lines, width);
-    seat_free(&seat);
+    membership_free(&membership);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -137,7 +137,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         }
     }
     show_room(width, size % 3 == 0);
-    show_seat(width);
+    show_membership(width);
     parts_free(&parts);
     scratch_leave();
     return 0;

@@ -28,7 +28,7 @@ static void require_cards(const GpuCards *cards) {
 }
 
 static void read_probe(const Part *output, const Toolchain *toolchain, int width) {
-    Gpu gpu;
+    ProbedGpu gpu;
     Error error = {""};
     bool works = probe_read_answer(toolchain, &(Text){output->text, output->length, 0}, &gpu, &error);
     if (!works) require_cause(&error);

@@ -26,7 +26,7 @@ static void read_errors(const Part *errors, int width) {
 static void read_reply(const Part *reply, int width) {
     Text output = {0};
     Error error = {""};
-    Plan plan = {0};
+    LabPlan plan = {0};
     LinkReply result = link_read_reply(&remote, &(Text){reply->text, reply->length, 0}, &output, &error);
     if (result == REPLY_CUT_SHORT)
         REQUIRE(!output.length);

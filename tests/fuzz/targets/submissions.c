@@ -26,14 +26,14 @@ static const Course course = {.exercises = {exercises, COUNT_OF(exercises), 0}};
 
 // A time that is understood is shown in a form that is understood as the same minute.
 static void read_moment(const Part *typed) {
-    Moment moment, again;
+    DateTime moment, again;
     Error error = {""};
-    if (!moment_parse(typed->text, "UTC0", moment_date_order(typed->text), &moment, &error)) {
+    if (!date_time_parse(typed->text, "UTC0", date_time_date_order(typed->text), &moment, &error)) {
         require_cause(&error);
         return;
     }
-    char *shown = moment_show(moment.time, moment.zone);
-    bool reads_back = moment_parse(shown, NULL, DATES_UNKNOWN, &again, &error);
+    char *shown = date_time_show(moment.time, moment.zone);
+    bool reads_back = date_time_parse(shown, NULL, DATES_UNKNOWN, &again, &error);
     REQUIRE_OF(shown, reads_back ? again.time / 60 == moment.time / 60 : strtol(shown, NULL, 10) < 2001);
     free(shown);
 }
@@ -60,7 +60,7 @@ static void hand_in(struct archive *download, const Part *part) {
     free(path);
 }
 
-static void require_output(void (*output)(const Book *, FILE *), const Book *book) {
+static void require_output(void (*output)(const MarkBook *, FILE *), const MarkBook *book) {
     Text text = {0};
     FILE *stream = open_memstream(&text.data, &text.length);
     output(book, stream);
@@ -100,7 +100,7 @@ static void require_only_marks_changed(const Gradebook *gradebook) {
     text_free(&text);
 }
 
-static void fill_gradebook(const Book *book, const char *title) {
+static void fill_gradebook(const MarkBook *book, const char *title) {
     Gradebook gradebook;
     Strings notes = {0};
     Error error = {""};
@@ -114,11 +114,12 @@ static void fill_gradebook(const Book *book, const char *title) {
 }
 
 static void report(Database *grades, int64_t round, const char *title, size_t choice) {
-    void (*const outputs[])(const Book *, FILE *) = {output_json, output_csv, output_text, output_junit, output_html};
+    void (*const outputs[])(const MarkBook *, FILE *) = {output_json, output_csv, output_text, output_junit,
+                                                         output_html};
     VEC_EACH(exercise, &course.exercises)
         grades_add_question(grades, round,
                             &(Question){exercise->name, exercise->title, "", 10, store_add_source(grades, &(Text){0})});
-    Book book;
+    MarkBook book;
     Error error;
     REQUIRE_OF(error.message, book_open(&book, grades, round, &error) || database_end(grades, &error));
     VEC_EACH(student, &book.students) {
@@ -139,7 +140,8 @@ static void grade(const Assignment *assignment, size_t choice) {
     REQUIRE_OF(error.message, grades);
     database_begin(grades, DATABASE_WRITE);
     int64_t round = grades_add_round(grades, 0);
-    grades_describe_round(grades, &(Round){.id = round, .title = assignment->title, .toolkit = "13", .devices = "sim"});
+    grades_describe_round(grades,
+                          &(GradingRound){.id = round, .title = assignment->title, .toolkit = "13", .devices = "sim"});
     if (intake_read(grades, round, &course, DOWNLOAD, NULL, &error) && policy_apply(assignment, grades, round, &error))
         report(grades, round, assignment->title, choice);
     else

@@ -1,16 +1,16 @@
-#include "runner/course/batch.h"
+#include "runner/course/new_files.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-Text *batch_add(Batch *batch, const char *path_format, ...) {
+Text *new_files_add(NewFiles *files, const char *path_format, ...) {
     va_list arguments;
     va_start(arguments, path_format);
     char *path = xvasprintf(path_format, arguments);
     va_end(arguments);
-    VEC_PUSH(batch, (BatchFile){.path = path});
-    return &VEC_LAST(batch).content;
+    VEC_PUSH(files, (NewFile){.path = path});
+    return &VEC_LAST(files).content;
 }
 
 // Unlike path_exists, this counts a broken link, and a name that we may not look at.
@@ -28,7 +28,7 @@ static void note_missing(const char *path, Strings *missing) {
     strings_add(missing, path);
 }
 
-static bool write_new(const BatchFile *file, Strings *made, Error *error) {
+static bool write_new(const NewFile *file, Strings *made, Error *error) {
     char *folder = path_folder(file->path);
     note_missing(folder, made);
     bool ready = folder_make(folder, error);
@@ -39,20 +39,20 @@ static bool write_new(const BatchFile *file, Strings *made, Error *error) {
     return file_write_scratch(file->path, text_string(&file->content), file->content.length, error);
 }
 
-bool batch_write(const Batch *batch, Error *error) {
+bool new_files_write(const NewFiles *files, Error *error) {
     Strings made = {0};
     bool written = true;
-    VEC_EACH(file, batch) written = written && write_new(file, &made, error);
+    VEC_EACH(file, files) written = written && write_new(file, &made, error);
     // One name at a time, so that a folder goes only if it is empty.
     for (size_t i = made.count; !written && i-- > 0;) remove(made.items[i]);
     strings_free(&made);
     return written;
 }
 
-void batch_free(Batch *batch) {
-    VEC_EACH(file, batch) {
+void new_files_free(NewFiles *files) {
+    VEC_EACH(file, files) {
         free(file->path);
         text_free(&file->content);
     }
-    VEC_FREE(batch);
+    VEC_FREE(files);
 }

@@ -1,4 +1,4 @@
-#include "runner/grade/policy/moment.h"
+#include "runner/grade/policy/date_time.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ typedef struct {
     char clock[16]; // such as "14:05" or "14:05:00"; may be empty
     bool has_seconds;
     char meridiem; // 'a', 'p' or 0
-    char zone[sizeof((Moment *)0)->zone];
+    char zone[sizeof((DateTime *)0)->zone];
 } MomentText;
 
 static char *enter_zone(const char *zone) {
@@ -168,7 +168,7 @@ static DateOrder proven_order(const MomentText *text) {
     return day_first ? DATES_UNKNOWN : DATES_MONTH_FIRST;
 }
 
-DateOrder moment_date_order(const char *written) {
+DateOrder date_time_date_order(const char *written) {
     MomentText text;
     return split_text(written, &text, &(Error){0}) ? proven_order(&text) : DATES_UNKNOWN;
 }
@@ -192,9 +192,9 @@ static bool read_fields(const MomentText *text, DateOrder order, struct tm *fiel
            error_set(error, "there is no such date and time");
 }
 
-bool moment_parse(const char *written, const char *zone, DateOrder order, Moment *moment, Error *error) {
+bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *moment, Error *error) {
     if (strlen(written) == 10 && strspn(written, DIGITS) == 10 && zone) { // seconds since 1970
-        *moment = (Moment){.time = strtoll(written, NULL, 10), .zone = "UTC0", .has_clock = true};
+        *moment = (DateTime){.time = strtoll(written, NULL, 10), .zone = "UTC0", .has_clock = true};
         moment->earliest = moment->time;
         return true;
     }
@@ -204,7 +204,7 @@ bool moment_parse(const char *written, const char *zone, DateOrder order, Moment
         return error_set(error, "cannot read the time `%s`: %s", written, error->message);
     if (!text.zone[0] && !zone)
         return error_set(error, "the time `%s` needs a zone, such as America/New_York, UTC or -05:00", written);
-    *moment = (Moment){.has_clock = text.clock[0] != '\0'};
+    *moment = (DateTime){.has_clock = text.clock[0] != '\0'};
     snprintf(moment->zone, sizeof moment->zone, "%s", text.zone[0] ? text.zone : zone);
     char *before = enter_zone(moment->zone);
     moment->time = mktime(&fields);
@@ -213,7 +213,7 @@ bool moment_parse(const char *written, const char *zone, DateOrder order, Moment
     return true;
 }
 
-time_t moment_add_days(const Moment *moment, int days) {
+time_t date_time_add_days(const DateTime *moment, int days) {
     char *before = enter_zone(moment->zone);
     struct tm date;
     localtime_r(&moment->time, &date);
@@ -224,7 +224,7 @@ time_t moment_add_days(const Moment *moment, int days) {
     return later;
 }
 
-char *moment_show(time_t time, const char *zone) {
+char *date_time_show(time_t time, const char *zone) {
     char *before = enter_zone(zone), shown[64];
     struct tm date;
     strftime(shown, sizeof shown, "%F %R %z", localtime_r(&time, &date));

@@ -12,13 +12,13 @@ typedef struct {
     time_t earliest; // without seconds it is the minute's first
     char zone[64];   // as TZ takes it
     bool has_clock;
-} Moment;
+} DateTime;
 
 // `zone` is for text that names none; with NULL it must name one. `order` is for dates such as 3/4/2026.
-bool moment_parse(const char *written, const char *zone, DateOrder order, Moment *moment, Error *error);
+bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *moment, Error *error);
 // What this text proves about the order, as 13/4/2026 does.
-DateOrder moment_date_order(const char *written);
+DateOrder date_time_date_order(const char *written);
 // By the calendar, so that a change of the clocks does not move the time of day.
-time_t moment_add_days(const Moment *moment, int days);
+time_t date_time_add_days(const DateTime *moment, int days);
 // Such as "2026-03-06 23:59 -0500". The caller frees it.
-char *moment_show(time_t time, const char *zone);
+char *date_time_show(time_t time, const char *zone);
