@@ -271,20 +271,26 @@ void builder_make(const Builder *builder, const Artifacts *artifacts) {
     free(schedule.slots);
 }
 
-char *builder_explain_failure(const Builder *builder, const Artifact *artifact) {
+bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error) {
+    builder_make(builder, &(Artifacts){.items = &artifact, .count = 1});
+    if (artifact->outcome != ARTIFACT_BUILT) builder_explain_failure(builder, artifact, error);
+    return artifact->outcome == ARTIFACT_BUILT;
+}
+
+void builder_explain_failure(const Builder *builder, const Artifact *artifact, Error *error) {
     const char *log = text_string(&artifact->log);
-    char *summary = diagnostics_summary(log), *explanation = NULL;
+    char *summary = diagnostics_summary(log);
     LogCause cause = artifact->outcome == ARTIFACT_REJECTED ? diagnostics_cause(log) : CAUSE_UNKNOWN;
     const char *directive = strstr(summary, "#error");
     if (cause == CAUSE_HOST_COMPILER)
-        explanation = xasprintf("CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
-                                "as in NVCC_PREPEND_FLAGS='-ccbin g++-12'. nvcc said: %s",
-                                builder->toolchain.version, toolchain_remedy(),
-                                directive ? directive + strspn(directive, "#ero -") : summary);
+        error_format(error,
+                     "CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
+                     "as in NVCC_PREPEND_FLAGS='-ccbin g++-12'. nvcc said: %s",
+                     builder->toolchain.version, toolchain_remedy(),
+                     directive ? directive + strspn(directive, "#ero -") : summary);
     else if (cause == CAUSE_MACHINE)
-        explanation = xasprintf("the compiler could not work in %s: %s", builder->cache.root, summary);
+        error_format(error, "the compiler could not work in %s: %s", builder->cache.root, summary);
     else
-        explanation = xasprintf("%s could not be built: %s", artifact->name ? artifact->name : "a program", summary);
+        error_format(error, "%s could not be built: %s", artifact->name ? artifact->name : "a program", summary);
     free(summary);
-    return explanation;
 }

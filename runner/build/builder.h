@@ -27,5 +27,7 @@ void builder_close(Builder *builder);
 
 // Earlier artifacts go first. When one that holds the learner's source fails, those not yet made stay pending.
 void builder_make(const Builder *builder, const Artifacts *artifacts);
-// One sentence on a failure that is not the learner's. The caller frees it.
-char *builder_explain_failure(const Builder *builder, const Artifact *artifact);
+// Makes one. False if it is not built, with a sentence on why that suits a failure that is not the learner's.
+bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error);
+// That sentence alone.
+void builder_explain_failure(const Builder *builder, const Artifact *artifact, Error *error);

@@ -146,8 +146,8 @@ static char *usual_root(void) {
 
 // For a home that cannot be used. We run what is in the cache, so nobody else may be able to write there.
 static bool use_temporary_root(Cache *cache, Error *error) {
-    const char *temporary = getenv("TMPDIR");
-    if (!temporary || !temporary[0] || !suits_tools(temporary, error)) temporary = "/tmp";
+    const char *temporary = environment_value("TMPDIR");
+    if (!temporary || !suits_tools(temporary, error)) temporary = "/tmp";
     char *root = xasprintf("%s/warpbook-cache-%u", temporary, getuid());
     mkdir(root, 0700);
     struct stat status;
@@ -161,15 +161,15 @@ static bool use_temporary_root(Cache *cache, Error *error) {
 bool cache_open(Cache *cache, Error *error) {
     *cache = (Cache){.limit = (size_t)DEFAULT_LIMIT_MIB << 20};
     if (sodium_init() < 0) return error_set(error, "libsodium could not start");
-    const char *limit = getenv("WARPBOOK_CACHE_LIMIT"), *named = getenv("WARPBOOK_CACHE");
-    if (limit && limit[0]) {
+    const char *limit = environment_value("WARPBOOK_CACHE_LIMIT"), *named = environment_value("WARPBOOK_CACHE");
+    if (limit) {
         if (limit[strspn(limit, "0123456789")] || strlen(limit) > 9)
             return error_set(error, "WARPBOOK_CACHE_LIMIT must be a number of MiB, not '%s'", limit);
         cache->limit = strtoul(limit, NULL, 10) << 20;
     }
     char *usual = usual_root();
-    bool opened = named && named[0] ? use_root(cache, named, error)
-                                    : (usual && use_root(cache, usual, error)) || use_temporary_root(cache, error);
+    bool opened = named ? use_root(cache, named, error)
+                        : (usual && use_root(cache, usual, error)) || use_temporary_root(cache, error);
     free(usual);
     if (!opened)
         return error_set(error, "no place for builds: %s; set WARPBOOK_CACHE to another folder that you can write to",

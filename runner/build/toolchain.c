@@ -7,9 +7,9 @@
 enum { OLDEST_RELEASE = 12000, LONGEST_SCRIPT = 1 << 16 };
 
 const char *toolchain_remedy(void) {
-    const char *named = getenv("CUDACXX");
-    return named && named[0] ? "unset CUDACXX, and run `warpbook setup` to get a CUDA toolkit that works here"
-                             : "run `warpbook setup` to get a CUDA toolkit that works here";
+    return environment_value("CUDACXX")
+               ? "unset CUDACXX, and run `warpbook setup` to get a CUDA toolkit that works here"
+               : "run `warpbook setup` to get a CUDA toolkit that works here";
 }
 
 static void add_program_stamp(Key *key, const char *name) {

@@ -63,10 +63,9 @@ static bool try_simulator(Doctor *doctor) {
     Error error;
     if (!sim_installed(&error))
         return conclude(doctor, WARPBOOK_SIMULATOR ? HEALTH_PROBLEM : HEALTH_ABSENT, xstrdup(error.message));
-    char *path = path_join(install_data_folder(), PROBE_SOURCE);
     Submission probe;
     Report report = {0};
-    if (submission_read(&probe, path, &error))
+    if (submission_read(&probe, install_data_path(PROBE_SOURCE), &error))
         check_run(&(CheckRequest){.submission = &probe, .device = DEVICE_SIM}, &report);
     else
         text_add(&report.output, error.message);
@@ -75,7 +74,6 @@ static bool try_simulator(Doctor *doctor) {
     char *detail = works ? xstrdup("ran a test kernel") : xasprintf("a test kernel failed: %s", reason);
     report_free(&report);
     submission_free(&probe);
-    free(path);
     return conclude(doctor, works ? HEALTH_OK : HEALTH_PROBLEM, detail);
 }
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runner/os/files/install.h"
-
 bool check_judges(const Check *check) {
     return check->request->exercise && !check->request->own_main;
 }
@@ -52,13 +50,6 @@ Artifact *check_new_artifact(Check *check, ArtifactKind kind) {
 Artifact *check_file_artifact(Check *check, ArtifactKind kind, const char *path) {
     Artifact *artifact = check_new_artifact(check, kind);
     artifact_read_source(artifact, path);
-    return artifact;
-}
-
-Artifact *check_data_artifact(Check *check, ArtifactKind kind, const char *relative) {
-    char *path = path_join(install_data_folder(), relative);
-    Artifact *artifact = check_file_artifact(check, kind, path);
-    free(path);
     return artifact;
 }
 

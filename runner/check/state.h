@@ -56,6 +56,4 @@ void check_time(Check *check, const char *stage, double started);
 Artifact *check_new_artifact(Check *check, ArtifactKind kind);
 // An artifact whose source is this file. One that cannot be read is broken from the start.
 Artifact *check_file_artifact(Check *check, ArtifactKind kind, const char *path);
-// The same for a file that comes with warpbook, given from the data folder.
-Artifact *check_data_artifact(Check *check, ArtifactKind kind, const char *relative);
 void check_free(Check *check);

@@ -23,7 +23,8 @@ char *explain_finding(const char *code, Error *error) {
         refuse_code(code, error);
         return NULL;
     }
-    char *path = path_join(install_data_folder(), "docs/findings.md"), *explanation = NULL;
+    const char *path = install_data_path("docs/findings.md");
+    char *explanation = NULL;
     Text page = {0};
     Sections sections = {0};
     if (file_read_text(path, COURSE_FILE_LIMIT, &page, error)) {
@@ -35,6 +36,5 @@ char *explain_finding(const char *code, Error *error) {
     }
     sections_free(&sections);
     text_free(&page);
-    free(path);
     return explanation;
 }

@@ -49,8 +49,7 @@ bool gradescope_write(const Assignment *assignment, uint64_t seed, bool unconfin
         return error_set(error, "name the exercises, with --assignment FILE or --exercise NAME");
     Zip zip;
     zip_start(&zip);
-    char *scripts = path_join(install_data_folder(), "runner/grade/gradescope");
-    add_scripts(&zip, scripts);
+    add_scripts(&zip, install_data_path("runner/grade/gradescope"));
     add_assignment(&zip, assignment);
     Text options = {0};
     text_addf(&options, "--seed=%" PRIu64 "\n%s", seed, unconfined ? "--no-sandbox\n" : "");
@@ -59,6 +58,5 @@ bool gradescope_write(const Assignment *assignment, uint64_t seed, bool unconfin
     add_listed(&zip, "warpbook", install_data_folder(),
                "CMakeLists.txt base protocol runner simulator kernels/support scripts docs/findings.md");
     text_free(&options);
-    free(scripts);
     return zip_finish(&zip, path, error);
 }

@@ -71,6 +71,13 @@ Scorecard book_scorecard(const MarkBook *book, const Student *student) {
     return scorecard;
 }
 
+bool book_next_scorecard(const MarkBook *book, Scorecard *scorecard) {
+    size_t next = scorecard->student ? (size_t)(scorecard->student - book->students.items) + 1 : 0;
+    scorecard_free(scorecard);
+    if (next < book->students.count) *scorecard = book_scorecard(book, &book->students.items[next]);
+    return next < book->students.count;
+}
+
 void scorecard_free(Scorecard *scorecard) {
     VEC_EACH(mark, &scorecard->marks) {
         answer_free(&mark->answer);

@@ -10,7 +10,7 @@
 
 #define MEMBERSHIP_FOLDER ".lab"
 #define MEMBERSHIP_FILE "seat.json"
-#define DELIVERY_FILE "link.json"
+#define SYNC_FILE "link.json"
 enum { UNANSWERED_SECONDS = 8 };
 
 static void read_membership(const Text *text, Membership *membership) {
@@ -31,7 +31,7 @@ static void read_membership(const Text *text, Membership *membership) {
     json_decref(json);
 }
 
-static void read_delivery(const Text *text, SyncStatus *sync) {
+static void read_sync_status(const Text *text, SyncStatus *sync) {
     json_t *json = json_loads(text_string(text), 0, NULL);
     *sync = (SyncStatus){.bell = field_time(json, "bell"),
                          .trouble = field_copy(json, "trouble"),
@@ -48,8 +48,8 @@ static void read_bell(const Text *text, Membership *membership) {
 }
 
 bool membership_load(Membership *membership, const char *workspace) {
-    enum { MEMBERSHIP, PLAN, DELIVERY, BELL, FILES };
-    static const char *const names[FILES] = {MEMBERSHIP_FILE, PLAN_FILE, DELIVERY_FILE, MEMBERSHIP_BELL};
+    enum { MEMBERSHIP, PLAN, SYNC, BELL, FILES };
+    static const char *const names[FILES] = {MEMBERSHIP_FILE, PLAN_FILE, SYNC_FILE, MEMBERSHIP_BELL};
     char *folder = path_join(workspace, MEMBERSHIP_FOLDER);
     Text texts[FILES] = {0};
     uint64_t version = 0;
@@ -64,7 +64,7 @@ bool membership_load(Membership *membership, const char *workspace) {
         *membership = (Membership){.folder = xstrdup(folder), .version = version};
         read_membership(&texts[MEMBERSHIP], membership);
         read_bell(&texts[BELL], membership);
-        read_delivery(&texts[DELIVERY], &membership->sync);
+        read_sync_status(&texts[SYNC], &membership->sync);
         if (plan_parse(&texts[PLAN], &membership->plan, &ignored) &&
             !string_equal(membership->plan.id, membership->lab))
             plan_free(&membership->plan);
@@ -95,7 +95,7 @@ bool membership_save(const Membership *membership, Error *error) {
 }
 
 bool membership_save_sync(const Membership *membership, const SyncStatus *sync, Error *error) {
-    return save(membership, DELIVERY_FILE,
+    return save(membership, SYNC_FILE,
                 json_pack("{so so sI sb}", "bell", json_time(sync->bell), "trouble", json_from_string(sync->trouble),
                           "sent", (json_int_t)sync->sent, "unsent", sync->unsent),
                 error);

@@ -52,12 +52,12 @@ static bool open_workspace(Workbook *workbook, const char *folder, const char *c
     return workbook_create(workbook, folder, course, error) && has_exercises(&workbook->course, plan, link, error);
 }
 
-static bool take_membership(Workbook *workbook, Link *link, const Text *plan, Error *error) {
+static bool become_member(Workbook *workbook, Link *link, const Text *plan, Error *error) {
     char *address = link_address(link);
-    bool seated = membership_begin(&workbook->membership, workbook->folder, address, plan, error);
-    bool joined = seated && lab_write_outbox(workbook, error) &&
+    bool begun = membership_begin(&workbook->membership, workbook->folder, address, plan, error);
+    bool joined = begun && lab_write_outbox(workbook, error) &&
                   syncer_start_with(&workbook->membership, workbook->folder, link, error);
-    if (seated && !joined) {
+    if (begun && !joined) {
         workbook->membership.left = true;
         membership_save(&workbook->membership, &(Error){0});
     }
@@ -94,7 +94,7 @@ bool lab_join(Workbook *workbook, const char *address, const char *workspace, co
     membership_load(&old, folder);
     bool joined = fetch_plan(&link, address, &text, &plan, error) && takes_learners(&plan, &old, error) &&
                   open_workspace(workbook, folder, course, &plan, &link, error) &&
-                  take_membership(workbook, &link, &text, error);
+                  become_member(workbook, &link, &text, error);
     plan_free(&plan);
     text_free(&text);
     link_close(&link);

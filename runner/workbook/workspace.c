@@ -10,11 +10,6 @@
 
 #define DATABASE_NAME "course.db"
 
-static const char *from_environment(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 bool workspace_exists(const char *folder) {
     char *database = path_join(folder, DATABASE_NAME);
     bool found = path_exists(database);
@@ -34,11 +29,11 @@ static char *find_above(void) {
 }
 
 static char *home_workspace(void) {
-    return path_join(from_environment("HOME") ? from_environment("HOME") : ".", "warpbook-lab");
+    return path_join(environment_value("HOME") ? environment_value("HOME") : ".", "warpbook-lab");
 }
 
 static char *find_own(const char *named) {
-    const char *given = named ? named : from_environment("WARPBOOK_WORKSPACE");
+    const char *given = named ? named : environment_value("WARPBOOK_WORKSPACE");
     char *folder = given ? path_absolute(given) : find_above();
     if (folder) return folder;
     char *home = home_workspace();
@@ -49,12 +44,12 @@ static char *find_own(const char *named) {
 
 char *workspace_find(const char *named) {
     char *folder = find_own(named);
-    return folder ? folder : string_copy(from_environment("WARPBOOK_DEFAULT_WORKSPACE"));
+    return folder ? folder : string_copy(environment_value("WARPBOOK_DEFAULT_WORKSPACE"));
 }
 
 char *workspace_for_lab(const char *named) {
     char *folder = find_own(named);
-    const char *launchers = from_environment("WARPBOOK_DEFAULT_WORKSPACE");
+    const char *launchers = environment_value("WARPBOOK_DEFAULT_WORKSPACE");
     return folder ? folder : launchers && access(launchers, W_OK) == 0 ? xstrdup(launchers) : home_workspace();
 }
 

@@ -21,15 +21,15 @@ static void add_our_failure(const Check *check, const Artifact *artifact, Findin
     bool toolchain =
         artifact->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
     if (!toolchain && add_toolkits_failure(check, artifact, findings)) return;
-    char *explanation = builder_explain_failure(&check->builder, artifact);
+    Error why;
+    builder_explain_failure(&check->builder, artifact, &why);
     Finding *finding =
-        findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", explanation);
+        findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", why.message);
     if (diagnostics_show_shortage(text_string(&artifact->log)))
         finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
     else
         finding->help = xstrdup(toolchain ? "`warpbook doctor` tests the toolchain."
                                           : "This is a fault in the exercise's checker, not in your code.");
-    free(explanation);
 }
 
 static bool is_word_character(char character) {

@@ -67,14 +67,10 @@ static Artifact *learner_artifact(Check *check, const TargetDevice *targets, siz
 
 static Artifact *checker_artifact(Check *check, ArtifactKind kind, const char *path, const char *flags) {
     Artifact *artifact = check_file_artifact(check, kind, path);
-    char *support = path_join(install_data_folder(), "kernels/support");
-    char *include = path_join(install_data_folder(), "simulator/include");
-    artifact_add_link(artifact, "support", support);
-    artifact_add_link(artifact, "include", include);
+    artifact_add_link(artifact, "support", install_data_path("kernels/support"));
+    artifact_add_link(artifact, "include", install_data_path("simulator/include"));
     strings_split(&artifact->flags, "-std=c++17 -Isupport -Iinclude", " ");
     strings_split(&artifact->flags, flags, " ");
-    free(include);
-    free(support);
     return artifact;
 }
 
@@ -126,7 +122,8 @@ static void plan(Check *check) {
             check->targets.items[k].judge_code = judge_half;
         }
     }
-    Support support = {.crash = check_data_artifact(check, ARTIFACT_HOST, "runner/check/guest/crash.cpp")};
+    Support support = {
+        .crash = check_file_artifact(check, ARTIFACT_HOST, install_data_path("runner/check/guest/crash.cpp"))};
     if (checker) {
         VEC_PUSH(&support.driver, checker_artifact(check, ARTIFACT_HOST, checker, "-x c++ -DWARPBOOK_DRIVER"));
         add_support(check, "common", NULL, &support.common);

@@ -10,8 +10,7 @@
 enum { FAILURE_SECONDS = 60, SUCCESS_SECONDS = 24 * 60 * 60 };
 
 static const char *stand_in(void) {
-    const char *program = getenv("WARPBOOK_GPU_PROBE");
-    return program && program[0] ? program : NULL;
+    return environment_value("WARPBOOK_GPU_PROBE");
 }
 
 bool probe_driver_present(void) {
@@ -23,34 +22,17 @@ bool probe_driver_present(void) {
     return stand_in() != NULL;
 }
 
-static bool explain_build(const Builder *builder, const Artifact *artifact, Error *error) {
-    if (artifact->outcome == ARTIFACT_BUILT) return true;
-    char *explanation = builder_explain_failure(builder, artifact);
-    error_format(error, "%s", explanation);
-    free(explanation);
-    return false;
-}
-
-static bool compile_probe(const Builder *builder, Artifact *object, Error *error) {
-    const Architectures *known = &builder->toolchain.architectures;
-    char *path = path_join(install_data_folder(), PROBE_SOURCE);
-    *object = (Artifact){.kind = ARTIFACT_CUDA};
-    artifact_read_source(object, path);
-    free(path);
-    // A driver older than the toolkit can run its machine code, but not its PTX.
-    artifact_set_architectures(object, known->items[0], known);
-    builder_make(builder, &(Artifacts){.items = &object, .count = 1});
-    return explain_build(builder, object, error);
-}
-
 static bool build_probe(const Builder *builder, Artifact *program, Error *error) {
-    Artifact object;
-    bool built = compile_probe(builder, &object, error);
+    const Architectures *known = &builder->toolchain.architectures;
+    Artifact object = {.kind = ARTIFACT_CUDA};
+    artifact_read_source(&object, install_data_path(PROBE_SOURCE));
+    // A driver older than the toolkit can run its machine code, but not its PTX.
+    artifact_set_architectures(&object, known->items[0], known);
+    bool built = builder_make_one(builder, &object, error);
     if (built) {
         artifact_add_object(program, &object);
         strings_add(&program->flags, "--no-device-link");
-        builder_make(builder, &(Artifacts){.items = &program, .count = 1});
-        built = explain_build(builder, program, error);
+        built = builder_make_one(builder, program, error);
     }
     artifact_free(&object);
     return built;

@@ -56,7 +56,8 @@ static void sim_add_objects(Check *check, ProgramBuild *program) {
         VEC_PUSH(&program->objects, *artifact);
         return;
     }
-    Artifact *properties = check_data_artifact(check, ARTIFACT_HOST, "simulator/toolkit/properties.c");
+    Artifact *properties =
+        check_file_artifact(check, ARTIFACT_HOST, install_data_path("simulator/toolkit/properties.c"));
     VEC_PUSH(&program->objects, properties);
 }
 

@@ -8,11 +8,6 @@
 
 #define USUAL_FOLDERS "/usr/local/cuda /usr/local/cuda-* /opt/cuda /opt/nvidia/hpc_sdk/*/*/compilers"
 
-const char *candidates_named(void) {
-    const char *named = getenv("CUDACXX");
-    return named && named[0] ? named : NULL;
-}
-
 // nvcc finds the rest of the toolkit from the path it was called by, so a link to it must be followed;
 // but not one to a wrapper such as ccache, which goes by its name.
 static void add_program(Strings *programs, const char *name) {
@@ -58,8 +53,9 @@ static void add_installed(Strings *programs, const char *tools) {
 
 size_t candidates_list(Strings *programs) {
     static const char *const homes[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX"};
-    add_program(programs, candidates_named() ? candidates_named() : "nvcc");
-    if (candidates_named()) return programs->count;
+    const char *named = environment_value("CUDACXX");
+    add_program(programs, named ? named : "nvcc");
+    if (named) return programs->count;
     for (size_t i = 0; i < COUNT_OF(homes); i++) add_toolkit(programs, getenv(homes[i]));
 
     const char *replaced = getenv("WARPBOOK_CUDA_FOLDERS");

@@ -25,9 +25,9 @@ static Fit measure_fit(Builder *builder, const char *nvcc, Card card, bool repla
 static Fit choose(Builder *builder, Error *error) {
     Strings programs = {0};
     size_t machines_own = candidates_list(&programs);
-    if (candidates_named())
-        error_format(error, "CUDACXX is '%s', which is not a program; set it to nvcc's path, or unset it",
-                     candidates_named());
+    const char *named = environment_value("CUDACXX");
+    if (named)
+        error_format(error, "CUDACXX is '%s', which is not a program; set it to nvcc's path, or unset it", named);
     else
         error_format(error, "nvcc was not found; %s, or put yours on PATH (on a cluster, `module load cuda`)",
                      toolchain_remedy());

@@ -17,16 +17,14 @@ static const struct {
 };
 
 static TrialResult make(const Builder *builder, ToolkitTrial trial, Artifact *artifact, Error *error) {
-    builder_make(builder, &(Artifacts){.items = &artifact, .count = 1});
+    Error why;
     // It stays pending only when the builder may not compile, and then nothing speaks against the toolkit.
-    if (artifact->outcome == ARTIFACT_BUILT || artifact->outcome == ARTIFACT_PENDING) return TRIAL_PASSED;
+    if (builder_make_one(builder, artifact, &why) || artifact->outcome == ARTIFACT_PENDING) return TRIAL_PASSED;
     const char *log = text_string(&artifact->log);
     LogCause cause = diagnostics_cause(log);
     bool unfinished = artifact->outcome != ARTIFACT_REJECTED || cause == CAUSE_MACHINE;
     if (unfinished || cause == CAUSE_HOST_COMPILER) {
-        char *explanation = builder_explain_failure(builder, artifact);
-        error_format(error, "%s", explanation);
-        free(explanation);
+        *error = why;
         return unfinished ? TRIAL_UNFINISHED : TRIAL_FAILED;
     }
     char *summary = diagnostics_summary(log);
@@ -41,8 +39,7 @@ TrialResult trial_run(const Builder *builder, ToolkitTrial trial, Error *error) 
     bool relocatable = trial == TRIAL_RELOCATABLE;
     Artifact object = {.kind = ARTIFACT_CUDA, .whole_headers = true, .relocatable = relocatable};
     Artifact program = {.kind = ARTIFACT_LINK, .relocatable = relocatable};
-    char *source = path_join(install_data_folder(), trials[trial].source);
-    artifact_read_source(&object, source);
+    artifact_read_source(&object, install_data_path(trials[trial].source));
     artifact_set_architectures(&object, oldest, &(Architectures){.items = &oldest, .count = 1});
     TrialResult result = make(builder, trial, &object, error);
     if (object.outcome == ARTIFACT_BUILT && trials[trial].link_flags) {
@@ -51,7 +48,6 @@ TrialResult trial_run(const Builder *builder, ToolkitTrial trial, Error *error) 
         strings_split(&program.flags, trials[trial].link_flags, " ");
         result = make(builder, trial, &program, error);
     }
-    free(source);
     artifact_free(&program);
     artifact_free(&object);
     return result;

@@ -20,10 +20,8 @@ static ExitStatus preview(const Grading *grading, const MarkBook *before, const 
 
 static bool is_whole(const MarkBook *book) {
     bool whole = true;
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         VEC_EACH(mark, &scorecard.marks) whole &= !mark->pending;
-        scorecard_free(&scorecard);
     }
     return whole;
 }

@@ -11,14 +11,13 @@
 
 // The script takes this process's place, so that its questions, its progress and Ctrl-C are the terminal's.
 static ExitStatus install(int cuda, bool agreed) {
-    char *script = path_join(install_data_folder(), "scripts/install-toolkit");
     char *program = path_absolute("/proc/self/exe"), *version = xasprintf("%d", cuda);
     setenv("WARPBOOK_TOOLS", tools_folder(), 1);
-    execlp("bash", "bash", script, program, version, agreed ? "yes" : "ask", NULL);
+    execlp("bash", "bash", install_data_path("scripts/install-toolkit"), program, version, agreed ? "yes" : "ask",
+           NULL);
     ExitStatus status = command_fail(EXIT_ERROR, "cannot run bash, which the installer needs: %s", strerror(errno));
     free(version);
     free(program);
-    free(script);
     return status;
 }
 

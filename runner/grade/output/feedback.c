@@ -107,14 +107,12 @@ bool output_jplag(const MarkBook *book, const char *folder, Error *error) {
     VEC_EACH(question, &book->questions)
         written = written && write_source(book, base, question, question->starter, error);
     free(base);
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
-        char *name = name_for_file(student->id), *own = xasprintf("%s/submissions/%s", folder, name);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
+        char *name = name_for_file(scorecard.student->id), *own = xasprintf("%s/submissions/%s", folder, name);
         VEC_EACH(mark, &scorecard.marks)
             written = written && write_source(book, own, mark->question, mark->answer.source, error);
         free(own);
         free(name);
-        scorecard_free(&scorecard);
     }
     return written;
 }

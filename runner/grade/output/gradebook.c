@@ -217,15 +217,15 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
     size_t *claims = xcalloc(roster->people.count, sizeof *claims), filled = 0, unclaimed = 0;
     count_claims(roster, book, claims);
     People rows = {0};
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
-        roster_find(roster, student, &rows);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
+        roster_find(roster, scorecard.student, &rows);
         const char *cause = find_doubt(roster, &rows, claims);
         for (size_t i = 0; i < rows.count && !cause; i++)
             cause = fill_row(gradebook, book, &scorecard, rows.items[i]->row, comments);
-        if (cause) strings_addf(notes, "not filled in for %s (%s): %s", student->id, student_name(student), cause);
+        if (cause)
+            strings_addf(notes, "not filled in for %s (%s): %s", scorecard.student->id, student_name(scorecard.student),
+                         cause);
         filled += !cause;
-        scorecard_free(&scorecard);
     }
     for (size_t i = 0; i < roster->people.count; i++) unclaimed += !claims[i];
     if (unclaimed)

@@ -55,8 +55,7 @@ static int compare_causes(const void *left_cause, const void *right_cause) {
 
 static Statistics gather(const MarkBook *book) {
     Statistics statistics = {.verdicts = xcalloc(book->questions.count + 1, sizeof *statistics.verdicts)};
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         size_t band = book->max_score > 0 ? (size_t)(BANDS * scorecard.score / book->max_score + 1e-9) : 0;
         if (scorecard.settled) statistics.bands[band < BANDS ? band : BANDS - 1]++;
         if (scorecard.settled) VEC_PUSH(&statistics.scores, scorecard.score);
@@ -64,7 +63,6 @@ static Statistics gather(const MarkBook *book) {
             statistics.verdicts[mark - scorecard.marks.items][mark->verdict]++;
             count_mark(&statistics, mark);
         }
-        scorecard_free(&scorecard);
     }
     VEC_SORT(&statistics.scores, compare_scores);
     VEC_SORT(&statistics.causes, compare_causes);

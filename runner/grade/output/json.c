@@ -63,13 +63,11 @@ void output_json(const MarkBook *book, FILE *stream) {
     fprintf(stream, "%.*s,\n  \"students\": [", (int)(strlen(opening) - strlen("\n}")), opening);
     free(opening);
     json_decref(heading);
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         json_t *json = scorecard_to_json(book, &scorecard);
-        fputs(student > book->students.items ? ",\n    " : "\n    ", stream);
+        fputs(scorecard.student > book->students.items ? ",\n    " : "\n    ", stream);
         json_print(json, JSON_REAL_PRECISION(15), stream);
         json_decref(json);
-        scorecard_free(&scorecard);
     }
     fputs("\n  ]\n}\n", stream);
 }

@@ -31,13 +31,11 @@ void output_csv(const MarkBook *book, FILE *stream) {
     fputs("id,name,score,max_score,penalty_percent", stream);
     VEC_EACH(question, &book->questions) fprintf(stream, ",%s,%s verdict", question->name, question->name);
     fputs(",notes\n", stream);
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         Text row = {0};
         add_row(book, &scorecard, &row);
         fprintf(stream, "%s\n", row.data);
         text_free(&row);
-        scorecard_free(&scorecard);
     }
 }
 
@@ -57,16 +55,15 @@ static void print_case(const Student *student, const Mark *mark, FILE *stream) {
 void output_junit(const MarkBook *book, FILE *stream) {
     markup_print(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\">\n",
                  book->round.title ? book->round.title : "warpbook");
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         size_t counts[MARK_VERDICTS] = {0};
         VEC_EACH(mark, &scorecard.marks) counts[mark->verdict]++;
-        markup_print(
-            stream, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
-            student_name(student), scorecard.marks.count, counts[MARK_FAIL], counts[MARK_ERROR], counts[MARK_MISSING]);
-        VEC_EACH(mark, &scorecard.marks) print_case(student, mark, stream);
+        markup_print(stream,
+                     "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+                     student_name(scorecard.student), scorecard.marks.count, counts[MARK_FAIL], counts[MARK_ERROR],
+                     counts[MARK_MISSING]);
+        VEC_EACH(mark, &scorecard.marks) print_case(scorecard.student, mark, stream);
         fputs("  </testsuite>\n", stream);
-        scorecard_free(&scorecard);
     }
     fputs("</testsuites>\n", stream);
 }

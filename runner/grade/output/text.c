@@ -79,10 +79,8 @@ static bool print_notices(const MarkBook *book, bool every_notice, FILE *stream)
 
 bool output_summary(const MarkBook *book, bool every_notice, FILE *stream) {
     Tally tally = {0};
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         tally_student(&tally, &scorecard);
-        scorecard_free(&scorecard);
     }
     size_t count = book->students.count;
     fprintf(stream, "%zu of %zu student%s marked", tally.settled, count, plural(count));
@@ -108,8 +106,7 @@ void output_text(const MarkBook *book, FILE *stream) {
     fprintf(stream, "%7s", "total");
     VEC_EACH(question, &book->questions) fprintf(stream, "  %7s", question->name);
     fputs("  student\n", stream);
-    VEC_EACH(student, &book->students) {
-        Scorecard scorecard = book_scorecard(book, student);
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         Text row = {0};
         text_addf(&row, "%7s", scorecard_show(&scorecard).string);
         VEC_EACH(mark, &scorecard.marks) {
@@ -117,11 +114,11 @@ void output_text(const MarkBook *book, FILE *stream) {
             bool blank = mark->verdict == MARK_MISSING && !mark->override.reason;
             text_addf(&row, "  %*s", width > 7 ? width : 7, blank ? "-" : mark_show(mark).string);
         }
-        char *label = label_of(student);
-        add_line(&row, "  %s%s%s", label, student->lateness ? "; " : "", student->lateness ? student->lateness : "");
+        char *label = label_of(scorecard.student);
+        add_line(&row, "  %s%s%s", label, scorecard.student->lateness ? "; " : "",
+                 scorecard.student->lateness ? scorecard.student->lateness : "");
         print_section("", &row, stream);
         free(label);
-        scorecard_free(&scorecard);
     }
     fputc('\n', stream);
     output_summary(book, true, stream);

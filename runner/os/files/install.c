@@ -45,6 +45,16 @@ const char *install_data_folder(void) {
     return data_folder;
 }
 
+const char *install_data_path(const char *relative) {
+    static Strings paths;
+    char *path = path_join(install_data_folder(), relative);
+    size_t i = 0;
+    while (i < paths.count && !string_equal(paths.items[i], path)) i++;
+    if (i == paths.count) strings_add(&paths, path);
+    free(path);
+    return paths.items[i];
+}
+
 const char *install_library_folder(void) {
     locate();
     return library_folder;

@@ -7,5 +7,7 @@
 
 // Holds exercises/, solutions/, kernels/, simulator/include/ and so on.
 const char *install_data_folder(void);
+// A file or folder in that one.
+const char *install_data_path(const char *relative);
 // Holds libwarpbook-sim.so, when it was built; and in the tarball, the libraries that it needs, in carried/.
 const char *install_library_folder(void);

@@ -85,3 +85,8 @@ Strings paths_in(const char *folder, const char *suffix) {
     strings_free(&names);
     return paths;
 }
+
+const char *environment_value(const char *name) {
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
+}

@@ -17,6 +17,8 @@ bool path_is_plain_file(const char *path);
 bool path_is_folder(const char *path);
 // The paths in a folder that end in `suffix`, as folder_list orders them; none if it cannot be read.
 Strings paths_in(const char *folder, const char *suffix);
+// An environment variable, or NULL if it is unset or empty. Do not free it.
+const char *environment_value(const char *name);
 // The program that a shell would run for this name, or NULL.
 char *path_find_program(const char *name);
 // Adds every program of that name on PATH.
