@@ -31,8 +31,7 @@ const Symbol *symbol_of_function(const Executable *executable, uint64_t address)
 
 // Within a module the last definition of a name stands, and among modules the first.
 static Symbol *add_symbol(Executable *executable, const PtxModule *module, const char *name, bool is_visible) {
-    Symbol *symbol = xcalloc(1, sizeof *symbol);
-    *symbol = (Symbol){.name = name, .module = module};
+    Symbol *symbol = arena_copy(&executable->arena, &(Symbol){.name = name, .module = module}, sizeof *symbol);
     VEC_PUSH(&executable->symbols, symbol);
     Symbol **own = tsearch(symbol, &executable->own_names, compare_modules_and_names);
     if (!own || (is_visible && !tsearch(symbol, &executable->exported_names, compare_names))) alloc_exhausted();
@@ -41,14 +40,15 @@ static Symbol *add_symbol(Executable *executable, const PtxModule *module, const
 }
 
 static Kernel *kernel_new(Executable *executable, const PtxFunction *function) {
-    Kernel *kernel = xcalloc(1, sizeof *kernel);
-    *kernel = (Kernel){.symbol = function->name,
-                       .name = symbol_source_name(function->name),
-                       .parameters = xcalloc(function->parameter_count, sizeof(KernelParameter)),
-                       .parameter_count = function->parameter_count,
-                       .max_threads = function->max_threads,
-                       .function = function,
-                       .executable = executable};
+    Kernel *kernel = arena_alloc(&executable->arena, sizeof *kernel);
+    *kernel =
+        (Kernel){.symbol = function->name,
+                 .name = symbol_source_name(function->name),
+                 .parameters = arena_alloc(&executable->arena, function->parameter_count * sizeof(KernelParameter)),
+                 .parameter_count = function->parameter_count,
+                 .max_threads = function->max_threads,
+                 .function = function,
+                 .executable = executable};
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const PtxVariable *parameter = function->variables.items[i];
         uint32_t offset = (uint32_t)round_up(kernel->parameter_bytes, parameter->alignment);
@@ -117,27 +117,19 @@ void executable_link(Executable *executable) {
     VEC_EACH(symbol, &executable->symbols) find_addresses_taken(executable, *symbol);
 }
 
-static void symbol_free(Symbol *symbol) {
-    if (symbol->kernel) {
-        program_free(symbol->kernel->program);
-        free((char *)symbol->kernel->name);
-        free(symbol->kernel->parameters);
-        free(symbol->kernel);
-    }
-    free(symbol);
-}
-
-static void leave_symbol(void *symbol) {
-    (void)symbol;
-}
-
 void executable_free(Executable *executable) {
-    tdestroy(executable->own_names, leave_symbol);
-    tdestroy(executable->exported_names, leave_symbol);
-    VEC_EACH(symbol, &executable->symbols) symbol_free(*symbol);
+    tdestroy(executable->own_names, leave_to_arena);
+    tdestroy(executable->exported_names, leave_to_arena);
+    VEC_EACH(symbol, &executable->symbols) {
+        Kernel *kernel = (*symbol)->kernel;
+        if (!kernel) continue;
+        program_free(kernel->program);
+        free((char *)kernel->name);
+    }
     VEC_EACH(module, &executable->modules) ptx_module_free(*module);
     VEC_FREE(&executable->symbols);
     VEC_FREE(&executable->modules);
+    arena_free(&executable->arena);
     places_free(&executable->places);
 }
 

@@ -53,6 +53,7 @@ struct Executable {
     VEC(PtxModule *) modules;
     VEC(Symbol *) symbols;
     void *own_names, *exported_names; // tsearch trees of symbols
+    Arena arena;                      // holds the symbols and kernels
 };
 
 bool executable_add_module(Executable *executable, const char *ptx, size_t length, Error *error);

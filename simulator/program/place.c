@@ -81,8 +81,8 @@ static void free_lines(void *file) {
     map_free(&((SourceFile *)file)->lines);
 }
 
-static void leave_to_arena(void *site) {
-    (void)site;
+void leave_to_arena(void *node) {
+    (void)node;
 }
 
 void places_free(Places *places) {

@@ -27,6 +27,7 @@ typedef struct {
 // Code under this folder is not the learner's.
 void places_add_foreign_folder(Places *places, const char *folder);
 void places_free(Places *places);
+void leave_to_arena(void *node); // for tdestroy, when an arena owns the nodes
 
 // Gives NO_PLACE for line 0 and for a file in a foreign folder, so callers go on to the line that called it.
 Place place_at(Places *places, const char *path, unsigned line);

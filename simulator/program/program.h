@@ -200,7 +200,7 @@ typedef struct {
     int32_t watch;     // index into a warp's `watches` when the loop may be a wait, or -1
     bool reads_memory; // a branch depends on memory that it reads
     bool reads_clock;  // a branch depends on the clock
-    bool polls;        // that read is volatile or atomic
+    bool polls;        // that read of memory is volatile or atomic
     bool sleeps;
     Place place;
     Place poll_place;    // where it reads that memory

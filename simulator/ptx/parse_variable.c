@@ -6,15 +6,11 @@
 enum { MAX_ALIGNMENT = 1 << 16 };
 static const uint64_t MAX_VARIABLE_BYTES = (uint64_t)1 << 36;
 
-static const struct {
-    const char *spelling;
-    PtxSpace space;
-} SPACES[] = {{".reg", PTX_REGISTER},  {".param", PTX_PARAM},   {".local", PTX_LOCAL},
-              {".shared", PTX_SHARED}, {".global", PTX_GLOBAL}, {".const", PTX_CONST}};
-
+// The PtxSpace that the token names, or -1.
 static int find_space(PtxToken token) {
+    static const char *const SPACES[] = {".reg", ".param", ".local", ".shared", ".global", ".const"};
     for (size_t i = 0; i < COUNT_OF(SPACES); i++)
-        if (token_is(token, SPACES[i].spelling)) return (int)i;
+        if (token_is(token, SPACES[i])) return (int)i;
     return -1;
 }
 
@@ -28,7 +24,7 @@ static PtxVariable parse_head(PtxParser *parser) {
     int space = find_space(lexer->token);
     if (space < 0) lexer_fail(lexer, "expected a state space, such as .param");
     lexer_take(lexer);
-    PtxVariable head = {.space = space < 0 ? PTX_PARAM : SPACES[space].space, .size = 1};
+    PtxVariable head = {.space = space < 0 ? PTX_PARAM : (PtxSpace)space, .size = 1};
     bool describes_target = false;
     while (lexer->token.kind == TOKEN_DIRECTIVE) {
         PtxToken word = lexer_take(lexer);

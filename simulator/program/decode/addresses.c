@@ -91,20 +91,16 @@ static bool is_movable(const Instruction *instruction) {
 static void hoist_from(const Decoder *decoder, size_t first, const uint32_t *definitions, int32_t *varies_in) {
     const BasicBlock *header = block_in_order(decoder, first);
     BasicBlock *entrance = find_entrance(decoder, header->loop);
-    size_t end = loop_end(decoder, first);
+    Slice loop = {decoder, first, loop_end(decoder, first), {0}};
     if (!entrance) return;
-    for (size_t at = first; at < end; at++) {
-        VEC_EACH(instruction, &block_in_order(decoder, at)->code) {
-            EACH_RESULT(result, instruction) varies_in[*result] = header->loop + 1;
-        }
-    }
-    for (size_t at = first; at < end; at++) {
+    EACH_IN_SLICE(instruction, &loop)
+        EACH_RESULT(result, instruction) varies_in[*result] = header->loop + 1;
+    for (size_t at = first; at < loop.end; at++) {
         BasicBlock *block = block_in_order(decoder, at);
         size_t kept = 0;
         VEC_EACH(instruction, &block->code) {
             bool moves = is_movable(instruction) && definitions[instruction->results[0]] == 1;
-            for (unsigned i = 0; moves && i < instruction->source_count; i++)
-                moves = instruction->sources[i] < 0 || varies_in[instruction->sources[i]] != header->loop + 1;
+            EACH_READ(read, instruction) moves &= *read < 0 || varies_in[*read] != header->loop + 1;
             if (moves) {
                 VEC_PUSH(&entrance->code, *instruction);
                 varies_in[instruction->results[0]] = 0;

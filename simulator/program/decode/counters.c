@@ -3,17 +3,6 @@
 // Such a loop has a register that goes up or down by one, and is otherwise only compared with fixed bounds.
 #include "simulator/program/decode/decoder.h"
 
-typedef struct {
-    const Decoder *decoder;
-    const Slice *defined; // the loop, and the registers that it sets
-    int32_t loop;
-    Map counts; // the registers that hold the candidate's value, give or take one
-} CounterSearch;
-
-static bool is_in(const Map *set, Slot slot) {
-    return map_find(set, (uint64_t)slot) != NULL;
-}
-
 static bool is_named(const Instruction *instruction, const char *narrow, const char *wide) {
     AluOp narrow_op = alu_named(narrow), wide_op = alu_named(wide);
     return instruction_is(instruction, &narrow_op) || instruction_is(instruction, &wide_op);
@@ -34,53 +23,45 @@ static bool is_integer_test(const Instruction *instruction) {
     return instruction->alu.result_types[0] == PTX_PRED && ptx_type_size(type) >= 4 && ptx_type_kind(type) != 'f';
 }
 
-static bool reads_count(const CounterSearch *search, const Instruction *instruction) {
-    for (unsigned i = 0; i < instruction->source_count; i++)
-        if (is_in(&search->counts, instruction_source(instruction, i).slot)) return true;
-    return false;
-}
-
+// `counts` is the registers that have the candidate's value, give or take one. `defined` is all that the loop sets.
 // Returns false if the instruction puts the count to any other use.
-static bool follow(CounterSearch *search, const Instruction *instruction, int32_t loop, Counter *counter) {
-    if (!reads_count(search, instruction)) return true;
+static bool follow(Slice *counts, const Slice *defined, Instruction *instruction, bool in_inner_loop,
+                   Counter *counter) {
+    bool reads_count = false;
+    EACH_READ(read, instruction) reads_count |= read != &instruction->guard && slice_has(counts, *read);
+    if (!reads_count) return true;
     if (is_integer_test(instruction)) {
-        Slot bound = instruction->sources[!is_in(&search->counts, instruction->sources[1])];
-        VEC_PUSH(&counter->bounds, (Register){bound, slot_width(search->decoder, bound)});
-        return !is_in(&search->defined->set, bound);
+        Register bound = instruction_source(instruction, !slice_has(counts, instruction->sources[1]));
+        VEC_PUSH(&counter->bounds, bound);
+        return !slice_has(defined, bound.slot);
     }
-    int step = step_of(search->decoder, instruction);
-    if (step && (counter->step || loop != search->loop)) return false;
+    int step = step_of(counts->decoder, instruction);
+    if (step && (counter->step || in_inner_loop)) return false;
     if (!step && instruction->opcode != OP_COPY && !is_named(instruction, "cvt.s64.s32", "cvt.u64.u32")) return false;
     counter->step += step;
-    map_at(&search->counts, (uint64_t)instruction->results[0]);
+    slice_add(counts, instruction->results[0]);
     return true;
 }
 
-static bool try_counter(CounterSearch *search, const BasicBlock *header, Slot slot, Counter *counter) {
-    *counter = (Counter){.count = {slot, slot_width(search->decoder, slot)}};
-    map_at(&search->counts, (uint64_t)slot);
-    bool counts = true;
-    for (size_t at = search->defined->first; at < search->defined->end; at++) {
-        const BasicBlock *block = block_in_order(search->decoder, at);
-        VEC_EACH(instruction, &block->code) counts = counts && follow(search, instruction, block->loop, counter);
+bool try_counter(const Slice *defined, Register candidate, Counter *counter) {
+    const BasicBlock *header = block_in_order(defined->decoder, defined->first);
+    Slice counts = {.decoder = defined->decoder};
+    slice_add(&counts, candidate.slot);
+    *counter = (Counter){.count = candidate};
+    bool only_counts = true;
+    EACH_IN_SLICE(instruction, defined) {
+        bool in_inner_loop = block_in_order(defined->decoder, at)->loop != header->loop;
+        only_counts = only_counts && follow(&counts, defined, instruction, in_inner_loop, counter);
     }
     VEC_EACH(other, &header->live_in) {
-        if (*other == slot || !is_in(&search->defined->set, *other)) continue;
-        counts &= !is_in(&search->counts, *other);
-        VEC_PUSH(&counter->others, (Register){*other, slot_width(search->decoder, *other)});
+        if (*other == candidate.slot || !slice_has(defined, *other)) continue;
+        only_counts &= !slice_has(&counts, *other);
+        VEC_PUSH(&counter->others, (Register){*other, slot_width(defined->decoder, *other)});
     }
-    map_free(&search->counts);
-    if (counts && counter->step) return true;
+    map_free(&counts.set);
+    if (only_counts && counter->step) return true;
     VEC_FREE(&counter->bounds);
     VEC_FREE(&counter->others);
     *counter = (Counter){0};
     return false;
-}
-
-void find_counter(const Slice *defined, Loop *loop) {
-    const BasicBlock *header = block_in_order(defined->decoder, defined->first);
-    CounterSearch search = {defined->decoder, defined, header->loop, {0}};
-    VEC_EACH(state, &loop->state) {
-        if (try_counter(&search, header, state->slot, &loop->counter)) break;
-    }
 }

@@ -192,12 +192,21 @@ typedef struct {
     Map set;
 } Slice;
 
+static inline bool slice_has(const Slice *slice, Slot slot) {
+    return map_find(&slice->set, (uint64_t)slot) != NULL;
+}
+
+static inline void slice_add(Slice *slice, Slot slot) {
+    if (slot >= 0 && slot != NO_SLOT) map_at(&slice->set, (uint64_t)slot);
+}
+
+// `at` is the position of the instruction's block.
 #define EACH_IN_SLICE(instruction, slice) \
     for (size_t at = (slice)->first; at < (slice)->end; at++) \
         VEC_EACH(instruction, &block_in_order((slice)->decoder, at)->code)
 
-// counters.c. For a loop whose `state` is known, given the registers that it sets.
-void find_counter(const Slice *defined, Loop *loop);
+// counters.c. Fills in `counter` if the register counts the passes of the loop, which sets the registers in `defined`.
+bool try_counter(const Slice *defined, Register candidate, Counter *counter);
 
 // liveness.c. For each register, 1 if it is set once and before every use. The caller frees the result.
 uint32_t *count_definitions(const Decoder *decoder);
@@ -218,6 +227,7 @@ static inline BasicBlock *block_in_order(const Decoder *decoder, size_t position
     return block_at(decoder, decoder->order.items[position]);
 }
 
+// Whether nothing may be added to its end.
 static inline bool block_is_closed(const BasicBlock *block) {
     return block->code.count && instruction_has(&VEC_LAST(&block->code), ENDS_BLOCK);
 }

@@ -73,6 +73,7 @@ static void branch_on_guard(Decoder *decoder, PtxOperand guard, bool when_false,
 
 static void lower_unguarded(Decoder *decoder, const Statement *statement) {
     const InstructionForm *form = statement->form;
+    // A row with neither a function nor operands is an instruction that does nothing here.
     if (form->compute || form->lower) {
         (form->lower ?: lower_alu)(decoder, statement);
     } else if (form->operands) {

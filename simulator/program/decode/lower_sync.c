@@ -20,8 +20,8 @@ void lower_exchange(Decoder *decoder, const Statement *statement) {
 
 static BarrierKind barrier_kind(Decoder *decoder, const PtxMnemonic *mnemonic) {
     static const char *const MODIFIERS[] = {"sync", "arrive", "popc", "and", "or"}; // in the order of BarrierKind
-    for (BarrierKind kind = 0; kind < COUNT_OF(MODIFIERS); kind++)
-        if (ptx_mnemonic_has(mnemonic, MODIFIERS[kind])) return kind;
+    for (size_t kind = 0; kind < COUNT_OF(MODIFIERS); kind++)
+        if (ptx_mnemonic_has(mnemonic, MODIFIERS[kind])) return (BarrierKind)kind;
     refuse(decoder);
     return BARRIER_SYNC;
 }

@@ -13,13 +13,6 @@ typedef struct {
     int32_t copied_in; // the block, or NO_BLOCK when the copy holds everywhere
 } RegisterValue;
 
-static void find_stable(const Decoder *decoder, RegisterValue *values) {
-    uint32_t *definitions = count_definitions(decoder);
-    for (size_t i = 0; i < decoder->widths.count; i++)
-        values[i] = (RegisterValue){.is_stable = definitions[i] == 1, .copy_of = NO_SLOT};
-    free(definitions);
-}
-
 static Slot original(const RegisterValue *values, Slot slot, int32_t block) {
     if (slot < 0 || values[slot].copy_of == NO_SLOT) return slot;
     const RegisterValue *value = &values[slot];
@@ -114,7 +107,10 @@ static void settle_constant_branch(const Decoder *decoder, BasicBlock *block) {
 
 void simplify(Decoder *decoder) {
     RegisterValue *values = xcalloc(decoder->widths.count, sizeof *values);
-    find_stable(decoder, values);
+    uint32_t *definitions = count_definitions(decoder);
+    for (size_t i = 0; i < decoder->widths.count; i++)
+        values[i] = (RegisterValue){.is_stable = definitions[i] == 1, .copy_of = NO_SLOT};
+    free(definitions);
     propagate(decoder, values);
     EACH_INSTRUCTION(instruction, decoder) count_uses(instruction, values, 1);
     for (size_t i = decoder->order.count; i-- > 0;) {

@@ -7,16 +7,8 @@
 // Stands in the set for all of local memory, where unoptimised code keeps its structs.
 enum { LOCAL_MEMORY = -1 };
 
-static bool has(const Slice *slice, Slot slot) {
-    return map_find(&slice->set, (uint64_t)slot) != NULL;
-}
-
-static void add(Slice *slice, Slot slot) {
-    if (slot >= 0 && slot != NO_SLOT) map_at(&slice->set, (uint64_t)slot);
-}
-
 static void add_reads(Slice *slice, Instruction *instruction) {
-    EACH_READ(read, instruction) add(slice, *read);
+    EACH_READ(read, instruction) slice_add(slice, *read);
 }
 
 static uint64_t fixed_address(const Decoder *decoder, const Instruction *access) {
@@ -29,8 +21,8 @@ static bool is_local(const Slice *slice, const Instruction *instruction, Opcode 
 
 static bool feeds(const Slice *slice, Instruction *instruction) {
     EACH_RESULT(result, instruction)
-        if (has(slice, *result)) return true;
-    return is_local(slice, instruction, OP_STORE) && has(slice, LOCAL_MEMORY);
+        if (slice_has(slice, *result)) return true;
+    return is_local(slice, instruction, OP_STORE) && slice_has(slice, LOCAL_MEMORY);
 }
 
 // Adds all that the set's registers are computed from.
@@ -50,7 +42,7 @@ static void close_backward(Slice *slice) {
 }
 
 static void slice_branches(Slice *slice) {
-    EACH_IN_SLICE(instruction, slice) add(slice, instruction->guard);
+    EACH_IN_SLICE(instruction, slice) slice_add(slice, instruction->guard);
     close_backward(slice);
 }
 
@@ -65,9 +57,9 @@ static Slice slice_clock(const Slice *loop) {
         before = timed.set.count;
         EACH_IN_SLICE(instruction, loop) {
             bool is_timed = is_clock(instruction);
-            EACH_READ(read, instruction) is_timed |= has(&timed, *read);
+            EACH_READ(read, instruction) is_timed |= slice_has(&timed, *read);
             if (is_timed)
-                EACH_RESULT(result, instruction) add(&timed, *result);
+                EACH_RESULT(result, instruction) slice_add(&timed, *result);
         }
     }
     return timed;
@@ -91,16 +83,17 @@ static void describe_branches(const Slice *slice, Loop *loop) {
 static void find_state(Slice *slice, const BasicBlock *header, Loop *loop) {
     Slice defined = {slice->decoder, slice->first, slice->end, {0}};
     EACH_IN_SLICE(instruction, slice) {
-        EACH_RESULT(result, instruction) add(&defined, *result);
+        EACH_RESULT(result, instruction) slice_add(&defined, *result);
         if (instruction_has(instruction, HAS_EFFECT)) add_reads(slice, instruction);
     }
     close_backward(slice);
     Slice timed = slice_clock(slice);
     VEC_EACH(slot, &header->live_in) {
-        if (has(slice, *slot) && has(&defined, *slot) && !(loop->reads_clock && has(&timed, *slot)))
+        if (slice_has(slice, *slot) && slice_has(&defined, *slot) && !(loop->reads_clock && slice_has(&timed, *slot)))
             VEC_PUSH(&loop->state, (Register){*slot, slot_width(slice->decoder, *slot)});
     }
-    if (loop->polls) find_counter(&defined, loop);
+    VEC_EACH(state, &loop->state)
+        if (loop->polls && try_counter(&defined, *state, &loop->counter)) break;
     map_free(&timed.set);
     map_free(&defined.set);
 }
@@ -135,7 +128,7 @@ static void close_through_shared(Slice *slice) {
         }
         EACH_IN_SLICE(instruction, slice) {
             uint64_t address = shared_scalar(slice, instruction, OP_STORE);
-            if (address && map_find(&scalars, address)) add(slice, instruction->sources[1]);
+            if (address && map_find(&scalars, address)) slice_add(slice, instruction->sources[1]);
         }
         close_backward(slice);
     }
@@ -155,7 +148,7 @@ static void close_through_memory(Slice *slice) {
         branches_on_memory |= !is_fixed && feeds(slice, instruction);
     }
     EACH_IN_SLICE(instruction, slice) {
-        if (branches_on_memory && instruction->opcode == OP_STORE) add(slice, instruction->sources[1]);
+        if (branches_on_memory && instruction->opcode == OP_STORE) slice_add(slice, instruction->sources[1]);
     }
     close_backward(slice);
 }
@@ -192,7 +185,8 @@ static bool passes_bits_on(const Slice *slice, const Instruction *instruction) {
 static void find_guesses(const Decoder *decoder) {
     Slice slice = {decoder, 0, decoder->order.count, {0}};
     EACH_IN_SLICE(instruction, &slice) {
-        if (instruction->opcode == OP_ATOMIC && instruction->source_count == 3) add(&slice, instruction->sources[1]);
+        if (instruction->opcode == OP_ATOMIC && instruction->source_count == 3)
+            slice_add(&slice, instruction->sources[1]);
     }
     for (size_t before = 0; before != slice.set.count;) {
         before = slice.set.count;
