@@ -16,6 +16,12 @@ void alloc_exhausted(void) {
     abort();
 }
 
+void free_pointer_at(const void *variable) {
+    void *pointer;
+    memcpy(&pointer, variable, sizeof pointer);
+    free(pointer);
+}
+
 static void *checked(void *memory) {
     if (!memory) alloc_exhausted();
     return memory;

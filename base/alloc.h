@@ -8,6 +8,15 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+// A local variable that is released on every way out of its block. Give it a value where it is declared.
+//
+//     SCOPED(text_free) Text message = {0};
+//     SCOPED_FREE char *path = xasprintf(...);
+#define SCOPED(release) __attribute__((cleanup(release)))
+#define SCOPED_FREE SCOPED(free_pointer_at)
+// Serves a VEC too, whose first member is its storage.
+void free_pointer_at(const void *variable);
+
 // `handler` then ends the process instead. It must not allocate.
 void alloc_on_exhaustion(void (*handler)(void));
 // For when the system has refused memory that was asked for in another way.

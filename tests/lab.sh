@@ -2,12 +2,12 @@
 # For tests of labs: forged records, real accounts, and an sshd on loopback. Source lib.sh or tmux.sh first.
 : "${scratch:?}" "${root:?}"
 
-# A courier ends once its seat is gone, and holds its lock until then.
-stop_couriers() {
+# A syncer ends once its membership file is gone, and holds its lock until then.
+stop_syncers() {
     find "$scratch" -name seat.json -delete
     find "$scratch" -name 'courier-*' -exec flock -w 30 {} true \;
 }
-at_exit stop_couriers
+at_exit stop_syncers
 
 # forge FILE JSON [WORK]: writes a record for the lab in $lab. JSON is a jq object that overrides parts of its first line.
 forge() {
