@@ -7,7 +7,7 @@
 void error_format(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
+    SCOPED_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
     // What is too long is mostly something quoted, so the middle goes, and the cause and the remedy after it stay.
     size_t length = strlen(message), half = sizeof error->message / 2 - strlen("...");
@@ -15,5 +15,4 @@ void error_format(Error *error, const char *format, ...) {
         memcpy(error->message, message, length + 1);
     else
         snprintf(error->message, sizeof error->message, "%.*s...%s", (int)half, message, message + length - half);
-    free(message);
 }

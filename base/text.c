@@ -21,9 +21,8 @@ void text_add_char(Text *text, char character) {
 }
 
 void text_vaddf(Text *text, const char *format, va_list arguments) {
-    char *formatted = xvasprintf(format, arguments);
+    SCOPED_FREE char *formatted = xvasprintf(format, arguments);
     text_add(text, formatted);
-    free(formatted);
 }
 
 void text_addf(Text *text, const char *format, ...) {

@@ -202,14 +202,13 @@ void run_record_write(int descriptor, const RunRecord *record) {
     // The program may have chosen a locale whose decimal point jansson cannot undo.
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     locale_t programs = uselocale(plain);
-    char *text = json_dumps(json, JSON_COMPACT);
+    SCOPED_FREE char *text = json_dumps(json, JSON_COMPACT);
     uselocale(programs);
     freelocale(plain);
     if (!text) alloc_exhausted();
     size_t length = strlen(text);
     text[length] = '\n'; // in place of the NUL, so that the line is one write
     write_all(descriptor, text, length + 1);
-    free(text);
     json_decref(json);
 }
 

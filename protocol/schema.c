@@ -19,10 +19,8 @@ static bool has_field(const Schema *schema, const void *value, size_t index) {
 
 static json_t *encode_string(const char *string) {
     if (!string) return json_null();
-    char *valid = utf8_repair(string, strlen(string));
-    json_t *json = json_string(valid);
-    free(valid);
-    return json;
+    SCOPED_FREE char *valid = utf8_repair(string, strlen(string));
+    return json_string(valid);
 }
 
 static json_t *encode_number(double number) {

@@ -54,10 +54,9 @@ static void add_value(const EnvironmentVariable *variable, const void *value, Te
 void sim_settings_to_environment(const SimSettings *settings, bool inherits_limits, Strings *environment) {
     for (const EnvironmentVariable *variable = variables; variable < variables + COUNT_OF(variables); variable++) {
         if (variable->type == LIMIT && inherits_limits) continue;
-        Text value = {0};
+        SCOPED(text_free) Text value = {0};
         add_value(variable, (const char *)settings + variable->offset, &value);
         strings_addf(environment, "%s=%s", variable->name, text_string(&value));
-        text_free(&value);
     }
 }
 
@@ -80,7 +79,7 @@ static bool parse_choice(const EnvironmentVariable *variable, const char *text, 
 }
 
 static bool parse_pictures(const EnvironmentVariable *variable, const char *text, unsigned *value) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, text, ",");
     unsigned pictures = 0, kind;
     bool valid = true;
@@ -92,7 +91,6 @@ static bool parse_pictures(const EnvironmentVariable *variable, const char *text
         else
             valid = false;
     }
-    strings_free(&names);
     if (valid) *value = pictures;
     return valid;
 }

@@ -1,13 +1,13 @@
-// The checks. Each observes the machine, reports to a Findings, and knows of no other check, so any can run alone.
+// The checks. Each observes the machine, reports to a FindingLog, and knows of no other check, so any can run alone.
 #pragma once
 
 #include "simulator/findings/finding.h"
 
-// These keep nothing between events: pass the Findings to machine_observe as their state.
+// These keep nothing between events: pass the FindingLog to machine_observe as their state.
 extern const Observer misaligned_check, use_after_free_check, bad_pointer_check, heap_exhausted_check;
 extern const Observer barrier_divergence_check, warp_mask_check, halt_check;
 extern const Observer printf_format_check, printf_overflow_check;
 extern const Observer api_error_check, assertion_check;
 
 // The rest have state, which the machine owns: this one, and those in api/launch/, race/ and unwritten/.
-void out_of_bounds_check_start(Findings *findings);
+void out_of_bounds_check_start(FindingLog *findings);

@@ -12,7 +12,7 @@ static inline int64_t bad_access_offset(const BadAccess *bad) {
 }
 
 // Buffers with one name, or from one line, share a finding. An address made of unwritten bits is reported already.
-static inline Finding *bad_access_finding(Findings *findings, FindingCode code, const BadAccess *bad) {
+static inline Finding *bad_access_finding(FindingLog *findings, FindingCode code, const BadAccess *bad) {
     const Step *explained = &findings->undefined_addresses;
     if (explained->warp == bad->warp && explained->instruction == bad->instruction &&
         explained->lanes & LANE_BIT(bad->lane))

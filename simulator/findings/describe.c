@@ -76,7 +76,7 @@ static bool bit_at(const LaneMask *masks, unsigned count, unsigned bit) {
 
 Phrase describe_ranges(const LaneMask *masks, unsigned count) {
     enum { RANGES_SHOWN = 4 };
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     for (unsigned bit = 0, shown = 0; bit < count * WARP_SIZE && shown <= RANGES_SHOWN; bit++) {
         if (!bit_at(masks, count, bit)) continue;
         unsigned first = bit;
@@ -89,9 +89,7 @@ Phrase describe_ranges(const LaneMask *masks, unsigned count) {
         else
             text_addf(&text, "%u-%u", first, bit);
     }
-    Phrase result = phrase("%s", text_string(&text));
-    text_free(&text);
-    return result;
+    return phrase("%s", text_string(&text));
 }
 
 static Phrase extent(Dim3 size, const char *what) {

@@ -22,7 +22,7 @@ typedef struct {
 } Threads;
 
 struct Finding {
-    Findings *owner;
+    FindingLog *owner;
     FindingCode code;
     FindingRank rank;
     Place place;
@@ -35,7 +35,7 @@ struct Finding {
 };
 
 static void free_findings(void *state) {
-    Findings *findings = state;
+    FindingLog *findings = state;
     VEC_EACH(item, &findings->all) {
         Finding *finding = *item;
         finding_forget_related(finding);
@@ -48,29 +48,27 @@ static void free_findings(void *state) {
     VEC_FREE(&findings->all);
     map_free(&findings->by_key);
     map_free(&findings->by_place);
-    arena_free(&findings->arena);
-    free(findings);
 }
 
-Findings *findings_start(Machine *machine, RecordSink sink, bool is_checking) {
-    Findings *findings = xmalloc(sizeof *findings);
-    *findings = (Findings){.machine = machine, .sink = sink, .is_checking = is_checking};
+FindingLog *findings_start(Machine *machine, RecordSink sink, bool is_checking) {
+    FindingLog *findings = machine_alloc(machine, sizeof *findings);
+    *findings = (FindingLog){.machine = machine, .sink = sink, .is_checking = is_checking};
     machine_observe(machine, &(Observer){.free = free_findings}, findings);
     return findings;
 }
 
-static uint64_t key_of(const Findings *findings, FindingCode code, Place place) {
+static uint64_t key_of(const FindingLog *findings, FindingCode code, Place place) {
     return hash_mix(hash_mix((uintptr_t)findings->case_name, code), place_number(place));
 }
 
-static Finding *find_or_make(Findings *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
+static Finding *find_or_make(FindingLog *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
     if (findings->allowed_codes >> code & 1) return NULL;
     uint64_t key = hash_mix(key_of(findings, code, place), variant);
     MapValue *known = map_find(&findings->by_key, key);
     Finding *finding = known ? known->pointer : NULL;
     if (!finding) {
         if (findings->made_in_case[code]++ >= MAX_FINDINGS_OF_A_CODE) return NULL;
-        finding = map_at(&findings->by_key, key)->pointer = arena_alloc(&findings->arena, sizeof *finding);
+        finding = map_at(&findings->by_key, key)->pointer = arena_alloc(&findings->machine->arena, sizeof *finding);
         *finding = (Finding){.owner = findings,
                              .code = code,
                              .rank = RANK_USUAL,
@@ -85,19 +83,19 @@ static Finding *find_or_make(Findings *findings, FindingCode code, Place place, 
     return finding;
 }
 
-bool findings_include(const Findings *findings, FindingCode code, Place place) {
+bool findings_include(const FindingLog *findings, FindingCode code, Place place) {
     return map_find(&findings->by_place, key_of(findings, code, place)) != NULL;
 }
 
-Finding *finding_at(Findings *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
+Finding *finding_at(FindingLog *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
     return findings->in_checker_work ? NULL : find_or_make(findings, code, place, variant, times);
 }
 
-Finding *finding_on_host(Findings *findings, FindingCode code, Place place, uint64_t variant) {
+Finding *finding_on_host(FindingLog *findings, FindingCode code, Place place, uint64_t variant) {
     return findings->is_checking ? finding_at(findings, code, place, variant, 1) : NULL;
 }
 
-Finding *finding_in_task(Findings *findings, FindingCode code, const Task *task, Place place, uint64_t variant) {
+Finding *finding_in_task(FindingLog *findings, FindingCode code, const Task *task, Place place, uint64_t variant) {
     return task->from_checker ? NULL : find_or_make(findings, code, place, variant, 1);
 }
 
@@ -119,7 +117,7 @@ static void note_threads(Threads *threads, const Warp *warp, LaneMask lanes) {
     if (block == threads->lowest_block) threads->in_lowest_block[warp->index] |= lanes;
 }
 
-Finding *finding_in_warp(Findings *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
+Finding *finding_in_warp(FindingLog *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
                          uint64_t variant) {
     const Task *task = warp_task(warp);
     // Inside a library's kernel, the launch is the nearest that the learner's code comes.
@@ -254,7 +252,7 @@ void finding_publish(Finding *finding) {
     if (code != FINDING_SAME_VALUE_RACE) write_finding(finding);
 }
 
-void findings_flush(Findings *findings) {
+void findings_flush(FindingLog *findings) {
     VEC_EACH(item, &findings->all) {
         Finding *finding = *item;
         // A same-value-race is held back until now, and dropped if its line has a real race too.
@@ -264,9 +262,9 @@ void findings_flush(Findings *findings) {
     }
 }
 
-void findings_begin_case(Findings *findings, const char *name, uint32_t earlier_streams) {
+void findings_begin_case(FindingLog *findings, const char *name, uint32_t earlier_streams) {
     findings_flush(findings);
-    findings->case_name = arena_string(&findings->arena, name, strlen(name));
+    findings->case_name = arena_string(&findings->machine->arena, name, strlen(name));
     findings->earlier_streams = earlier_streams;
     findings->allowed_codes = 0;
     memset(findings->made_in_case, 0, sizeof findings->made_in_case);

@@ -36,28 +36,27 @@ typedef struct {
     Map by_key, by_place;
     uint64_t published;    // in the whole run
     FindingCode stop_code; // of the last finding published that ends a run, or FINDING_NONE
-    Arena arena;
-} Findings;
+} FindingLog;
 
 // The machine owns the result.
-Findings *findings_start(Machine *machine, RecordSink sink, bool is_checking);
-void findings_begin_case(Findings *findings, const char *name, uint32_t earlier_streams);
+FindingLog *findings_start(Machine *machine, RecordSink sink, bool is_checking);
+void findings_begin_case(FindingLog *findings, const char *name, uint32_t earlier_streams);
 // Whether this case has a finding of this code at this place.
-bool findings_include(const Findings *findings, FindingCode code, Place place);
+bool findings_include(const FindingLog *findings, FindingCode code, Place place);
 // Writes every finding that has changed since it was last written.
-void findings_flush(Findings *findings);
+void findings_flush(FindingLog *findings);
 
 // Counts `times` more of the finding with this code, place and `variant` in the current case, making it if need be.
 // Gives NULL when it is not wanted: in the checker's own work, or allowed by the case. Every function here takes NULL.
-Finding *finding_at(Findings *findings, FindingCode code, Place place, uint64_t variant, uint64_t times);
+Finding *finding_at(FindingLog *findings, FindingCode code, Place place, uint64_t variant, uint64_t times);
 // The same for lanes of a warp: it also notes the threads, and relates the launch.
-Finding *finding_in_warp(Findings *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
+Finding *finding_in_warp(FindingLog *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
                          uint64_t variant);
 
 // The same for what a task does, whenever that runs.
-Finding *finding_in_task(Findings *findings, FindingCode code, const Task *task, Place place, uint64_t variant);
+Finding *finding_in_task(FindingLog *findings, FindingCode code, const Task *task, Place place, uint64_t variant);
 // The same for one act of the host's, but NULL unless the run is being checked.
-Finding *finding_on_host(Findings *findings, FindingCode code, Place place, uint64_t variant);
+Finding *finding_on_host(FindingLog *findings, FindingCode code, Place place, uint64_t variant);
 
 // True until it is published.
 bool finding_is_new(const Finding *finding);

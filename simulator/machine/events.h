@@ -171,7 +171,7 @@ typedef struct {
 #define X(event, Type) void (*event)(void *state, Type *);
     MACHINE_EVENTS(X)
 #undef X
-    void (*free)(void *state); // when the machine is freed
+    void (*free)(void *state); // when the machine is freed: for what is not from machine_alloc
 } Observer;
 
 // The functions that want to hear of one kind of event.

@@ -9,8 +9,12 @@ Machine *machine_new(const SimSettings *settings) {
     machine->executable.builtin_named = builtin_named;
     machine->random = settings->seed;
     machine->max_steps = settings->steps ? settings->steps : UINT64_MAX;
-    machine->sm_use = xcalloc(machine->gpu.sm_count, sizeof *machine->sm_use);
+    machine->sm_use = machine_alloc(machine, machine->gpu.sm_count * sizeof *machine->sm_use);
     return machine;
+}
+
+void *machine_alloc(Machine *machine, size_t size) {
+    return arena_alloc(&machine->arena, size);
 }
 
 void machine_observe(Machine *machine, const Observer *observer, void *state) {
@@ -49,6 +53,6 @@ void machine_free(Machine *machine) {
     VEC_FREE(&machine->ready);
     VEC_FREE(&machine->grids);
     VEC_FREE(&machine->resident);
-    free(machine->sm_use);
+    arena_free(&machine->arena);
     free(machine);
 }

@@ -67,12 +67,16 @@ struct Machine {
     Listeners listeners;
     VEC(OwnedObserver) observers;
     NoteKey note_keys;
+    Arena arena;
 };
 
 // Takes the card, its memory, the seed and the limit on steps from the settings.
 Machine *machine_new(const SimSettings *settings);
 // Cancels any work that is left, and frees the observers too.
 void machine_free(Machine *machine);
+
+// Zeroed memory that lasts as long as the machine, as for an observer's state.
+void *machine_alloc(Machine *machine, size_t size) __attribute__((returns_nonnull));
 
 // The observer's functions get `state` with each event. Observers are called in the order in which they were added.
 void machine_observe(Machine *machine, const Observer *observer, void *state);

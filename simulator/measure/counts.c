@@ -16,7 +16,6 @@ struct LaunchCounter {
     NoteKey key;       // a task's note is a CountedLaunch, or NULL for the checker's
     VEC(Task *) grids; // of this case
     size_t earlier_grids;
-    Arena arena;
 };
 
 static WarpbookSimLaunch *counts_of(const LaunchCounter *counter, const Warp *warp) {
@@ -28,7 +27,7 @@ static void on_task_submitted(void *state, const TaskSubmission *submission) {
     LaunchCounter *counter = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;
-    CountedLaunch *launch = note_set(&task->notes, counter->key, arena_alloc(&counter->arena, sizeof *launch));
+    CountedLaunch *launch = note_set(&task->notes, counter->key, machine_alloc(task->machine, sizeof *launch));
     launch->number = counter->earlier_grids + counter->grids.count;
     VEC_PUSH(&counter->grids, task);
 }
@@ -79,8 +78,6 @@ static void on_print(void *state, const Print *print) {
 static void free_counter(void *state) {
     LaunchCounter *counter = state;
     VEC_FREE(&counter->grids);
-    arena_free(&counter->arena);
-    free(counter);
 }
 
 LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
@@ -91,7 +88,7 @@ LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
                                       .exchange = on_exchange,
                                       .print = on_print,
                                       .free = free_counter};
-    LaunchCounter *counter = xmalloc(sizeof *counter);
+    LaunchCounter *counter = machine_alloc(machine, sizeof *counter);
     *counter = (LaunchCounter){.hb = hb, .key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, counter);
     return counter;
@@ -139,7 +136,7 @@ const Task *counts_launch(const LaunchCounter *counter, size_t index, WarpbookSi
     copy_size(launch->grid, shape->grid);
     copy_size(launch->block, shape->block);
     launch->dynamic_shared = shape->dynamic_shared;
-    launch->static_shared = kernel_static_shared(shape->kernel);
+    launch->static_shared = kernel_program(shape->kernel)->static_shared;
     launch->registers = shape->kernel->registers;
     launch->blocks_per_sm =
         gpu_occupancy(&task->machine->gpu, shape->kernel, dim3_volume(shape->block), shape->dynamic_shared)

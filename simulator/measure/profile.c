@@ -18,7 +18,6 @@ struct Profile {
     VEC(LineRecord) lines; // by the number of their place
     VEC(RepeatedLaunch) launches;
     Map launch_numbers; // from 1, by launch_key
-    Arena arena;
 };
 
 static LineRecord *line_of(Profile *profile, const Instruction *instruction) {
@@ -45,7 +44,7 @@ static void on_task_submitted(void *state, const TaskSubmission *submission) {
     Profile *profile = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;
-    note_set(&task->notes, profile->key, arena_alloc(&profile->arena, sizeof(GridTraffic)));
+    note_set(&task->notes, profile->key, machine_alloc(task->machine, sizeof(GridTraffic)));
     MapValue *number = map_at(&profile->launch_numbers, launch_key(task));
     if (!number->number) {
         VEC_PUSH(&profile->launches, (RepeatedLaunch){task, 0});
@@ -85,23 +84,17 @@ static void on_branch(void *state, const Branch *branch) {
     line->divergent_branches += branch_diverges(branch);
 }
 
-static void forget(Profile *profile) {
+static void forget(void *state) {
+    Profile *profile = state;
     VEC_FREE(&profile->launches);
     VEC_FREE(&profile->lines);
     map_free(&profile->launch_numbers);
 }
 
-static void free_profile(void *state) {
-    Profile *profile = state;
-    forget(profile);
-    arena_free(&profile->arena);
-    free(profile);
-}
-
 Profile *profile_start(Machine *machine) {
     static const Observer OBSERVER = {
-        .task_submitted = on_task_submitted, .access = on_access, .branch = on_branch, .free = free_profile};
-    Profile *profile = xmalloc(sizeof *profile);
+        .task_submitted = on_task_submitted, .access = on_access, .branch = on_branch, .free = forget};
+    Profile *profile = machine_alloc(machine, sizeof *profile);
     *profile = (Profile){.machine = machine, .key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, profile);
     return profile;
@@ -121,7 +114,7 @@ static LaunchRecord launch_record(const Gpu *gpu, const RepeatedLaunch *repeated
     return (LaunchRecord){.launch = kernel_launch_of(repeated->first),
                           .count = (long long)repeated->count,
                           .registers = launch->kernel->registers,
-                          .shared = (long long)(kernel_static_shared(launch->kernel) + launch->dynamic_shared),
+                          .shared = (long long)(kernel_program(launch->kernel)->static_shared + launch->dynamic_shared),
                           .blocks_per_sm = occupancy.blocks_per_sm,
                           .occupancy = resident_threads / gpu->per_sm[RESOURCE_THREADS],
                           .limited_by = (char *)gpu_resource_name(occupancy.limited_by)};

@@ -91,9 +91,8 @@ static void on_buffer_freed(void *state, Buffer *buffer) {
 }
 
 LastWriters *writers_start(Machine *machine) {
-    static const Observer OBSERVER = {
-        .access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed, .free = free};
-    LastWriters *last = xmalloc(sizeof *last);
+    static const Observer OBSERVER = {.access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed};
+    LastWriters *last = machine_alloc(machine, sizeof *last);
     *last = (LastWriters){.key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, last);
     return last;

@@ -6,7 +6,7 @@
 enum { MAX_LOGGED_READS = 2048 };
 
 static SyncStyle sync_style_of(const Program *program) {
-    return program->syncs_freely ? ORDERED_FREELY : program->syncs_warps ? ORDERED_BY_WARPS : ORDERED_BY_BARRIERS;
+    return program->has_custom_sync ? ORDERED_FREELY : program->syncs_warps ? ORDERED_BY_WARPS : ORDERED_BY_BARRIERS;
 }
 
 // What is left in a shared array's history is from blocks that have gone.
@@ -59,7 +59,7 @@ static StampedAccess stamp_access(const Access *access, const BlockOrder *block)
     const MemoryOp *memory = &access->instruction->memory;
     bool is_volatile = memory->strength == STRENGTH_VOLATILE, reads = access->kind == ACCESS_READ;
     bool is_atomic =
-        memory->strength == STRENGTH_ATOMIC || memory->guesses || (is_volatile && (!reads || memory->polls));
+        memory->strength == STRENGTH_ATOMIC || memory->checked_by_cas || (is_volatile && (!reads || memory->polls));
     Stamp stamp = {block->serial, block->now, warp_thread(access->warp, 0) % MAX_BLOCK_THREADS, 0,
                    place_number(access->instruction->place)};
     if (is_volatile) stamp.flags = STAMP_VOLATILE;
@@ -166,7 +166,6 @@ static void free_finder(void *state) {
     VEC_FREE(&finder->lists.spare);
     VEC_FREE(&finder->conflicts);
     VEC_FREE(&finder->early_reads);
-    free(finder);
 }
 
 ConflictFinder *conflicts_start(HappensBefore *hb) {
@@ -175,7 +174,7 @@ ConflictFinder *conflicts_start(HappensBefore *hb) {
                                       .buffer_freed = on_buffer_freed,
                                       .block_dropped = on_block_dropped,
                                       .free = free_finder};
-    ConflictFinder *finder = xmalloc(sizeof *finder);
+    ConflictFinder *finder = machine_alloc(hb->machine, sizeof *finder);
     *finder = (ConflictFinder){.hb = hb, .key = machine_new_note_key(hb->machine)};
     machine_observe(hb->machine, &OBSERVER, finder);
     return finder;

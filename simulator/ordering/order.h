@@ -59,7 +59,6 @@ typedef struct {
     size_t running_grids;
     TaskOrder host;
     Map flags; // from a flag to the VectorClock that has been released there
-    Arena arena;
 } HappensBefore;
 
 // From where earlier accesses are judged: a thread, a copy, or with no task the host.

@@ -52,7 +52,7 @@ static void settle(HappensBefore *hb, TaskOrder *order, size_t known_to_be_settl
 static void on_submitted(void *state, const TaskSubmission *submission) {
     HappensBefore *hb = state;
     Task *task = submission->task;
-    TaskOrder *order = note_set(&task->notes, hb->key, arena_alloc(&hb->arena, sizeof *order));
+    TaskOrder *order = note_set(&task->notes, hb->key, machine_alloc(hb->machine, sizeof *order));
     order->task = task;
     if (submission->launcher)
         order->start = order_snapshot(hb, submission->launcher);
@@ -119,8 +119,6 @@ static void free_order(void *state) {
     clock_pool_free(hb->clocks);
     VEC_FREE(&hb->started);
     map_free(&hb->flags);
-    arena_free(&hb->arena);
-    free(hb);
 }
 
 HappensBefore *order_start(Machine *machine) {
@@ -130,7 +128,7 @@ HappensBefore *order_start(Machine *machine) {
                                    .task_finished = on_finished,
                                    .task_awaited = on_awaited,
                                    .free = free_order};
-    HappensBefore *hb = xmalloc(sizeof *hb);
+    HappensBefore *hb = machine_alloc(machine, sizeof *hb);
     *hb =
         (HappensBefore){machine, machine_new_note_key(machine), clock_pool_new(), .next_serial = 1, .host.settled = 1};
     machine_observe(machine, &TASKS, hb);

@@ -229,7 +229,8 @@ static void on_block_finished(void *state, Block *block) {
         forget(&order->threads[i].knowledge);
     }
     forget(&order->knowledge);
-    for (unsigned i = 0; block->grid->program->syncs_freely && i < BARRIERS_PER_BLOCK; i++) forget(&order->arrivals[i]);
+    for (unsigned i = 0; block->grid->program->has_custom_sync && i < BARRIERS_PER_BLOCK; i++)
+        forget(&order->arrivals[i]);
     for (uint32_t i = 0; i < block->warp_count; i++) free(order->lane_sync_times[i]);
     free(order->threads);
     free(order);

@@ -73,9 +73,3 @@ Symbol *symbol_named(const Executable *executable, const PtxModule *module, cons
 const Symbol *symbol_of_function(const Executable *executable, uint64_t address);
 // A mangled name as the source has it, without parameters or enclosing function. The caller frees it.
 char *symbol_source_name(const char *mangled);
-
-// These decode the kernel if need be.
-uint32_t kernel_static_shared(Kernel *kernel);
-uint32_t kernel_local_bytes(Kernel *kernel);
-bool kernel_prints(Kernel *kernel);
-bool kernel_allocates(Kernel *kernel);

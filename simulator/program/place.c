@@ -18,16 +18,14 @@ static char *real_path(const char *path) {
 }
 
 static void add_folder(Places *places, const char *folder) {
-    char *ended = xasprintf("%s%s", folder, string_ends_with(folder, "/") ? "" : "/");
+    SCOPED_FREE char *ended = xasprintf("%s%s", folder, string_ends_with(folder, "/") ? "" : "/");
     VEC_PUSH(&places->foreign_folders, arena_string(&places->arena, ended, strlen(ended)));
-    free(ended);
 }
 
 void places_add_foreign_folder(Places *places, const char *folder) {
-    char *real = real_path(folder);
+    SCOPED_FREE char *real = real_path(folder);
     add_folder(places, real);
     add_folder(places, folder);
-    free(real);
 }
 
 static int compare_files(const void *one, const void *other) {
@@ -39,11 +37,10 @@ static SourceFile *file_named(Places *places, const char *path) {
     if (known) return *known;
     SourceFile *file = arena_alloc(&places->arena, sizeof *file);
     file->path = arena_string(&places->arena, path, strlen(path));
-    char *real = real_path(path);
+    SCOPED_FREE char *real = real_path(path);
     file->is_foreign = string_starts_with(real, "/usr/include/");
     VEC_EACH(folder, &places->foreign_folders)
         file->is_foreign |= string_starts_with(real, *folder) || string_starts_with(path, *folder);
-    free(real);
     if (!tsearch(file, &places->files, compare_files)) alloc_exhausted();
     return file;
 }

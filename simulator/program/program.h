@@ -46,9 +46,9 @@ typedef struct {
     uint8_t vector_bytes; // in global memory, the alignment that the optimised program needs here; or 0
     Strength strength;
     Scope scope;
-    bool replaces; // an atomic that stores its operand whatever was there
-    bool polls;    // a volatile or atomic read whose value may decide a branch, as a flag's does
-    bool guesses;  // a load whose value a compare-and-swap goes on to check
+    bool replaces;       // an atomic that stores its operand whatever was there
+    bool polls;          // a volatile or atomic read whose value may decide a branch, as a flag's does
+    bool checked_by_cas; // a load whose value a compare-and-swap goes on to check
 } MemoryOp;
 
 // What a register holds after a load of this type read these bits.
@@ -127,8 +127,7 @@ typedef struct {
     Width width;
 } Register;
 
-// MAX_SOURCES limits the arguments of a builtin.
-enum { INLINE_RESULTS = 4, INLINE_SOURCES = 8, MAX_SOURCES = INLINE_SOURCES, NO_LOOP = -1 };
+enum { INLINE_RESULTS = 4, INLINE_SOURCES = 8, MAX_BUILTIN_ARGUMENTS = INLINE_SOURCES, NO_LOOP = -1 };
 
 typedef struct {
     Opcode opcode;
@@ -235,12 +234,12 @@ typedef struct Program {
     Arena arena; // holds what its instructions point to
     const uint8_t *constants;
     uint32_t constant_bytes, register_bytes, static_shared, frame_bytes, watch_count;
-    uint32_t quiet_turns; // the most turns that a warp can take without repeating a loop
+    uint32_t max_turns_without_looping; // the most turns that a warp can take without repeating a loop
     bool prints, allocates;
-    bool syncs_warps;    // has __syncwarp
-    bool syncs_freely;   // has fences, launches or barriers for part of a block
-    bool polls;          // has a read that polls
-    bool polls_volatile; // has a volatile one
+    bool syncs_warps;     // has __syncwarp
+    bool has_custom_sync; // has fences, launches or barriers for part of a block
+    bool polls;           // has a read that polls
+    bool polls_volatile;  // has a volatile one
 } Program;
 
 // Decodes the kernel on first use.

@@ -145,7 +145,7 @@ void lexer_expect(Lexer *lexer, const char *spelling) {
     if (!lexer_accept(lexer, spelling)) fail_expecting(lexer, "`", spelling);
 }
 
-PtxToken lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what) {
+PtxToken lexer_expect_kind(Lexer *lexer, PtxTokenKind kind, const char *what) {
     if (lexer->token.kind != kind) fail_expecting(lexer, "", what);
     return lexer_take(lexer);
 }
@@ -158,10 +158,9 @@ void lexer_fail(Lexer *lexer, const char *format, ...) {
     if (lexer->failed) return;
     va_list arguments;
     va_start(arguments, format);
-    char *cause = xvasprintf(format, arguments);
+    SCOPED_FREE char *cause = xvasprintf(format, arguments);
     va_end(arguments);
     error_format(lexer->error, "PTX line %u: %s", lexer->token.line, cause);
-    free(cause);
     lexer->failed = true;
     lexer->token = (PtxToken){.kind = TOKEN_END, .start = lexer->at, .line = lexer->token.line};
 }

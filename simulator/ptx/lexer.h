@@ -14,10 +14,10 @@ typedef enum {
     TOKEN_DOUBLE,
     TOKEN_STRING, // with its quotes
     TOKEN_MARK,
-} TokenKind;
+} PtxTokenKind;
 
 typedef struct {
-    TokenKind kind;
+    PtxTokenKind kind;
     const char *start;
     size_t length;
     uint64_t bits; // of a number
@@ -38,7 +38,7 @@ bool token_is(PtxToken token, const char *spelling);
 // Takes the next token if it is spelt so.
 bool lexer_accept(Lexer *lexer, const char *spelling);
 void lexer_expect(Lexer *lexer, const char *spelling);
-PtxToken lexer_expect_kind(Lexer *lexer, TokenKind kind, const char *what);
+PtxToken lexer_expect_kind(Lexer *lexer, PtxTokenKind kind, const char *what);
 // Takes the rest of the tokens on this line.
 void lexer_skip_line(Lexer *lexer, unsigned line);
 void lexer_fail(Lexer *lexer, const char *format, ...) PRINTF_LIKE(2);

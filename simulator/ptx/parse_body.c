@@ -53,9 +53,8 @@ static void parse_instruction(FunctionBody *body, uint32_t scope, PtxToken name,
     instruction.mnemonic = parser_keep(parser, name);
     while (lexer->token.kind == TOKEN_DIRECTIVE && strlen(instruction.mnemonic) < PTX_MAX_MNEMONIC) {
         PtxToken modifier = lexer_take(lexer);
-        char *joined = xasprintf("%s%.*s", instruction.mnemonic, (int)modifier.length, modifier.start);
+        SCOPED_FREE char *joined = xasprintf("%s%.*s", instruction.mnemonic, (int)modifier.length, modifier.start);
         instruction.mnemonic = arena_string(&parser->module->arena, joined, strlen(joined));
-        free(joined);
     }
     VEC(PtxOperand) operands = {0};
     if (!token_is(lexer->token, ";")) do {

@@ -81,7 +81,7 @@ static void parse_file(PtxParser *parser) {
     unsigned line = lexer_take(lexer).line;
     uint32_t number = (uint32_t)lexer_expect_kind(lexer, TOKEN_INTEGER, "a file number").bits;
     PtxToken quoted = lexer_expect_kind(lexer, TOKEN_STRING, "a path");
-    Text path = {0};
+    SCOPED(text_free) Text path = {0};
     for (size_t i = 1; i + 1 < quoted.length; i++) {
         const char *at = quoted.start + i;
         if (at[0] == '\\' && is_octal(at[1]) && is_octal(at[2]) && is_octal(at[3])) {
@@ -94,7 +94,6 @@ static void parse_file(PtxParser *parser) {
     }
     VEC_PUSH(&parser->module->files,
              (PtxFile){number, arena_string(&parser->module->arena, text_string(&path), path.length)});
-    text_free(&path);
     lexer_skip_line(lexer, line);
 }
 

@@ -59,12 +59,11 @@ static PtxInstruction *mark_run(const PtxModule *module, const Map *vectors, Ptx
 }
 
 void ptx_mark_split_vectors(PtxModule *module, const PtxModule *optimised) {
-    Map vectors = {0};
+    SCOPED(map_free) Map vectors = {0};
     find_vectors(optimised, &vectors);
     VEC_EACH(function, &module->functions) {
         PtxInstruction *ptx = (*function)->instructions.items;
         const PtxInstruction *end = ptx ? ptx + (*function)->instructions.count : NULL;
         while (vectors.count && ptx != end) ptx = mark_run(module, &vectors, ptx, end);
     }
-    map_free(&vectors);
 }

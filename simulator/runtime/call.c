@@ -32,10 +32,9 @@ Place call_place(Runtime *runtime) {
 void call_report(Runtime *runtime, CudaError error, const char *help, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *why = xvasprintf(format, arguments);
+    SCOPED_FREE char *why = xvasprintf(format, arguments);
     va_end(arguments);
     api_error_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, error, why, help);
-    free(why);
 }
 
 CudaError call_refuse_null(Runtime *runtime) {

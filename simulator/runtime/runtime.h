@@ -28,7 +28,7 @@ struct Runtime {
     Session session;
     Simulation simulation;
     Machine *machine; // this and the next are the simulation's
-    Findings *findings;
+    FindingLog *findings;
 
     Registry registry;
     Streams streams;

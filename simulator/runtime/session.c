@@ -27,30 +27,27 @@ static Text read_input(Runtime *runtime, const char *path) {
 
 static void load_module(Runtime *runtime, const char *path) {
     static const char directive[] = ".target sm_";
-    Text ptx = read_input(runtime, path);
+    SCOPED(text_free) Text ptx = read_input(runtime, path);
     const char *target = strstr(text_string(&ptx), directive);
     if (target && !runtime->session.ptx_target)
         runtime->session.ptx_target = (int)strtol(target + strlen(directive), NULL, 10);
     Error error;
     if (!executable_add_module(&runtime->machine->executable, text_string(&ptx), ptx.length, &error))
         session_unsupported(runtime, NO_PLACE, "the simulator cannot read the PTX in %s: %s", path, error.message);
-    text_free(&ptx);
 }
 
 static void load_optimised(Runtime *runtime, const char *path) {
-    Text ptx = read_input(runtime, path);
+    SCOPED(text_free) Text ptx = read_input(runtime, path);
     Error error;
     if (!executable_add_optimised(&runtime->machine->executable, text_string(&ptx), ptx.length, &error))
         session_unsupported(runtime, NO_PLACE, "the simulator cannot read the PTX in %s: %s", path, error.message);
-    text_free(&ptx);
 }
 
 static void set_register_count(Runtime *runtime, const char *line) {
     size_t length = strcspn(line, " ");
-    char *symbol = xstrndup(line, length);
+    SCOPED_FREE char *symbol = xstrndup(line, length);
     Kernel *kernel = executable_kernel(&runtime->machine->executable, symbol);
     if (kernel) kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
-    free(symbol);
 }
 
 static void load_program(Runtime *runtime) {
@@ -61,9 +58,8 @@ static void load_program(Runtime *runtime) {
     if (!machine_link(runtime->machine, &error))
         session_unsupported(runtime, NO_PLACE, "the simulator cannot link the PTX: %s", error.message);
     if (*settings->registers) {
-        Text counts = read_input(runtime, settings->registers);
+        SCOPED(text_free) Text counts = read_input(runtime, settings->registers);
         each_line(runtime, text_string(&counts), set_register_count);
-        text_free(&counts);
     }
     Buffer *variable;
     for (size_t i = 0; (variable = buffer_at(runtime->machine, i)); i++)
@@ -101,10 +97,9 @@ void session_stop(Runtime *runtime) {
 void session_unsupported(Runtime *runtime, Place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
+    SCOPED_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
     unsupported_report(runtime->findings, place, message);
-    free(message);
     session_stop(runtime);
 }
 

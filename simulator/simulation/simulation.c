@@ -9,7 +9,7 @@ static const Observer *const STATELESS_CHECKS[] = {
 
 // The checks may start in any order, once the services that they ask have started.
 static RaceCheck *start_checks(Simulation *simulation, HappensBefore *hb) {
-    Findings *findings = simulation->findings;
+    FindingLog *findings = simulation->findings;
     simulation->conflicts = conflicts_start(hb);
     simulation->unwritten = unwritten_check_start(findings, simulation->conflicts);
     simulation->launches = launch_check_start(findings);

@@ -12,7 +12,7 @@
 // The machine owns the rest, so machine_free ends it all.
 typedef struct {
     Machine *machine;
-    Findings *findings;
+    FindingLog *findings;
     Tracers tracers;
     LaunchCheck *launches; // this and the next two are NULL unless the mode is `check`
     ConflictFinder *conflicts;

@@ -35,6 +35,7 @@ contains "$err" WARPBOOK_SIM_MEMORY
 WARPBOOK_SIM_MEMORY=$((3 << 30)) expect 0 large allocate 2049
 expect 3 large allocate 4096
 contains "$err" "must be under 4 GiB"
+contains "$err" "help: Use less data, or --device gpu."
 expect 0 large try 2049
 expect 1 large allocate 1000000
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MAX_SOURCES = 4, MAX_CASES = 256 };
+enum { MAX_BUILTIN_ARGUMENTS = 4, MAX_CASES = 256 };
 
 static inline unsigned case_count(const char *sources) {
     return strlen(sources) == 1 ? MAX_CASES / 2 : MAX_CASES;
@@ -151,7 +151,7 @@ static inline uint64_t input_value(const char *sources, unsigned source, unsigne
     if (kind == 't') return number;
     unsigned count = (unsigned)strlen(sources), crossed = count == 2 ? 12 : 5, place = 1;
     for (unsigned i = 0; i < source % 3; i++) place *= crossed;
-    uint64_t random = scramble(number * MAX_SOURCES + source);
+    uint64_t random = scramble(number * MAX_BUILTIN_ARGUMENTS + source);
     unsigned edge = scramble(random) % (kind >= 'a' ? INTEGER_EDGES * 3 / 2 : REAL_EDGES);
     if (count == 1)
         edge = number;

@@ -37,10 +37,9 @@ simulate_variant() {
     # ASan must be loaded first, so that its malloc is used in place of the runtime's. The runtime keeps the signals.
     sanitizer=$(ldd "$library" | awk '/asan/ { print $3 }')
     [[ $VARIANT != sanitized || $sanitizer ]] || skip "this compiler has no shared ASan runtime"
-    echo leak:stream_issue >kept # a stream's operations are never freed
     mv output ordinary-output
     simulate "$@" env LD_PRELOAD="$sanitizer $library" ASAN_OPTIONS=handle_segv=0:use_sigaltstack=0 \
-        UBSAN_OPTIONS=print_stacktrace=1 LSAN_OPTIONS=suppressions=kept:print_suppressions=0
+        UBSAN_OPTIONS=print_stacktrace=1
     cmp ordinary-output output || fail "the $VARIANT simulator prints something else"
 }
 

@@ -11,15 +11,15 @@
     "mov.u64 %a, " format "; { .param .b64 a; .param .b64 b; .param .b32 r; st.param.b64 [a], %a;" \
     "st.param.b64 [b], 0; call (r), vprintf, (a, b); }"
 
-static void start_race(Findings *findings) {
+static void start_race(FindingLog *findings) {
     race_check_start(findings, conflicts_start(order_start(findings->machine)));
 }
 
-static void start_unwritten(Findings *findings) {
+static void start_unwritten(FindingLog *findings) {
     unwritten_check_start(findings, NULL);
 }
 
-static void start_launch(Findings *findings) {
+static void start_launch(FindingLog *findings) {
     launch_check_start(findings);
 }
 
@@ -36,7 +36,7 @@ typedef struct {
     FindingCode code;
     const char *bug;
     const Observer *observer; // or else
-    void (*start)(Findings *findings);
+    void (*start)(FindingLog *findings);
     void (*prepare)(Machine *machine, Buffer *data);
 } Row;
 
@@ -70,7 +70,7 @@ static const Row ROWS[] = {
 static uint64_t codes_found(const Row *check, const Row *bug) {
     uint64_t codes = 0;
     Machine *machine = machine_new(&sim_settings_default);
-    Findings *findings = findings_start(machine, (RecordSink){collect_codes, &codes}, true);
+    FindingLog *findings = findings_start(machine, (RecordSink){collect_codes, &codes}, true);
     if (check->start)
         check->start(findings);
     else

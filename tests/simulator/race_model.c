@@ -38,7 +38,7 @@ static struct {
 } model;
 
 static Machine *machine;
-static Findings *findings;
+static FindingLog *findings;
 static Buffer *data, *flags;
 static uint64_t random_state;
 

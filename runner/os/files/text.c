@@ -71,11 +71,10 @@ bool file_decode_source(Text *text, Error *error) {
 }
 
 static bool read_decoded(const char *path, size_t limit, bool (*decode)(Text *, Error *), Text *text, Error *error) {
-    Text content = {0};
+    SCOPED(text_free) Text content = {0};
     bool done = file_read(path, limit, &content, error) &&
                 (decode(&content, error) || error_set(error, "cannot read %s: %s", path, error->message));
     if (done) text_add_bytes(text, content.data, content.length);
-    text_free(&content);
     return done;
 }
 

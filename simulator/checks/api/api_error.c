@@ -2,7 +2,7 @@
 #include "simulator/checks/checks.h"
 #include "simulator/checks/host.h"
 
-void api_error_report(Findings *findings, HostCall call, CudaError error, const char *why, const char *help) {
+void api_error_report(FindingLog *findings, HostCall call, CudaError error, const char *why, const char *help) {
     Finding *finding = finding_on_host(findings, FINDING_API_ERROR, call.place, error);
     if (!finding_is_new(finding)) return;
     if (string_starts_with(call.name, "cudaMemcpy") || string_starts_with(call.name, "cudaMemset"))

@@ -25,7 +25,7 @@ static void describe_access(Finding *finding, const HostFault *fault) {
         finding_help(finding, "Was the pointer allocated, and is the index inside it?");
 }
 
-void crash_report(Findings *findings, const HostFault *fault) {
+void crash_report(FindingLog *findings, const HostFault *fault) {
     Finding *finding = finding_at(findings, FINDING_CRASH, fault->call.place, 0, 1);
     switch (fault->signal) {
     case SIGABRT:

@@ -29,14 +29,14 @@ static void describe_outside(Finding *finding, const HostFault *fault, const Buf
         finding_help(finding, "Was the allocation's size given in bytes?");
 }
 
-bool device_pointer_report(Findings *findings, const HostFault *fault) {
+bool device_pointer_report(FindingLog *findings, const HostFault *fault) {
     const Buffer *buffer = buffer_near(findings->machine, fault->address);
     if (!buffer || buffer->kind == BUFFER_ADOPTED) return false;
     FindingCode code = FINDING_DEVICE_POINTER;
     if (buffer_host_can_reach(buffer)) code = buffer->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE;
 
     Finding *finding = finding_at(findings, code, fault->call.place, 0, 1);
-    char *deed =
+    SCOPED_FREE char *deed =
         xasprintf("%s %s", fault->call.name ? fault->call.name : "host code", fault->writes ? "wrote to" : "read");
     if (code == FINDING_DEVICE_POINTER)
         describe_device(finding, fault, buffer, deed);
@@ -44,7 +44,6 @@ bool device_pointer_report(Findings *findings, const HostFault *fault) {
         describe_freed(finding, buffer, deed);
     else
         describe_outside(finding, fault, buffer, deed);
-    free(deed);
     finding_relate_buffer(finding, buffer);
     finding_publish(finding);
     finding_ends_run(finding);

@@ -24,7 +24,7 @@ static void describe_outside(Finding *finding, HostCall call, HostRange range) {
                           "both in bytes, and for the same number of elements?");
 }
 
-void host_range_report(Findings *findings, HostCall call, const Task *task, HostRange range) {
+void host_range_report(FindingLog *findings, HostCall call, const Task *task, HostRange range) {
     FindingCode code = range.buffer->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE;
     Finding *finding = task ? finding_in_task(findings, code, task, call.place, range.writes)
                             : finding_on_host(findings, code, call.place, range.writes);
@@ -38,7 +38,7 @@ void host_range_report(Findings *findings, HostCall call, const Task *task, Host
     finding_publish(finding);
 }
 
-void double_free_report(Findings *findings, HostCall call, const Buffer *buffer, Place first_free) {
+void double_free_report(FindingLog *findings, HostCall call, const Buffer *buffer, Place first_free) {
     Finding *finding = finding_on_host(findings, FINDING_USE_AFTER_FREE, call.place, 0);
     if (!finding_is_new(finding)) return;
     finding_say(finding, "%s frees %s a second time", call.name, describe_buffer(buffer).text);

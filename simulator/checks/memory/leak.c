@@ -19,8 +19,8 @@ static bool has_leaked(const Buffer *buffer) {
            buffer->kind < COUNT_OF(kinds) && kinds[buffer->kind].memory;
 }
 
-void leak_report(Findings *findings) {
-    Map bytes_by_finding = {0};
+void leak_report(FindingLog *findings) {
+    SCOPED(map_free) Map bytes_by_finding = {0};
     findings->in_checker_work = false;
     const Buffer *buffer;
     for (size_t i = 0; (buffer = buffer_at(findings->machine, i)); i++) {
@@ -36,5 +36,4 @@ void leak_report(Findings *findings) {
         finding_rank(finding, RANK_CONSEQUENCE);
         finding_publish(finding);
     }
-    map_free(&bytes_by_finding);
 }

@@ -9,11 +9,10 @@
 #include "simulator/program/executable.h"
 
 static void describe_local(Finding *finding, const BadAccess *bad) {
-    char *function = bad->buffer->name ? symbol_source_name(bad->buffer->name) : xstrdup("a call");
+    SCOPED_FREE char *function = bad->buffer->name ? symbol_source_name(bad->buffer->name) : xstrdup("a call");
     finding_say_threads(finding, " %s outside the local variables of `%s`: byte %" PRId64 " of %zu",
                         bad_access_verb(bad), function, bad_access_offset(bad), bad->buffer->size);
     finding_help(finding, "An index into a local array is out of range. What are its lowest and highest values?");
-    free(function);
 }
 
 // The nearest miss says the most about the cause, whichever thread happened to run first.
@@ -23,9 +22,8 @@ typedef struct {
 } NearestMiss;
 
 typedef struct {
-    Findings *findings;
+    FindingLog *findings;
     Map misses; // from a Finding to its NearestMiss
-    Arena arena;
 } OutOfBoundsCheck;
 
 static void describe_in_buffer(Finding *finding, const BadAccess *bad, const NearestMiss *miss) {
@@ -56,7 +54,7 @@ static const NearestMiss *note_miss(OutOfBoundsCheck *check, const Finding *find
     MapValue *known = map_at(&check->misses, (uintptr_t)finding);
     NearestMiss *miss = known->pointer;
     if (!miss) {
-        miss = known->pointer = arena_alloc(&check->arena, sizeof *miss);
+        miss = known->pointer = machine_alloc(check->findings->machine, sizeof *miss);
         *miss = (NearestMiss){offset, false};
         return miss;
     }
@@ -96,12 +94,10 @@ static void on_bad_access(void *state, const BadAccess *bad) {
 static void free_check(void *state) {
     OutOfBoundsCheck *check = state;
     map_free(&check->misses);
-    arena_free(&check->arena);
-    free(check);
 }
 
-void out_of_bounds_check_start(Findings *findings) {
-    OutOfBoundsCheck *check = xcalloc(1, sizeof *check);
+void out_of_bounds_check_start(FindingLog *findings) {
+    OutOfBoundsCheck *check = machine_alloc(findings->machine, sizeof *check);
     check->findings = findings;
     machine_observe(findings->machine, &(Observer){.bad_access = on_bad_access, .free = free_check}, check);
 }

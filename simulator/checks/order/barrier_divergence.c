@@ -23,7 +23,7 @@ static void find_difference(const Site **a, const Site **b) {
     }
 }
 
-static void report(Findings *findings, const BarrierPass *pass, const Site *a, const Site *b) {
+static void report(FindingLog *findings, const BarrierPass *pass, const Site *a, const Site *b) {
     LaneMask at[2][MAX_BLOCK_WARPS] = {0};
     unsigned counts[] = {lanes_at_site(pass, a, at[0]), lanes_at_site(pass, b, at[1])};
     find_difference(&a, &b);

@@ -2,17 +2,17 @@
 #include "simulator/checks/checks.h"
 #include "simulator/machine/device_runtime/device_printf.h"
 
-typedef enum { FITS, UNKNOWN_CONVERSION, TOO_FEW, TOO_MANY, WRONG_TYPE } Problem;
+typedef enum { FITS, UNKNOWN_CONVERSION, TOO_FEW, TOO_MANY, WRONG_TYPE } FormatProblem;
 
 typedef struct {
     const BuiltinCall *call;
     int wanted; // arguments that the format has asked for so far
-    Problem problem;
+    FormatProblem problem;
     PrintfConversion conversion; // the first that does not fit,
     int index;                   // and its argument
 } Comparison;
 
-static Problem judge(const PrintfConversion *conversion, const BuiltinCall *call, int index) {
+static FormatProblem judge(const PrintfConversion *conversion, const BuiltinCall *call, int index) {
     if (conversion->kind == '!') return UNKNOWN_CONVERSION;
     if (index >= PRINTF_MAX_ARGUMENTS) return TOO_MANY;
     if (call->argument_count < 0) return FITS;

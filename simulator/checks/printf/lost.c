@@ -1,7 +1,7 @@
 // printf-lost: the program exited while lines that kernels had printed were still on the device.
 #include "simulator/checks/host.h"
 
-void printf_lost_report(Findings *findings) {
+void printf_lost_report(FindingLog *findings) {
     const DeviceOutput *output = &findings->machine->output;
     const Task *task = output->first_task;
     if (!output->calls || !task || task->from_checker) return;

@@ -62,7 +62,7 @@ static Phrase who(Side side, bool names_grid) {
     return phrase;
 }
 
-static Phrase which_work(const Findings *findings, Side side) {
+static Phrase which_work(const FindingLog *findings, Side side) {
     const Task *task = root_of(side.task);
     Phrase phrase = {"the host"};
     if (!task) return phrase;
@@ -132,7 +132,7 @@ static void relate_issue(Finding *finding, Side side) {
         finding_relate(finding, task->place, "`%s` is launched here", task->what);
 }
 
-static void describe_missing_sync(const Findings *findings, Finding *finding, const Conflict *conflict, Side shown,
+static void describe_missing_sync(const FindingLog *findings, Finding *finding, const Conflict *conflict, Side shown,
                                   Side other) {
     finding_say(finding, "%s %s %s while %s may still be %s it", which_work(findings, shown).text,
                 writes(shown) ? "writes" : "reads", describe_buffer(conflict->buffer).text,
@@ -186,7 +186,7 @@ static bool repeats_a_mistake(RaceCheck *check, const Conflict *conflict, Side s
 
 static void on_conflict(void *state, const Conflict *conflict) {
     RaceCheck *check = state;
-    Findings *findings = check->findings;
+    FindingLog *findings = check->findings;
     Side earlier = side_of(check->hb, conflict->earlier), later = side_of(check->hb, conflict->later);
     if (!earlier.task || earlier.task->from_checker) return;
     bool between_streams = root_of(earlier.task) != root_of(later.task) && !conflict->is_same_value;
@@ -215,11 +215,10 @@ static void on_conflict(void *state, const Conflict *conflict) {
 static void free_check(void *state) {
     RaceCheck *check = state;
     VEC_FREE(&check->reported);
-    free(check);
 }
 
-RaceCheck *race_check_start(Findings *findings, ConflictFinder *finder) {
-    RaceCheck *check = xmalloc(sizeof *check);
+RaceCheck *race_check_start(FindingLog *findings, ConflictFinder *finder) {
+    RaceCheck *check = machine_alloc(findings->machine, sizeof *check);
     *check = (RaceCheck){.findings = findings, .hb = finder->hb};
     LISTEN(&finder->conflicts, on_conflict, check);
     machine_observe(findings->machine, &(Observer){.free = free_check}, check);

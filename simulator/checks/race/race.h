@@ -11,11 +11,11 @@ typedef struct {
 } RacingLines;
 
 typedef struct {
-    Findings *findings;
+    FindingLog *findings;
     HappensBefore *hb;
     LISTENERS(const WordedConflict) reported;
     RacingLines warp_synchronous; // the first race of that kind in the latest kernel to have one
 } RaceCheck;
 
 // The machine owns the result.
-RaceCheck *race_check_start(Findings *findings, ConflictFinder *finder);
+RaceCheck *race_check_start(FindingLog *findings, ConflictFinder *finder);

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct Origin Origin;
 
 struct UnwrittenCheck {
-    Findings *findings;
+    FindingLog *findings;
     NoteKey key;         // a buffer's note is its ShadowMemory, and a warp's its ShadowRegisters
     VEC(Origin) origins; // of number 1 onward
     Map origin_numbers, first_of_buffer;

@@ -151,10 +151,9 @@ static void free_check(void *state) {
     VEC_FREE(&check->origins);
     map_free(&check->origin_numbers);
     map_free(&check->first_of_buffer);
-    free(check);
 }
 
-UnwrittenCheck *unwritten_check_start(Findings *findings, ConflictFinder *finder) {
+UnwrittenCheck *unwritten_check_start(FindingLog *findings, ConflictFinder *finder) {
     static const Observer OBSERVER = {.access = on_access,
                                       .transfer = on_transfer,
                                       .step = registers_step,
@@ -163,7 +162,7 @@ UnwrittenCheck *unwritten_check_start(Findings *findings, ConflictFinder *finder
                                       .block_finished = on_block_finished,
                                       .block_dropped = on_block_dropped,
                                       .free = free_check};
-    UnwrittenCheck *check = xmalloc(sizeof *check);
+    UnwrittenCheck *check = machine_alloc(findings->machine, sizeof *check);
     *check = (UnwrittenCheck){.findings = findings, .key = machine_new_note_key(findings->machine)};
     machine_observe(findings->machine, &OBSERVER, check);
     if (finder) {

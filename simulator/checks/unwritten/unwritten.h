@@ -10,7 +10,7 @@ typedef struct UnwrittenCheck UnwrittenCheck;
 
 // With a `finder`, a read that finds its word written only by the luck of the schedule counts as unwritten too.
 // The machine owns the result.
-UnwrittenCheck *unwritten_check_start(Findings *findings, ConflictFinder *finder);
+UnwrittenCheck *unwritten_check_start(FindingLog *findings, ConflictFinder *finder);
 
 // Whatever these bytes hold, they now count as never written.
 void unwritten_mark(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes);

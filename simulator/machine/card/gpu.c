@@ -63,7 +63,7 @@ Occupancy gpu_occupancy(const Gpu *gpu, Kernel *kernel, uint32_t threads, size_t
     if (dynamic_shared > gpu_max_dynamic_shared(kernel)) return (Occupancy){.limited_by = RESOURCE_SHARED};
 
     uint32_t warps = threads ? round_up(threads, WARP_SIZE) / WARP_SIZE : 1;
-    size_t shared = kernel_static_shared(kernel) + dynamic_shared + SHARED_RESERVED_PER_BLOCK;
+    size_t shared = kernel_program(kernel)->static_shared + dynamic_shared + SHARED_RESERVED_PER_BLOCK;
     Occupancy occupancy = {.blocks_per_sm = UINT32_MAX};
     occupancy.per_block[RESOURCE_THREADS] = warps * WARP_SIZE;
     occupancy.per_block[RESOURCE_BLOCKS] = 1;
@@ -86,7 +86,7 @@ uint32_t gpu_max_block_threads(const Gpu *gpu, const Kernel *kernel) {
 
 uint32_t gpu_max_dynamic_shared(Kernel *kernel) {
     if (kernel->max_dynamic_shared) return kernel->max_dynamic_shared;
-    uint32_t fixed = kernel_static_shared(kernel);
+    uint32_t fixed = kernel_program(kernel)->static_shared;
     return fixed < SHARED_PER_BLOCK ? SHARED_PER_BLOCK - fixed : 0;
 }
 

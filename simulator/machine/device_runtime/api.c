@@ -62,7 +62,7 @@ static uint64_t launch_child(const ThreadCall *call) {
     Launch *launch = entry->pointer;
     entry->pointer = NULL;
     Buffer *parameters = buffer_near(call->machine, call->arguments[0]);
-    Text why = {0};
+    SCOPED(text_free) Text why = {0};
     CudaError error = gpu_check_launch(&call->machine->gpu, launch, &why);
     if (!error && !is_stream(call, call->arguments[1])) error = CUDA_INVALID_HANDLE;
     if (!error && call->machine->pending_launches >= call->machine->gpu.pending_launches)
@@ -71,7 +71,6 @@ static uint64_t launch_child(const ThreadCall *call) {
         fail(call, (DeviceError){.error = error, .function = "the launch", .launch = launch, .why = why.data});
     else
         enqueue(call, task_new_grid(call->machine, launch, parameters->data), call->arguments[1]);
-    text_free(&why);
     buffer_free(call->machine, parameters, NO_PLACE);
     free(launch);
     return error;

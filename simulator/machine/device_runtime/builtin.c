@@ -25,7 +25,7 @@ static uint64_t read_argument(void *context, size_t offset, unsigned size) {
 static uint64_t run_printf(const ThreadCall *call) {
     if (!call->arguments[0]) return (uint64_t)-1;
     DeviceOutput *output = &call->machine->output;
-    Text format = {0}, dropped = {0};
+    SCOPED(text_free) Text format = {0}, dropped = {0};
     read_string((void *)call, call->arguments[0], &format);
     bool lost = output->calls >= call->machine->gpu.printf_bytes / BYTES_PER_PRINTF;
     EMIT(call->machine, print, &(Print){call->step, text_string(&format), lost});
@@ -33,11 +33,9 @@ static uint64_t run_printf(const ThreadCall *call) {
         output->first_place = call->step.instruction->place;
         output->first_task = warp_task(call->step.warp);
     }
-    int result = device_printf_render(text_string(&format), &(PrintfReader){read_argument, read_string, (void *)call},
-                                      lost ? &dropped : &output->text);
-    text_free(&format);
-    text_free(&dropped);
-    return (uint64_t)result;
+    return (uint64_t)device_printf_render(text_string(&format),
+                                          &(PrintfReader){read_argument, read_string, (void *)call},
+                                          lost ? &dropped : &output->text);
 }
 
 // __assertfail(condition, file, line, function, size of a character)

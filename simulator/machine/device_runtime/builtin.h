@@ -8,7 +8,7 @@ typedef struct ThreadCall {
     Machine *machine;
     Step step;
     unsigned lane;
-    uint64_t arguments[MAX_SOURCES];
+    uint64_t arguments[MAX_BUILTIN_ARGUMENTS];
 } ThreadCall;
 
 // NULL for a name that we do not supply.

@@ -54,9 +54,9 @@ typedef struct {
     const PrintfReader *reader;
     size_t offset;
     int count;
-} Arguments;
+} ArgumentCursor;
 
-static uint64_t next_argument(Arguments *arguments, unsigned size) {
+static uint64_t next_argument(ArgumentCursor *arguments, unsigned size) {
     size_t offset = (arguments->offset + size - 1) / size * size;
     arguments->offset = offset + size;
     arguments->count++;
@@ -64,7 +64,7 @@ static uint64_t next_argument(Arguments *arguments, unsigned size) {
 }
 
 // The conversion for the host's printf: a `*` becomes its argument, and the size is the one that we pass.
-static void spell_for_host(const Conversion *conversion, Arguments *arguments, Text *spelling) {
+static void spell_for_host(const Conversion *conversion, ArgumentCursor *arguments, Text *spelling) {
     const PrintfConversion *argument = &conversion->argument;
     // No width or precision may ask for many megabytes, as the poison of a missing argument would.
     for (const char *at = argument->start; at < conversion->size;) {
@@ -86,14 +86,13 @@ static void spell_for_host(const Conversion *conversion, Arguments *arguments, T
 }
 
 static void render_string(const char *spelling, const PrintfReader *reader, uint64_t address, Text *out) {
-    Text string = {0};
+    SCOPED(text_free) Text string = {0};
     if (address) reader->string(reader->context, address, &string);
     text_addf(out, spelling, address ? text_string(&string) : "(null)");
-    text_free(&string);
 }
 
-static void render_conversion(const Conversion *conversion, Arguments *arguments, Text *out) {
-    Text spelling = {0};
+static void render_conversion(const Conversion *conversion, ArgumentCursor *arguments, Text *out) {
+    SCOPED(text_free) Text spelling = {0};
     spell_for_host(conversion, arguments, &spelling);
     uint64_t bits = next_argument(arguments, conversion->argument.size);
     double real;
@@ -108,11 +107,10 @@ static void render_conversion(const Conversion *conversion, Arguments *arguments
         else
             text_addf(out, spelling.data, (int)bits);
     }
-    text_free(&spelling);
 }
 
 int device_printf_render(const char *format, const PrintfReader *reader, Text *out) {
-    Arguments arguments = {.reader = reader};
+    ArgumentCursor arguments = {.reader = reader};
     for (const char *percent; (percent = strchr(format, '%'));) {
         text_add_bytes(out, format, percent - format);
         if (percent[1] == '%') {

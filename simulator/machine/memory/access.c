@@ -75,10 +75,11 @@ static bool update(const Access *access) {
 static void serve(const Access *access) {
     Warp *warp = access->warp;
     if (access->buffer != &warp->block->grid->parameters) EMIT(warp->machine, access, access);
+    uint64_t *version = access->buffer->kind == BUFFER_LOCAL ? &warp->local_version : &warp->machine->memory.version;
     if (access->kind == ACCESS_READ)
         load(access);
-    else if (access->kind == ACCESS_WRITE ? store(access) : update(access))
-        ++*(access->buffer->kind == BUFFER_LOCAL ? &warp->local_version : &warp->machine->memory.version);
+    else
+        *version += access->kind == ACCESS_WRITE ? store(access) : update(access);
 }
 
 // Finds which of the lanes fit the region, and their offsets into it.

@@ -94,13 +94,13 @@ Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) 
     if (!buffer.data) alloc_exhausted();
     poison_fill(buffer.data, size);
     *account_for(memory, kind) += charge_for(kind, size);
-    VEC_PUSH(&memory->placed, arena_copy(&memory->arena, &buffer, sizeof buffer));
+    VEC_PUSH(&memory->placed, arena_copy(&machine->arena, &buffer, sizeof buffer));
     return VEC_LAST(&memory->placed);
 }
 
 Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place place) {
     if (size > UINT32_MAX) return NULL;
-    Buffer *buffer = arena_alloc(&machine->memory.arena, sizeof *buffer);
+    Buffer *buffer = arena_alloc(&machine->arena, sizeof *buffer);
     *buffer = (Buffer){
         .address = (uintptr_t)host_memory, .size = size, .data = host_memory, .kind = BUFFER_ADOPTED, .place = place};
     VEC_PUSH(&machine->memory.adopted, buffer);
@@ -152,7 +152,7 @@ Buffer *buffer_at(const Machine *machine, size_t index) {
 }
 
 void buffer_set_name(Machine *machine, Buffer *buffer, const char *name) {
-    buffer->name = arena_string(&machine->memory.arena, name, strlen(name));
+    buffer->name = arena_string(&machine->arena, name, strlen(name));
 }
 
 void memory_free(Memory *memory) {
@@ -161,7 +161,6 @@ void memory_free(Memory *memory) {
     if (memory->start) munmap((void *)(uintptr_t)memory->start, memory->end - memory->start);
     VEC_FREE(&memory->placed);
     VEC_FREE(&memory->adopted);
-    arena_free(&memory->arena);
 }
 
 void poison_fill(uint8_t *data, size_t size) {

@@ -52,7 +52,6 @@ typedef struct {
     size_t capacity, device_bytes, heap_bytes;
     uint64_t version;               // counts changes that other threads could see
     Buffer *recent[RECENT_BUFFERS]; // by program counter: a guess at what that instruction will touch next
-    Arena arena;                    // holds the records and their names
 } Memory;
 
 // Filled with poison; aligned to 256 bytes or more. NULL when the card, or for BUFFER_HEAP its heap, is full.

@@ -15,9 +15,8 @@ static bool give_memory(Machine *machine, Symbol *symbol, Error *error) {
     Buffer *buffer = buffer_new(machine, kind, variable->size, NO_PLACE);
     if (!buffer) return error_set(error, "the variable %s does not fit in the simulated GPU's memory", variable->name);
     buffer->is_variable = true;
-    char *name = symbol_source_name(variable->name);
+    SCOPED_FREE char *name = symbol_source_name(variable->name);
     buffer_set_name(machine, buffer, name);
-    free(name);
     symbol->address = buffer->address;
     return true;
 }

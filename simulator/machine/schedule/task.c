@@ -4,7 +4,7 @@
 enum { MAX_RUNNING_GRIDS = 128, START_NS = 1000 };
 
 Task *task_new_action(Machine *machine, TaskAction action, void *context) {
-    Task *task = xcalloc(1, sizeof *task);
+    Task *task = machine_alloc(machine, sizeof *task);
     VEC_PUSH(&machine->tasks, task);
     task->machine = machine;
     task->action = action;
@@ -26,7 +26,6 @@ void task_free(Task *task) {
     VEC_FREE(&task->earlier);
     VEC_FREE(&task->later);
     free(task->notes.items);
-    free(task);
 }
 
 void task_follow(Task *task, Task *earlier) {

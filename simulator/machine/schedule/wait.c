@@ -164,7 +164,8 @@ bool wait_while_idle(Machine *machine, bool host_is_polling) {
     // Code without loops may also pass some rounds with nothing to show.
     uint64_t quiet_turns = 0;
     VEC_EACH(grid, &machine->grids)
-        if ((*grid)->program->quiet_turns > quiet_turns) quiet_turns = (*grid)->program->quiet_turns;
+        if ((*grid)->program->max_turns_without_looping > quiet_turns)
+            quiet_turns = (*grid)->program->max_turns_without_looping;
     uint64_t settled = IDLE_ROUNDS + quiet_turns;
     if (idle->rounds < settled) return true;
 

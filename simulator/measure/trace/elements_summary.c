@@ -6,7 +6,7 @@ typedef struct {
     uint64_t count;
     int64_t first;
     unsigned marks; // of those outside
-} Tally;
+} ElementTally;
 
 // Where a buffer is updated in place or by atomics, an element that stays as it was is no oversight.
 static void mark_missed(TracedBuffer *traced) {
@@ -21,16 +21,16 @@ static void mark_missed(TracedBuffer *traced) {
     }
 }
 
-static Tally tally_inside(const TracedBuffer *traced, unsigned marks) {
-    Tally tally = {0};
+static ElementTally tally_inside(const TracedBuffer *traced, unsigned marks) {
+    ElementTally tally = {0};
     for (size_t i = 0; i < traced->traced; i++)
         if (traced->elements[i].marks & marks && !tally.count++) tally.first = (int64_t)i;
     return tally;
 }
 
 // Gives the nearest on one side.
-static Tally tally_outside(const TracedBuffer *traced, bool below) {
-    Tally tally = {0};
+static ElementTally tally_outside(const TracedBuffer *traced, bool below) {
+    ElementTally tally = {0};
     for (size_t i = 0; i < traced->outside.capacity; i++) {
         int64_t index = (int64_t)traced->outside.entries[i].key;
         if (!traced->outside.entries[i].used || (index < 0) != below) continue;
@@ -112,7 +112,7 @@ static void add_close_up(BufferTrace *summary, const TracedBuffer *traced) {
 
 BufferTrace elements_summarise(TracedBuffer *traced) {
     mark_missed(traced);
-    Tally beyond = tally_outside(traced, false), before = tally_outside(traced, true);
+    ElementTally beyond = tally_outside(traced, false), before = tally_outside(traced, true);
     BufferTrace summary = {.buffer = trace_buffer_label(&traced->buffer),
                            .grid = dimensions_of(traced->task->launch.grid),
                            .block = dimensions_of(traced->task->launch.block),
@@ -124,7 +124,7 @@ BufferTrace elements_summarise(TracedBuffer *traced) {
     // The close-up is of the last of these that there is any of.
     const struct {
         long long *total;
-        Tally tally;
+        ElementTally tally;
     } totals[] = {{&summary.read, tally_inside(traced, ELEMENT_READ)},
                   {&summary.written, tally_inside(traced, ELEMENT_WRITTEN | ELEMENT_ATOMIC)},
                   {&summary.missed, tally_inside(traced, ELEMENT_MISSED)},

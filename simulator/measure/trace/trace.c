@@ -10,8 +10,8 @@ Tracers tracers_start(unsigned pictures, Tracer common) {
     Tracers tracers = {0};
     EACH_LANE(i, pictures) {
         common.key = machine_new_note_key(machine);
-        tracers.of[i] = memcpy(xcalloc(1, KINDS[i]->state_size), &common, sizeof common);
-        machine_observe(machine, &(Observer){.free = free}, tracers.of[i]);
+        tracers.of[i] = memcpy(machine_alloc(machine, KINDS[i]->state_size), &common, sizeof common);
+
         machine_observe(machine, &KINDS[i]->observer, tracers.of[i]);
     }
     return tracers;

@@ -7,7 +7,7 @@
 
 // What every tracer's state begins with.
 typedef struct {
-    Findings *findings;
+    FindingLog *findings;
     HappensBefore *hb; // NULL unless the run is being checked
     bool is_optimised; // the code that runs
     NoteKey key;       // the tracer's own

@@ -113,10 +113,8 @@ static void hoist_from(const Decoder *decoder, size_t first, const uint32_t *def
 }
 
 void hoist_invariants(Decoder *decoder) {
-    uint32_t *definitions = count_definitions(decoder);
-    int32_t *varies_in = xcalloc(decoder->widths.count, sizeof *varies_in);
+    SCOPED_FREE uint32_t *definitions = count_definitions(decoder);
+    SCOPED_FREE int32_t *varies_in = xcalloc(decoder->widths.count, sizeof *varies_in);
     for (size_t at = decoder->order.count; at-- > 0;)
         if (starts_loop(decoder, at)) hoist_from(decoder, at, definitions, varies_in);
-    free(definitions);
-    free(varies_in);
 }

@@ -65,7 +65,7 @@ static void lower_builtin(Decoder *decoder, const Builtin *builtin, const CallLi
     for (size_t i = 0; i < list->words.count; i++) {
         const VariableStorage *words = &list->words.items[i];
         for (uint32_t j = 0; j < words->word_count; j++) {
-            if (i < list->result_count ? call.result_count : call.source_count == MAX_SOURCES)
+            if (i < list->result_count ? call.result_count : call.source_count == MAX_BUILTIN_ARGUMENTS)
                 refuse(decoder);
             else
                 (i < list->result_count ? add_result : add_source)(decoder, &call, words->first_word + (Slot)j);
@@ -76,7 +76,7 @@ static void lower_builtin(Decoder *decoder, const Builtin *builtin, const CallLi
     emit(decoder, call);
     decoder->program->prints |= builtin->kind == BUILTIN_PRINTS;
     decoder->program->allocates |= builtin->kind == BUILTIN_ALLOCATES;
-    decoder->program->syncs_freely |= builtin->kind == BUILTIN_LAUNCHES;
+    decoder->program->has_custom_sync |= builtin->kind == BUILTIN_LAUNCHES;
 }
 
 static bool should_inline(const Decoder *decoder, const PtxFunction *function) {

@@ -34,7 +34,7 @@ void lower_fence(Decoder *decoder, const Statement *statement) {
     Instruction fence = new_instruction(OP_FENCE);
     fence.fence = scope_of(statement);
     emit(decoder, fence);
-    decoder->program->syncs_freely = true;
+    decoder->program->has_custom_sync = true;
 }
 
 // A releasing access becomes a fence and a relaxed access.

@@ -43,7 +43,7 @@ void lower_barrier(Decoder *decoder, const Statement *statement) {
         add_result(decoder, &barrier, result_of(decoder, operand_at(decoder, statement, 0), type));
     }
     emit(decoder, barrier);
-    decoder->program->syncs_freely |= has_count;
+    decoder->program->has_custom_sync |= has_count;
 }
 
 void lower_active_mask(Decoder *decoder, const Statement *statement) {

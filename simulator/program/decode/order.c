@@ -22,7 +22,7 @@ static void find_predecessors(Decoder *decoder) {
 }
 
 static void find_reverse_postorder(Decoder *decoder) {
-    uint8_t *visits = xcalloc(decoder->blocks.count, 1);
+    SCOPED_FREE uint8_t *visits = xcalloc(decoder->blocks.count, 1);
     Indices stack = {0}, postorder = {0};
     for (size_t i = decoder->functions.count; i-- > 0;) {
         VEC_PUSH(&stack, decoder->functions.items[i].entry);
@@ -41,7 +41,6 @@ static void find_reverse_postorder(Decoder *decoder) {
     }
     decoder->order.count = 0;
     while (postorder.count) VEC_PUSH(&decoder->order, postorder.items[--postorder.count]);
-    free(visits);
     VEC_FREE(&stack);
     VEC_FREE(&postorder);
     find_predecessors(decoder);
@@ -131,13 +130,13 @@ static void lay_out(Decoder *decoder, const Indices *members, int32_t loop) {
 
 static void keep_loops_together(Decoder *decoder) {
     Program *program = decoder->program;
-    uint32_t *rank = xcalloc(decoder->blocks.count, sizeof *rank);
+    SCOPED_FREE uint32_t *rank = xcalloc(decoder->blocks.count, sizeof *rank);
     for (uint32_t i = 0; i < decoder->order.count; i++) rank[decoder->order.items[i]] = i;
     program->loops.count = decoder->loop_headers.count = 0;
     VEC_EACH(block, &decoder->blocks) block->loop = NO_LOOP;
     for (size_t i = decoder->order.count; i-- > 0;) find_loop(decoder, decoder->order.items[i], rank);
 
-    Indices *members = xcalloc(program->loops.count + 1, sizeof *members);
+    SCOPED_FREE Indices *members = xcalloc(program->loops.count + 1, sizeof *members);
     VEC_EACH(index, &decoder->order) {
         int32_t loop = block_at(decoder, *index)->loop;
         if (loop != NO_LOOP && decoder->loop_headers.items[loop] == *index)
@@ -151,8 +150,6 @@ static void keep_loops_together(Decoder *decoder) {
     decoder->order.count = 0;
     lay_out(decoder, members, NO_LOOP);
     for (size_t i = 0; i <= program->loops.count; i++) VEC_FREE(&members[i]);
-    free(members);
-    free(rank);
 }
 
 void order_blocks(Decoder *decoder) {

@@ -51,10 +51,10 @@ static void assemble(const Decoder *decoder) {
         add_block(&assembler, block_in_order(decoder, i),
                   i + 1 < decoder->order.count ? decoder->order.items[i + 1] : NO_BLOCK);
     }
-    program->quiet_turns = (uint32_t)program->code.count / INSTRUCTIONS_PER_TURN;
+    program->max_turns_without_looping = (uint32_t)program->code.count / INSTRUCTIONS_PER_TURN;
     VEC_EACH(instruction, &program->code) {
         if (instruction->opcode == OP_BRANCH) instruction->branch.target = assembler.starts[instruction->branch.target];
-        program->quiet_turns += instruction_has(instruction, ENDS_TURN);
+        program->max_turns_without_looping += instruction_has(instruction, ENDS_TURN);
     }
     VEC_EACH(function, &decoder->functions) {
         if (function->symbol)
@@ -135,20 +135,4 @@ void program_free(Program *program) {
     arena_free(&program->arena);
     free((uint8_t *)program->constants - program->constant_bytes);
     free(program);
-}
-
-uint32_t kernel_static_shared(Kernel *kernel) {
-    return kernel_program(kernel)->static_shared;
-}
-
-uint32_t kernel_local_bytes(Kernel *kernel) {
-    return kernel_program(kernel)->frame_bytes;
-}
-
-bool kernel_prints(Kernel *kernel) {
-    return kernel_program(kernel)->prints;
-}
-
-bool kernel_allocates(Kernel *kernel) {
-    return kernel_program(kernel)->allocates;
 }

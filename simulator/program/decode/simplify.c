@@ -107,10 +107,9 @@ static void settle_constant_branch(const Decoder *decoder, BasicBlock *block) {
 
 void simplify(Decoder *decoder) {
     RegisterValue *values = xcalloc(decoder->widths.count, sizeof *values);
-    uint32_t *definitions = count_definitions(decoder);
+    SCOPED_FREE uint32_t *definitions = count_definitions(decoder);
     for (size_t i = 0; i < decoder->widths.count; i++)
         values[i] = (RegisterValue){.is_stable = definitions[i] == 1, .copy_of = NO_SLOT};
-    free(definitions);
     propagate(decoder, values);
     EACH_INSTRUCTION(instruction, decoder) count_uses(instruction, values, 1);
     for (size_t i = decoder->order.count; i-- > 0;) {

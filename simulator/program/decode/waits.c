@@ -119,7 +119,7 @@ static uint64_t shared_scalar(const Slice *slice, const Instruction *instruction
 
 // One thread often reads a flag for its block, and stores the answer in a shared scalar.
 static void close_through_shared(Slice *slice) {
-    Map scalars = {0};
+    SCOPED(map_free) Map scalars = {0};
     for (size_t before = SIZE_MAX; before != slice->set.count;) {
         before = slice->set.count;
         EACH_IN_SLICE(instruction, slice) {
@@ -132,7 +132,6 @@ static void close_through_shared(Slice *slice) {
         }
         close_backward(slice);
     }
-    map_free(&scalars);
 }
 
 static bool may_poll(const Instruction *instruction) {
@@ -195,7 +194,7 @@ static void find_guesses(const Decoder *decoder) {
             if (is_local(&slice, instruction, OP_LOAD))
                 map_at(&slice.set, (uint64_t)LOCAL_MEMORY);
             else if (instruction->opcode == OP_LOAD)
-                instruction->memory.guesses = true;
+                instruction->memory.checked_by_cas = true;
             else if (passes_bits_on(&slice, instruction))
                 add_reads(&slice, instruction);
         }

@@ -22,9 +22,9 @@ static size_t constant_bytes(Runtime *runtime) {
 
 static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
     const MapValue *carveout = map_find(&runtime->tuning.carveouts, (uintptr_t)kernel);
-    return (FunctionAttributes){.shared_bytes = kernel_static_shared(kernel),
+    return (FunctionAttributes){.shared_bytes = kernel_program(kernel)->static_shared,
                                 .constant_bytes = constant_bytes(runtime),
-                                .local_bytes = kernel_local_bytes(kernel),
+                                .local_bytes = kernel_program(kernel)->frame_bytes,
                                 .max_threads = (int)gpu_max_block_threads(&runtime->machine->gpu, kernel),
                                 .registers = (int)kernel->registers,
                                 .ptx_version = runtime->session.ptx_target,
@@ -35,7 +35,7 @@ static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
 
 static CudaError set_attribute(Runtime *runtime, Kernel *kernel, int attribute, int value) {
     if (attribute == SET_MAX_DYNAMIC_SHARED) {
-        uint32_t most = gpu_shared_ceiling(&runtime->machine->gpu) - kernel_static_shared(kernel);
+        uint32_t most = gpu_shared_ceiling(&runtime->machine->gpu) - kernel_program(kernel)->static_shared;
         if (value < 0 || (uint32_t)value > most)
             return REFUSE(CUDA_INVALID_VALUE,
                           "The device's sharedMemPerBlockOptin is the most for static and dynamic together.",
@@ -69,7 +69,8 @@ static CudaError available_shared(Runtime *runtime, size_t *bytes, Kernel *kerne
         gpu_occupancy(&runtime->machine->gpu, kernel, (uint32_t)threads, 0).blocks_per_sm < (uint32_t)blocks)
         return refuse_count(runtime, "blocks an SM, which cannot be", blocks);
     // Like the real function, this leaves out what the system reserves for each block.
-    size_t share = runtime->machine->gpu.per_sm[RESOURCE_SHARED] / (uint32_t)blocks - kernel_static_shared(kernel);
+    size_t share =
+        runtime->machine->gpu.per_sm[RESOURCE_SHARED] / (uint32_t)blocks - kernel_program(kernel)->static_shared;
     size_t fits = share < gpu_max_dynamic_shared(kernel) ? share : gpu_max_dynamic_shared(kernel);
     return ANSWER(bytes, fits);
 }

@@ -58,17 +58,16 @@ static CudaError pop_configuration(Runtime *runtime, Dim3 *grid, Dim3 *block, si
 
 static Task *new_grid(Runtime *runtime, const Launch *launch, void *const *arguments) {
     const Kernel *kernel = launch->kernel;
-    uint8_t *parameters = xcalloc(kernel->parameter_bytes + 1, 1);
+    SCOPED_FREE uint8_t *parameters = xcalloc(kernel->parameter_bytes + 1, 1);
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(parameters + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
     Task *task = task_new_grid(runtime->machine, launch, parameters);
-    free(parameters);
     task->place = call_place(runtime);
     return task;
 }
 
 static CudaError check_launch(Runtime *runtime, const Launch *launch, bool returns_error) {
-    Text why = {0};
+    SCOPED(text_free) Text why = {0};
     this_thread.in_machine = true; // This is where a kernel is first decoded.
     CudaError error = gpu_check_launch(&runtime->machine->gpu, launch, &why);
     if (!error) limits_note_launch(runtime, launch->kernel, call_place(runtime));
@@ -77,7 +76,6 @@ static CudaError check_launch(Runtime *runtime, const Launch *launch, bool retur
     if (error && runtime->simulation.launches)
         launch_check_refused(runtime->simulation.launches, call_place(runtime), launch, error, text_string(&why),
                              returns_error);
-    text_free(&why);
     return error;
 }
 

@@ -14,9 +14,9 @@ enum {
 };
 
 void limits_note_launch(Runtime *runtime, Kernel *kernel, Place place) {
-    if (!runtime->limits.first_print.kernel && kernel_prints(kernel))
+    if (!runtime->limits.first_print.kernel && kernel_program(kernel)->prints)
         runtime->limits.first_print = (FirstLaunch){kernel, place};
-    if (!runtime->limits.first_malloc.kernel && kernel_allocates(kernel))
+    if (!runtime->limits.first_malloc.kernel && kernel_program(kernel)->allocates)
         runtime->limits.first_malloc = (FirstLaunch){kernel, place};
 }
 

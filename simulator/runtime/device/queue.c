@@ -114,10 +114,8 @@ static CudaError poll_all(Runtime *runtime, StreamOperation *const *operations, 
 
 static CudaError for_stream(Runtime *runtime, const Stream *stream,
                             CudaError (*action)(Runtime *, StreamOperation *const *, size_t)) {
-    OperationList tails = stream_tails(runtime, stream);
-    CudaError error = action(runtime, tails.items, tails.count);
-    VEC_FREE(&tails);
-    return error;
+    SCOPED_FREE OperationList tails = stream_tails(runtime, stream);
+    return action(runtime, tails.items, tails.count);
 }
 
 CudaError queue_wait(Runtime *runtime, StreamOperation *operation) {
@@ -137,10 +135,9 @@ CudaError queue_poll_stream(Runtime *runtime, const Stream *stream) {
 }
 
 static bool is_unfinished(Runtime *runtime) {
-    OperationList tails = stream_tails(runtime, NULL);
+    SCOPED_FREE OperationList tails = stream_tails(runtime, NULL);
     bool unfinished = false;
     VEC_EACH(tail, &tails) unfinished |= (*tail)->task->state != TASK_DONE;
-    VEC_FREE(&tails);
     return unfinished;
 }
 

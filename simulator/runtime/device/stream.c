@@ -7,7 +7,7 @@
 enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD = 2 };
 
 static Stream *make_stream(Runtime *runtime, unsigned flags, int priority) {
-    Stream *stream = xmalloc(sizeof *stream);
+    Stream *stream = machine_alloc(runtime->machine, sizeof *stream);
     *stream = (Stream){.number = ++runtime->streams.created, .flags = flags, .priority = priority};
     return stream;
 }
@@ -79,16 +79,15 @@ static void follow(StreamOperation *operation, StreamOperation *earlier) {
 static StreamOperation *submit(Runtime *runtime, Stream *stream, Task *task, StreamOperation *dependency,
                                bool is_marker) {
     Streams *streams = &runtime->streams;
-    StreamOperation *operation = xmalloc(sizeof *operation);
+    StreamOperation *operation = machine_alloc(runtime->machine, sizeof *operation);
     *operation = (StreamOperation){.task = task, .is_marker = is_marker};
     if (!task->place) task->place = call_place(runtime);
     if (!task->what) task->what = this_thread.call.name;
     task->stream = stream->number;
     task->from_checker = runtime->findings->in_checker_work;
 
-    OperationList tails = stream_tails(runtime, stream);
+    SCOPED_FREE OperationList tails = stream_tails(runtime, stream);
     VEC_EACH(tail, &tails) follow(operation, *tail);
-    VEC_FREE(&tails);
     if (stream != &streams->legacy && !(stream->flags & STREAM_NON_BLOCKING)) follow(operation, streams->legacy.last);
     if (dependency != stream->last) follow(operation, dependency);
 
@@ -121,7 +120,7 @@ StreamOperation *stream_mark(Runtime *runtime, Stream *stream, StreamOperation *
 void operation_await(Runtime *runtime, StreamOperation *operation) {
     if (operation->awaited) return;
     task_await(operation->task);
-    OperationList to_visit = {0};
+    SCOPED_FREE OperationList to_visit = {0};
     VEC_PUSH(&to_visit, operation);
     while (to_visit.count) {
         StreamOperation *done = to_visit.items[--to_visit.count];
@@ -131,13 +130,12 @@ void operation_await(Runtime *runtime, StreamOperation *operation) {
         VEC_EACH(earlier, &done->earlier) VEC_PUSH(&to_visit, *earlier);
         VEC_FREE(&done->earlier);
     }
-    VEC_FREE(&to_visit);
     if (!runtime->streams.unawaited) guard_open_all(&runtime->guard);
 }
 
 bool operation_is_pending(StreamOperation *operation) {
-    Map seen = {0};
-    OperationList to_visit = {0};
+    SCOPED(map_free) Map seen = {0};
+    SCOPED_FREE OperationList to_visit = {0};
     VEC_PUSH(&to_visit, operation);
     bool pending = false;
     while (to_visit.count && !pending) {
@@ -146,8 +144,6 @@ bool operation_is_pending(StreamOperation *operation) {
         pending = !next->is_marker;
         VEC_EACH(earlier, &next->earlier) VEC_PUSH(&to_visit, *earlier);
     }
-    VEC_FREE(&to_visit);
-    map_free(&seen);
     return pending;
 }
 

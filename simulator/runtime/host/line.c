@@ -40,10 +40,8 @@ static Place place_in_unit(Runtime *runtime, Dwarf_Die *unit, const char *file, 
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
     if (file[0] == '/' || !folder) return place_at(&runtime->machine->executable.places, file, line);
-    char *path = xasprintf("%s/%s", folder, file);
-    Place place = place_at(&runtime->machine->executable.places, path, line);
-    free(path);
-    return place;
+    SCOPED_FREE char *path = xasprintf("%s/%s", folder, file);
+    return place_at(&runtime->machine->executable.places, path, line);
 }
 
 static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name) {

@@ -13,7 +13,7 @@ struct Form {
 };
 
 // Each form has a row for each source and one for its result, and a thread has a column.
-enum { RESULT_ROW = MAX_SOURCES, FORM_WORDS = (MAX_SOURCES + 1) * MAX_CASES };
+enum { RESULT_ROW = MAX_BUILTIN_ARGUMENTS, FORM_WORDS = (MAX_BUILTIN_ARGUMENTS + 1) * MAX_CASES };
 
 static void must(cudaError_t error) {
     if (error == cudaSuccess) return;

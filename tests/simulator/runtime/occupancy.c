@@ -8,12 +8,13 @@
 #include <cmocka.h>
 
 #include "simulator/machine/card/gpu.h"
+#include "simulator/program/program.h"
 
-static uint32_t static_shared;
+static Program program;
 
-uint32_t kernel_static_shared(Kernel *kernel) {
+Program *kernel_program(Kernel *kernel) {
     (void)kernel;
-    return static_shared;
+    return &program;
 }
 
 // Reads a number, and the one character after it.
@@ -32,7 +33,7 @@ static void equals_the_hardwares(void **state) {
     for (char line[512]; fgets(line, sizeof line, recording);) {
         char *rest = line;
         Kernel kernel = {.registers = take(&rest), .max_dynamic_shared = 200000};
-        static_shared = take(&rest);
+        program.static_shared = take(&rest);
         uint32_t dynamic = take(&rest);
         assert_int_equal(gpu_max_block_threads(&gpu, &kernel), take(&rest));
         for (; *rest; shapes++) {
@@ -48,7 +49,7 @@ static void equals_the_hardwares(void **state) {
 static void names_the_scarcest_resource(void **state) {
     (void)state;
     Gpu gpu = gpu_model(SIM_GPU_SMALL);
-    static_shared = 0;
+    program.static_shared = 0;
     Kernel light = {.registers = 16}, heavy = {.registers = 128};
     assert_int_equal(gpu_occupancy(&gpu, &light, 256, 0).limited_by, RESOURCE_THREADS);
     assert_int_equal(gpu_occupancy(&gpu, &light, 32, 0).limited_by, RESOURCE_BLOCKS);

@@ -7,7 +7,7 @@
 #include "simulator/checks/api/launch/unread_errors.h"
 
 struct LaunchCheck {
-    Findings *findings;
+    FindingLog *findings;
     UnreadErrors unread;
 };
 
@@ -105,14 +105,13 @@ static void on_device_error_read(void *state, const DeviceError *failure) {
 static void free_check(void *state) {
     LaunchCheck *check = state;
     unread_errors_free(&check->unread);
-    free(check);
 }
 
-LaunchCheck *launch_check_start(Findings *findings) {
+LaunchCheck *launch_check_start(FindingLog *findings) {
     static const Observer OBSERVER = {
         .device_error = on_device_error, .device_error_read = on_device_error_read, .free = free_check};
-    LaunchCheck *check = xcalloc(1, sizeof *check);
-    check->findings = findings;
+    LaunchCheck *check = machine_alloc(findings->machine, sizeof *check);
+    *check = (LaunchCheck){findings, .unread.machine = findings->machine};
     machine_observe(findings->machine, &OBSERVER, check);
     return check;
 }

@@ -6,7 +6,7 @@
 typedef struct LaunchCheck LaunchCheck;
 
 // The machine owns the result.
-LaunchCheck *launch_check_start(Findings *findings);
+LaunchCheck *launch_check_start(FindingLog *findings);
 
 // The runtime calls these for the host. `returns_error` is false for <<< >>>, whose failure only cudaGetLastError
 // shows.

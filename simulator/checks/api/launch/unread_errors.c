@@ -11,7 +11,7 @@ void unread_errors_add(UnreadErrors *errors, uint64_t thread, Finding *finding, 
     MapValue *list = map_at(&errors->by_thread, thread);
     for (const Unread *unread = list->pointer; unread; unread = unread->next)
         if (unread->finding == finding) return;
-    Unread *unread = arena_alloc(&errors->arena, sizeof *unread);
+    Unread *unread = machine_alloc(errors->machine, sizeof *unread);
     *unread = (Unread){finding, error, list->pointer};
     list->pointer = unread;
     map_at(&errors->thread_counts, (uintptr_t)finding)->number++;
@@ -35,5 +35,4 @@ void unread_errors_read(UnreadErrors *errors, uint64_t thread, CudaError error) 
 void unread_errors_free(UnreadErrors *errors) {
     map_free(&errors->by_thread);
     map_free(&errors->thread_counts);
-    arena_free(&errors->arena);
 }

@@ -5,9 +5,9 @@
 #include "simulator/findings/finding.h"
 
 typedef struct {
+    Machine *machine;
     Map by_thread;     // lists of findings and their errors
     Map thread_counts; // how many threads have yet to read it, for each finding
-    Arena arena;
 } UnreadErrors;
 
 // `thread` is any number that tells threads apart. The finding may be NULL.

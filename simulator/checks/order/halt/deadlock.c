@@ -54,7 +54,7 @@ static void explain_residency(Finding *finding, const Grid *grid) {
                  "Ask cudaOccupancyMaxActiveBlocksPerMultiprocessor how many fit, or split the kernel in two.");
 }
 
-bool deadlock_report(Findings *findings, const Halt *halt, bool is_bounded) {
+bool deadlock_report(FindingLog *findings, const Halt *halt, bool is_bounded) {
     Place place = NO_PLACE;
     bool at_barrier = !next_group(halt, false, -1, &place);
     Finding *finding = NULL;
@@ -77,13 +77,12 @@ bool deadlock_report(Findings *findings, const Halt *halt, bool is_bounded) {
     if (!finding || (is_bounded && !finding_is_new(finding))) return grid != NULL;
 
     uint64_t unstarted = grid->block_count - grid->blocks_started;
-    Text message = {0};
+    SCOPED(text_free) Text message = {0};
     text_addf(&message, "%" PRIu64 " thread%s waited here for %s", count, plural(count),
               at_barrier ? "threads that never arrive" : "memory that no running thread will change");
     if (unstarted)
         text_addf(&message, ", while %" PRIu64 " of %" PRIu64 " blocks never started", unstarted, grid->block_count);
     finding_say(finding, "%s", message.data);
-    text_free(&message);
     finding_forget_related(finding);
     relate_other_waits(finding, halt, place);
     if (unstarted)

@@ -4,4 +4,4 @@
 #include "simulator/findings/finding.h"
 
 // False when no thread is waiting for another. A wait that `is_bounded` will give up by itself.
-bool deadlock_report(Findings *findings, const Halt *halt, bool is_bounded);
+bool deadlock_report(FindingLog *findings, const Halt *halt, bool is_bounded);

@@ -3,7 +3,7 @@
 #include "simulator/checks/host.h"
 #include "simulator/checks/order/halt/deadlock.h"
 
-void unsupported_report(Findings *findings, Place place, const char *message) {
+void unsupported_report(FindingLog *findings, Place place, const char *message) {
     findings->in_checker_work = false;
     Finding *finding = finding_at(findings, FINDING_UNSUPPORTED, place, 0, 1);
     finding_say(finding, "%s", message);
@@ -11,10 +11,9 @@ void unsupported_report(Findings *findings, Place place, const char *message) {
     finding_publish(finding);
 }
 
-static void report_feature(Findings *findings, const Halt *halt) {
-    char *message = xasprintf("the simulator does not support %s", halt->feature);
+static void report_feature(FindingLog *findings, const Halt *halt) {
+    SCOPED_FREE char *message = xasprintf("the simulator does not support %s", halt->feature);
     unsupported_report(findings, halt->step.instruction->place ?: warp_task(halt->step.warp)->place, message);
-    free(message);
 }
 
 // The outermost of the loops around the warp's last that never ends, if that is known, or else the last itself.
@@ -37,7 +36,7 @@ static const Warp *busy_warp(const Halt *halt) {
     return found;
 }
 
-static void report_timeout(Findings *findings, const Halt *halt) {
+static void report_timeout(FindingLog *findings, const Halt *halt) {
     const Warp *warp = busy_warp(halt);
     const Loop *loop = warp ? loop_of(warp) : NULL;
     Place place = loop && loop->place ? loop->place : warp ? warp_task(warp)->place : NO_PLACE;
@@ -68,7 +67,7 @@ static void on_halt(void *findings, const Halt *halt) {
 }
 
 static void on_wait_expired(void *state, const Halt *halt) {
-    Findings *findings = state;
+    FindingLog *findings = state;
     if (findings->is_checking) deadlock_report(findings, halt, true);
 }
 
