@@ -26,9 +26,9 @@ static void add_escaped(Text *page, const char *words) {
 }
 
 static void add_prose(Text *page, const char *prose) {
-    Strings words = {0};
+    SCOPED(strings_free) Strings words = {0};
     strings_split(&words, prose, " \n");
-    Text lines = {0};
+    SCOPED(text_free) Text lines = {0};
     size_t line_start = 0;
     VEC_EACH(word, &words) {
         bool is_full = lines.length - line_start + strlen(*word) > SOURCE_WIDTH;
@@ -38,8 +38,6 @@ static void add_prose(Text *page, const char *prose) {
     }
     add_escaped(page, text_string(&lines));
     text_add_char(page, '\n');
-    text_free(&lines);
-    strings_free(&words);
 }
 
 static void add_item(Text *page, const char *prefix, const char *name, const char *operands, const char *help) {
@@ -79,9 +77,9 @@ static void add_commands(Text *page) {
 }
 
 static bool make_page(const char *template_path, const char *path, Error *error) {
-    Text template = {0}, page = {0};
+    SCOPED(text_free) Text template = {0}, page = {0};
     bool read = file_read(template_path, TEMPLATE_LIMIT, &template, error);
-    Strings lines = {0};
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, text_string(&template), "\n");
     VEC_EACH(line, &lines) {
         if (!strcmp(*line, "%COMMANDS%"))
@@ -91,11 +89,7 @@ static bool make_page(const char *template_path, const char *path, Error *error)
         else
             text_addf(&page, "%s\n", *line);
     }
-    bool made = read && file_write(path, text_string(&page), page.length, error);
-    strings_free(&lines);
-    text_free(&page);
-    text_free(&template);
-    return made;
+    return read && file_write(path, text_string(&page), page.length, error);
 }
 
 int main(int count, char **words) {

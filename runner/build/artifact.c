@@ -22,9 +22,8 @@ void artifact_add_link(Artifact *artifact, const char *name, const char *target)
 
 void artifact_read_source(Artifact *artifact, const char *path) {
     artifact->name = xstrdup(path_name(path));
-    char *folder = path_folder(path);
+    SCOPED_FREE char *folder = path_folder(path);
     artifact_add_link(artifact, ARTIFACT_HERE, folder);
-    free(folder);
     Error error;
     if (file_read_source(path, SOURCE_LIMIT, &artifact->source, &error)) return;
     artifact->outcome = ARTIFACT_BROKEN;
@@ -32,21 +31,19 @@ void artifact_read_source(Artifact *artifact, const char *path) {
 }
 
 void artifact_set_architectures(Artifact *artifact, int ptx, const Architectures *machines) {
-    Text codes = {0};
+    SCOPED(text_free) Text codes = {0};
     VEC_EACH(machine, machines) text_addf(&codes, "sm_%d,", *machine);
     strings_addf(&artifact->flags, "-arch=compute_%d", ptx);
     strings_addf(&artifact->flags, "-code=%scompute_%d", text_string(&codes), ptx);
-    text_free(&codes);
 }
 
 void artifact_add_object(Artifact *program, const Artifact *object) {
-    char *name = xasprintf("object%zu.o", program->links.count), *path = artifact_file(object, ARTIFACT_OBJECT);
+    SCOPED_FREE char *name = xasprintf("object%zu.o", program->links.count);
+    SCOPED_FREE char *path = artifact_file(object, ARTIFACT_OBJECT);
     artifact_add_link(program, name, path);
     strings_add(&program->flags, name);
     key_add(&program->inputs, object->key.hex);
     program->untrusted |= object->untrusted;
-    free(path);
-    free(name);
 }
 
 char *artifact_file(const Artifact *artifact, const char *name) {
@@ -54,25 +51,19 @@ char *artifact_file(const Artifact *artifact, const char *name) {
 }
 
 bool artifact_has(const Artifact *artifact, const char *name) {
-    char *path = artifact_file(artifact, name);
-    bool exists = path_exists(path);
-    free(path);
-    return exists;
+    SCOPED_FREE char *path = artifact_file(artifact, name);
+    return path_exists(path);
 }
 
 bool artifact_read(const Artifact *artifact, const char *name, Text *content) {
-    char *path = artifact_file(artifact, name);
+    SCOPED_FREE char *path = artifact_file(artifact, name);
     Error ignored;
-    bool read = file_read(path, LOG_LIMIT, content, &ignored);
-    free(path);
-    return read;
+    return file_read(path, LOG_LIMIT, content, &ignored);
 }
 
 bool artifact_write(const Artifact *artifact, const char *name, const Text *content, Error *error) {
-    char *path = artifact_file(artifact, name);
-    bool written = file_write_scratch(path, content->data, content->length, error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = artifact_file(artifact, name);
+    return file_write_scratch(path, content->data, content->length, error);
 }
 
 void artifact_reset(Artifact *artifact) {
@@ -139,26 +130,24 @@ static bool make_result_key(Artifact *artifact, const Key *request, const String
     key_add_all(&artifact->key, headers);
     bool steady = true;
     VEC_EACH(header, headers) {
-        char *path = locate_header(artifact, *header);
+        SCOPED_FREE char *path = locate_header(artifact, *header);
         if (!path) continue;
         ((*header)[0] == '/' ? key_add_stamp : key_add_content)(&artifact->key, path);
         if (started && changed_since(path, *started)) steady = false;
-        free(path);
     }
     return steady;
 }
 
 bool artifact_load(Artifact *artifact, const Key *request, const Cache *cache) {
-    Text note = {0};
+    SCOPED(text_free) Text note = {0};
     if (!cache_read_note(cache, request, 0, &note)) return false;
-    Strings headers = {0};
+    SCOPED(strings_free) Strings headers = {0};
     strings_split(&headers, text_string(&note), "\n");
     make_result_key(artifact, request, &headers, NULL);
-    strings_free(&headers);
-    text_free(&note);
     if (!cache_find(cache, &artifact->key, &artifact->folder)) return false;
 
-    char *product = artifact_file(artifact, artifact->kind == ARTIFACT_LINK ? ARTIFACT_PROGRAM : ARTIFACT_OBJECT);
+    SCOPED_FREE char *product =
+        artifact_file(artifact, artifact->kind == ARTIFACT_LINK ? ARTIFACT_PROGRAM : ARTIFACT_OBJECT);
     struct stat status;
     if (artifact_has(artifact, REJECTED_FILE))
         artifact->outcome = ARTIFACT_REJECTED;
@@ -169,26 +158,21 @@ bool artifact_load(Artifact *artifact, const Key *request, const Cache *cache) {
         artifact->folder.scratch = true;
         artifact_reset(artifact);
     }
-    free(product);
     return whole;
 }
 
 static bool stage_header(const Artifact *artifact, const SubmissionFile *header, Error *error) {
-    char *path = xasprintf("%s/" ARTIFACT_HERE "/%s", artifact->folder.path, header->name), *folder = path_folder(path);
-    bool staged =
-        folder_make(folder, error) && file_write_scratch(path, header->bytes.data, header->bytes.length, error);
-    free(folder);
-    free(path);
-    return staged;
+    SCOPED_FREE char *path = xasprintf("%s/" ARTIFACT_HERE "/%s", artifact->folder.path, header->name);
+    SCOPED_FREE char *folder = path_folder(path);
+    return folder_make(folder, error) && file_write_scratch(path, header->bytes.data, header->bytes.length, error);
 }
 
 bool artifact_stage(Artifact *artifact, const Cache *cache, Error *error) {
     if (!cache_make_scratch(cache, &artifact->folder, error)) return false;
     bool staged = true;
     VEC_EACH(link, &artifact->links) {
-        char *path = artifact_file(artifact, link->name);
+        SCOPED_FREE char *path = artifact_file(artifact, link->name);
         if (symlink(link->target, path) != 0) staged = error_set(error, "cannot make %s: %s", path, strerror(errno));
-        free(path);
     }
     for (size_t i = 1; staged && artifact->submission && i < artifact->submission->files.count; i++)
         staged = stage_header(artifact, &artifact->submission->files.items[i], error);
@@ -197,49 +181,43 @@ bool artifact_stage(Artifact *artifact, const Cache *cache, Error *error) {
 
 // rule := target ':' word*   where a backslash escapes a space, a '#' or a line end, and '$' is doubled
 static void read_rule(const Artifact *artifact, const char *rule, Strings *headers) {
-    Text word = {0};
+    SCOPED(text_free) Text word = {0};
     for (const char *cursor = strchr(rule, ':'); cursor && *cursor++;) {
         bool escaped = (cursor[0] == '\\' && cursor[1] && strchr(" #", cursor[1])) || string_starts_with(cursor, "$$");
         if (escaped || (*cursor && !strchr(" \n", *cursor) && !string_starts_with(cursor, "\\\n"))) {
             text_add_char(&word, *(cursor += escaped));
             continue;
         }
-        char *path = word.length ? locate_header(artifact, word.data) : NULL;
+        SCOPED_FREE char *path = word.length ? locate_header(artifact, word.data) : NULL;
         if (path && !strings_contain(headers, word.data)) strings_add(headers, word.data);
-        free(path);
         text_truncate(&word, 0);
     }
-    text_free(&word);
 }
 
 static void read_headers_in(const Artifact *artifact, const char *subfolder, Strings *headers) {
-    char *folder = artifact_file(artifact, subfolder);
-    Strings paths = paths_in(folder, ".d");
+    SCOPED_FREE char *folder = artifact_file(artifact, subfolder);
+    SCOPED(strings_free) Strings paths = paths_in(folder, ".d");
     Error ignored;
     VEC_EACH(path, &paths) {
-        Text rule = {0};
+        SCOPED(text_free) Text rule = {0};
         if (file_read(*path, LOG_LIMIT, &rule, &ignored)) read_rule(artifact, text_string(&rule), headers);
-        text_free(&rule);
     }
-    strings_free(&paths);
-    free(folder);
 }
 
 static void remove_leftovers(const Artifact *artifact) {
     static const char *const products[] = {ARTIFACT_OBJECT,      ARTIFACT_PROGRAM,   ARTIFACT_OPTIMISED_PTX,
                                            ARTIFACT_WRITTEN_PTX, ARTIFACT_REGISTERS, ARTIFACT_MODULE_ID,
                                            ARTIFACT_TRIMMED};
-    Strings paths = paths_in(artifact->folder.path, "");
+    SCOPED(strings_free) Strings paths = paths_in(artifact->folder.path, "");
     VEC_EACH(path, &paths) {
         size_t product = 0;
         while (product < COUNT_OF(products) && strcmp(path_name(*path), products[product]) != 0) product++;
         if (product == COUNT_OF(products)) path_remove(*path);
     }
-    strings_free(&paths);
 }
 
 void artifact_store(Artifact *artifact, const Key *request, const Cache *cache, struct timespec started) {
-    Strings headers = {0};
+    SCOPED(strings_free) Strings headers = {0};
     read_headers_in(artifact, ".", &headers);
     read_headers_in(artifact, RECIPE_KEPT, &headers);
     Error ignored;
@@ -249,13 +227,11 @@ void artifact_store(Artifact *artifact, const Key *request, const Cache *cache, 
     if (make_result_key(artifact, request, &headers, &started) && believed &&
         artifact_write(artifact, LOG_FILE, &artifact->log, &ignored) &&
         (artifact->outcome == ARTIFACT_BUILT || artifact_write(artifact, REJECTED_FILE, &(Text){0}, &ignored))) {
-        Text note = {0};
+        SCOPED(text_free) Text note = {0};
         VEC_EACH(header, &headers) text_addf(&note, "%s\n", *header);
         cache_publish(cache, &artifact->key, &artifact->folder);
         cache_write_note(cache, request, text_string(&note));
-        text_free(&note);
     } else {
         key_add(&artifact->key, artifact->folder.path); // nor may what is linked from it be found again
     }
-    strings_free(&headers);
 }

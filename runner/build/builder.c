@@ -137,7 +137,7 @@ static ProcessLimits limits_for(const Schedule *schedule, const Artifact *artifa
 
 static void start_step(Schedule *schedule, Build *build, size_t step) {
     const Artifact *artifact = build->artifact;
-    Strings environment = {0};
+    SCOPED(strings_free) Strings environment = {0};
     strings_add_all(&environment, &build->recipe.environment);
     strings_split(&environment, "LC_ALL=C GCC_COLORS= TMPDIR=.", " ");
     ProcessSpec spec = {.arguments = build->recipe.steps.items[step].arguments.items,
@@ -158,7 +158,6 @@ static void start_step(Schedule *schedule, Build *build, size_t step) {
     schedule->running++;
     build->started |= UINT64_C(1) << step;
     strings_free(&policy.readable);
-    strings_free(&environment);
 }
 
 static bool has_room(const Schedule *schedule, const Build *build) {
@@ -198,10 +197,9 @@ static void handle_failure(Schedule *schedule, Build *build, size_t step, const 
         bool refuses_compiler = cause == CAUSE_HOST_COMPILER && strstr(output, "unsupported GNU version");
         end_build(schedule, build, ARTIFACT_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);
     } else {
-        char *phrase = xasprintf("the compiler %s", result->ending.data);
+        SCOPED_FREE char *phrase = xasprintf("the compiler %s", result->ending.data);
         ArtifactOutcome outcome = result->end == PROCESS_LIMITED ? ARTIFACT_LIMITED : ARTIFACT_BROKEN;
         break_build(schedule, build, result->end == PROCESS_TIMED_OUT ? ARTIFACT_TIMED_OUT : outcome, phrase);
-        free(phrase);
     }
 }
 
@@ -229,8 +227,7 @@ static void handle_success(Schedule *schedule, Build *build, size_t step, const 
 
 static void finish_step(Schedule *schedule, size_t index) {
     RunningStep slot = schedule->slots[index];
-    ProcessResult result;
-    process_finish(schedule->processes[index], &result);
+    SCOPED(process_result_free) ProcessResult result = process_finish(schedule->processes[index]);
     schedule->processes[index] = NULL;
     schedule->running--;
     schedule->last_progress = clock_seconds();
@@ -238,7 +235,6 @@ static void finish_step(Schedule *schedule, size_t index) {
         handle_success(schedule, slot.build, slot.step, text_string(&result.output));
     else
         handle_failure(schedule, slot.build, slot.step, &result);
-    process_result_free(&result);
 }
 
 void builder_make(const Builder *builder, const Artifacts *artifacts) {
@@ -273,24 +269,21 @@ void builder_make(const Builder *builder, const Artifacts *artifacts) {
 
 bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error) {
     builder_make(builder, &(Artifacts){.items = &artifact, .count = 1});
-    if (artifact->outcome != ARTIFACT_BUILT) builder_explain_failure(builder, artifact, error);
-    return artifact->outcome == ARTIFACT_BUILT;
+    if (artifact->outcome == ARTIFACT_BUILT) return true;
+    SCOPED_FREE char *why = builder_explain_failure(builder, artifact);
+    return error_set(error, "%s", why);
 }
 
-void builder_explain_failure(const Builder *builder, const Artifact *artifact, Error *error) {
+char *builder_explain_failure(const Builder *builder, const Artifact *artifact) {
     const char *log = text_string(&artifact->log);
-    char *summary = diagnostics_summary(log);
+    SCOPED_FREE char *summary = diagnostics_summary(log);
     LogCause cause = artifact->outcome == ARTIFACT_REJECTED ? diagnostics_cause(log) : CAUSE_UNKNOWN;
     const char *directive = strstr(summary, "#error");
     if (cause == CAUSE_HOST_COMPILER)
-        error_format(error,
-                     "CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
-                     "as in NVCC_PREPEND_FLAGS='-ccbin g++-12'. nvcc said: %s",
-                     builder->toolchain.version, toolchain_remedy(),
-                     directive ? directive + strspn(directive, "#ero -") : summary);
-    else if (cause == CAUSE_MACHINE)
-        error_format(error, "the compiler could not work in %s: %s", builder->cache.root, summary);
-    else
-        error_format(error, "%s could not be built: %s", artifact->name ? artifact->name : "a program", summary);
-    free(summary);
+        return xasprintf("CUDA %s has no host compiler that it supports; %s, or name a g++ that it accepts, "
+                         "as in NVCC_PREPEND_FLAGS='-ccbin g++-12'. nvcc said: %s",
+                         builder->toolchain.version, toolchain_remedy(),
+                         directive ? directive + strspn(directive, "#ero -") : summary);
+    if (cause == CAUSE_MACHINE) return xasprintf("the compiler could not work in %s: %s", builder->cache.root, summary);
+    return xasprintf("%s could not be built: %s", artifact->name ? artifact->name : "a program", summary);
 }

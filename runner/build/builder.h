@@ -29,5 +29,5 @@ void builder_close(Builder *builder);
 void builder_make(const Builder *builder, const Artifacts *artifacts);
 // Makes one. False if it is not built, with a sentence on why that suits a failure that is not the learner's.
 bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error);
-// That sentence alone.
-void builder_explain_failure(const Builder *builder, const Artifact *artifact, Error *error);
+// That sentence alone, and whole, where an Error would cut a long one. The caller frees it.
+char *builder_explain_failure(const Builder *builder, const Artifact *artifact);

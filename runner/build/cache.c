@@ -40,24 +40,21 @@ static void remove_unless_held(const Cache *cache, const char *path) {
     if (lock < 0) return;
     if (flock(lock, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && age_of(path) > SECONDS_WITHOUT_LOCKS)) {
         // Moved aside first, so that a kill cannot leave half an entry.
-        char *aside = xasprintf("%s/scratch/old-%08x", cache->root, randombytes_random());
+        SCOPED_FREE char *aside = xasprintf("%s/scratch/old-%08x", cache->root, randombytes_random());
         if (rename(path, aside) == 0) path_remove(aside);
-        free(aside);
     }
     close(lock);
 }
 
 static CacheItems list_items(const Cache *cache, const char *subfolder) {
-    char *folder = path_join(cache->root, subfolder);
-    Strings paths = paths_in(folder, "");
+    SCOPED_FREE char *folder = path_join(cache->root, subfolder);
+    SCOPED_FREE Strings paths = paths_in(folder, "");
     CacheItems items = {0};
     VEC_EACH(path, &paths) {
         struct stat status = {0};
         lstat(*path, &status);
         VEC_PUSH(&items, (CacheItem){.path = *path, .used = status.st_mtim});
     }
-    VEC_FREE(&paths);
-    free(folder);
     return items;
 }
 
@@ -67,11 +64,10 @@ static void items_free(CacheItems *items) {
 }
 
 static void sweep_scratch(const Cache *cache) {
-    CacheItems items = list_items(cache, "scratch");
+    SCOPED(items_free) CacheItems items = list_items(cache, "scratch");
     VEC_EACH(item, &items) {
         if (age_of(item->path) > SECONDS_TO_LOCK) remove_unless_held(cache, item->path);
     }
-    items_free(&items);
 }
 
 static int compare_use(const void *left_item, const void *right_item) {
@@ -82,7 +78,7 @@ static int compare_use(const void *left_item, const void *right_item) {
 }
 
 static void evict(const Cache *cache, size_t target) {
-    CacheItems items = list_items(cache, "entries");
+    SCOPED(items_free) CacheItems items = list_items(cache, "entries");
     size_t total = 0;
     VEC_EACH(item, &items) total += item->bytes = path_size(item->path);
     VEC_SORT(&items, compare_use);
@@ -90,20 +86,17 @@ static void evict(const Cache *cache, size_t target) {
         remove_unless_held(cache, items.items[i].path);
         if (!path_exists(items.items[i].path)) total -= items.items[i].bytes;
     }
-    items_free(&items);
 }
 
 // Measuring the cache is slow, so it is done only after each tenth of the limit has been added, and then makes room
 // for the next tenth. The file `added` keeps that count between processes, as one byte for each block.
 static void count_added(const Cache *cache, size_t bytes) {
-    char *path = path_join(cache->root, "added");
+    SCOPED_FREE char *path = path_join(cache->root, "added");
     int counter = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    free(path);
     if (counter < 0) return;
     size_t blocks = bytes / BLOCK_BYTES + 1;
-    char *marks = xcalloc(blocks, 1);
+    SCOPED_FREE char *marks = xcalloc(blocks, 1);
     descriptor_write(counter, marks, blocks);
-    free(marks);
     if ((size_t)lseek(counter, 0, SEEK_END) * BLOCK_BYTES >= cache->limit / 10 && ftruncate(counter, 0) == 0)
         evict(cache, cache->limit - cache->limit / 10);
     close(counter);
@@ -115,13 +108,12 @@ static bool suits_tools(const char *folder, Error *error) {
         const char *text, *name;
     } unfit[] = {{"\"", "a double quote"}, {"`", "a backquote"}, {"\n", "a line break"},
                  {"$(", "'$('"},           {"${", "'${'"},       {"$[", "'$['"}};
-    char *real = path_absolute(folder);
-    size_t i = 0;
-    while (i < COUNT_OF(unfit) && !strstr(real, unfit[i].text)) i++;
-    if (i < COUNT_OF(unfit))
-        error_format(error, "nvcc cannot work in a folder whose path has %s, as %s does", unfit[i].name, real);
-    free(real);
-    return i == COUNT_OF(unfit);
+    SCOPED_FREE char *real = path_absolute(folder);
+    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
+        if (strstr(real, unfit[i].text))
+            return error_set(error, "nvcc cannot work in a folder whose path has %s, as %s does", unfit[i].name, real);
+    }
+    return true;
 }
 
 static bool use_root(Cache *cache, const char *root, Error *error) {
@@ -129,10 +121,9 @@ static bool use_root(Cache *cache, const char *root, Error *error) {
     // Links in its path can be followed only once it exists.
     bool usable = folder_make(root, error) && suits_tools(root, error);
     for (size_t i = 0; usable && i < COUNT_OF(subfolders); i++) {
-        char *path = path_join(root, subfolders[i]);
+        SCOPED_FREE char *path = path_join(root, subfolders[i]);
         usable = folder_make(path, error) &&
                  (access(path, W_OK) == 0 || error_set(error, "cannot write to %s: %s", path, strerror(errno)));
-        free(path);
     }
     if (usable) cache->root = path_absolute(root);
     return usable;
@@ -148,14 +139,12 @@ static char *usual_root(void) {
 static bool use_temporary_root(Cache *cache, Error *error) {
     const char *temporary = environment_value("TMPDIR");
     if (!temporary || !suits_tools(temporary, error)) temporary = "/tmp";
-    char *root = xasprintf("%s/warpbook-cache-%u", temporary, getuid());
+    SCOPED_FREE char *root = xasprintf("%s/warpbook-cache-%u", temporary, getuid());
     mkdir(root, 0700);
     struct stat status;
     bool own = lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid() &&
                !(status.st_mode & (S_IWGRP | S_IWOTH));
-    bool usable = own ? use_root(cache, root, error) : error_set(error, "cannot use %s", root);
-    free(root);
-    return usable;
+    return own ? use_root(cache, root, error) : error_set(error, "cannot use %s", root);
 }
 
 bool cache_open(Cache *cache, Error *error) {
@@ -167,10 +156,9 @@ bool cache_open(Cache *cache, Error *error) {
             return error_set(error, "WARPBOOK_CACHE_LIMIT must be a number of MiB, not '%s'", limit);
         cache->limit = strtoul(limit, NULL, 10) << 20;
     }
-    char *usual = usual_root();
+    SCOPED_FREE char *usual = usual_root();
     bool opened = named ? use_root(cache, named, error)
                         : (usual && use_root(cache, usual, error)) || use_temporary_root(cache, error);
-    free(usual);
     if (!opened)
         return error_set(error, "no place for builds: %s; set WARPBOOK_CACHE to another folder that you can write to",
                          error->message);
@@ -198,28 +186,21 @@ static bool hold(const char *path, bool scratch, CacheFolder *folder) {
 }
 
 bool cache_find(const Cache *cache, const Key *key, CacheFolder *entry) {
-    char *path = entry_path(cache, key, "");
-    bool found = hold(path, false, entry);
-    free(path);
-    return found;
+    SCOPED_FREE char *path = entry_path(cache, key, "");
+    return hold(path, false, entry);
 }
 
 bool cache_make_scratch(const Cache *cache, CacheFolder *scratch, Error *error) {
-    char *path = path_join(cache->root, "scratch/" CACHE_SCRATCH_PREFIX "XXXXXX");
-    bool made = (mkdtemp(path) && hold(path, true, scratch)) ||
-                error_set(error, "cannot make a folder in %s: %s", cache->root, strerror(errno));
-    free(path);
-    return made;
+    SCOPED_FREE char *path = path_join(cache->root, "scratch/" CACHE_SCRATCH_PREFIX "XXXXXX");
+    return (mkdtemp(path) && hold(path, true, scratch)) ||
+           error_set(error, "cannot make a folder in %s: %s", cache->root, strerror(errno));
 }
 
 void cache_publish(const Cache *cache, const Key *key, CacheFolder *folder) {
-    char *path = entry_path(cache, key, "");
-    if (rename(folder->path, path) != 0) {
-        free(path);
-        return;
-    }
+    SCOPED_FREE char *path = entry_path(cache, key, "");
+    if (rename(folder->path, path) != 0) return;
     free(folder->path);
-    folder->path = path;
+    folder->path = xstrdup(path);
     folder->scratch = false;
     count_added(cache, path_size(path));
 }
@@ -233,31 +214,27 @@ void cache_release(CacheFolder *folder) {
 }
 
 bool cache_read_note(const Cache *cache, const Key *key, int max_age, Text *note) {
-    char *path = entry_path(cache, key, ".note");
+    SCOPED_FREE char *path = entry_path(cache, key, ".note");
     Error ignored;
     bool found = (!max_age || age_of(path) <= max_age) && file_read(path, NOTE_LIMIT, note, &ignored);
     if (found && !max_age) utimensat(AT_FDCWD, path, NULL, 0);
-    free(path);
     return found;
 }
 
 void cache_write_note(const Cache *cache, const Key *key, const char *note) {
-    char *path = entry_path(cache, key, ".note");
-    char *temporary = xasprintf("%s/scratch/note-%08x", cache->root, randombytes_random());
+    SCOPED_FREE char *path = entry_path(cache, key, ".note");
+    SCOPED_FREE char *temporary = xasprintf("%s/scratch/note-%08x", cache->root, randombytes_random());
     Error ignored;
     if (file_write_scratch(temporary, note, strlen(note), &ignored) && rename(temporary, path) == 0)
         count_added(cache, strlen(note));
     else
         unlink(temporary);
-    free(temporary);
-    free(path);
 }
 
 bool cache_claim(const Cache *cache, const Key *key, int *claim) {
     // Keys share 4,096 files, which are never deleted. A collision only makes one build wait for another.
-    char *path = xasprintf("%s/claims/%.3s", cache->root, key->hex);
+    SCOPED_FREE char *path = xasprintf("%s/claims/%.3s", cache->root, key->hex);
     *claim = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    free(path);
     if (*claim < 0 || flock(*claim, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
     close(*claim);
     *claim = -1;

@@ -21,9 +21,9 @@ typedef struct {
     Findings found;
     bool open;          // lines that follow belong to the last finding
     int including_line; // of the learner's #include that leads to the next diagnostic
-} Parser;
+} LogParser;
 
-static void move_to_learners_line(Parser *parser, Finding *finding, int line) {
+static void move_to_learners_line(LogParser *parser, Finding *finding, int line) {
     if (!finding->location.file || strcmp(finding->location.file, parser->name) == 0 ||
         finding->location.file[0] != '/')
         return;
@@ -35,7 +35,7 @@ static void move_to_learners_line(Parser *parser, Finding *finding, int line) {
     finding->column = 0;
 }
 
-static bool already_found(const Parser *parser, const char *file, int line, const char *message) {
+static bool already_found(const LogParser *parser, const char *file, int line, const char *message) {
     VEC_EACH(finding, &parser->found) {
         if (finding->location.line == line && string_equal(finding->location.file, file) &&
             !strcmp(finding->message, message))
@@ -44,12 +44,12 @@ static bool already_found(const Parser *parser, const char *file, int line, cons
     return false;
 }
 
-static void add_note(Parser *parser, const char *message, const char *file, int line) {
+static void add_note(LogParser *parser, const char *message, const char *file, int line) {
     if (parser->open && VEC_LAST(&parser->found).related.count < MAX_NOTES)
         finding_add_related(&VEC_LAST(&parser->found), message, file, line);
 }
 
-static void add_diagnostic(Parser *parser, const LogLine *said) {
+static void add_diagnostic(LogParser *parser, const LogLine *said) {
     if (said->kind == LOG_NOTE) {
         add_note(parser, said->message, said->file, said->line);
         return;
@@ -70,7 +70,7 @@ static void add_diagnostic(Parser *parser, const LogLine *said) {
     parser->including_line = 0;
 }
 
-static void parse_line(Parser *parser, char *line) {
+static void parse_line(LogParser *parser, char *line) {
     const char *words = line + strspn(line, " ");
     if (string_starts_with(line, "ptxas info") || string_starts_with(line, "nvlink info")) return;
     int including = log_line_including(line, parser->name), instantiating = log_line_instantiating(line, parser->name);
@@ -86,15 +86,14 @@ static void parse_line(Parser *parser, char *line) {
 }
 
 void diagnostics_parse(const char *log, const char *name, Findings *findings) {
-    Strings lines = split_lines(log);
-    Parser parser = {.name = name};
+    SCOPED(strings_free) Strings lines = split_lines(log);
+    LogParser parser = {.name = name};
     VEC_EACH(line, &lines) parse_line(&parser, *line);
     findings_append(findings, &parser.found);
-    strings_free(&lines);
 }
 
 void diagnostics_parse_link(const char *log, Findings *findings) {
-    Strings lines = split_lines(log), seen = {0};
+    SCOPED(strings_free) Strings lines = split_lines(log), seen = {0};
     VEC_EACH(line, &lines) {
         LogLine said;
         if (seen.count == MAX_DIAGNOSTICS || !log_line_parse_link(*line, &said) || strings_contain(&seen, said.message))
@@ -104,23 +103,19 @@ void diagnostics_parse_link(const char *log, Findings *findings) {
         finding->location.file = string_copy(said.file);
         finding->location.line = said.line;
     }
-    strings_free(&seen);
-    strings_free(&lines);
 }
 
 void diagnostics_undefined(const char *log, Strings *symbols) {
     static const char before[] = "undefined reference to `";
-    json_t *seen = json_object();
+    json_auto_t *seen = json_object();
     for (const char *start = log; (start = strstr(start, before));) {
         start += strlen(before);
         size_t length = strcspn(start, "'\n");
-        char *symbol = xstrndup(start, length);
+        SCOPED_FREE char *symbol = xstrndup(start, length);
         if (!json_object_get(seen, symbol)) strings_add(symbols, symbol);
         json_object_set_nocheck(seen, symbol, json_true());
-        free(symbol);
         start += length;
     }
-    json_decref(seen);
 }
 
 static bool contains_any(const char *text, const char *const *parts) {
@@ -166,7 +161,7 @@ LogCause diagnostics_cause(const char *log) {
                                           "internal compiler error",
                                           NULL};
     if (!log[strspn(log, " \n")]) return CAUSE_MACHINE; // a compiler that rejects a file says why
-    Findings findings = {0};
+    SCOPED(findings_free) Findings findings = {0};
     diagnostics_parse(log, "", &findings);
     if (findings_verdict(&findings) == VERDICT_PASS) diagnostics_parse_link(log, &findings);
     LogCause cause = CAUSE_UNKNOWN;
@@ -176,7 +171,6 @@ LogCause diagnostics_cause(const char *log) {
         cause = cause_of_error(finding);
         placed = finding->location.file != NULL;
     }
-    findings_free(&findings);
     // A log quotes the source, so its bare words count only when no error names a line.
     if (placed) return cause;
     if (contains_any(log, SHORTAGE_SIGNS)) return CAUSE_MACHINE;
@@ -193,12 +187,10 @@ bool diagnostics_show_shortage(const char *log) {
 
 char *diagnostics_summary(const char *log) {
     static const char *const telling[] = {"error", "fatal", "cannot", "undefined", "multiple definition", NULL};
-    Strings lines = split_lines(log);
+    SCOPED(strings_free) Strings lines = split_lines(log);
     size_t index = 0;
     while (index + 1 < lines.count && !contains_any(lines.items[index], telling)) index++;
-    char *summary = lines.count ? string_trim(lines.items[index], strlen(lines.items[index])) : xstrdup("no message");
-    strings_free(&lines);
-    return summary;
+    return lines.count ? string_trim(lines.items[index], strlen(lines.items[index])) : xstrdup("no message");
 }
 
 bool diagnostics_want_relocatable(const char *log) {

@@ -35,11 +35,9 @@ static const struct {
 };
 
 static bool is_listed(const char *word, const char *list) {
-    Strings words = {0};
+    SCOPED(strings_free) Strings words = {0};
     strings_split(&words, list, " ");
-    bool listed = strings_contain(&words, word);
-    strings_free(&words);
-    return listed;
+    return strings_contain(&words, word);
 }
 
 static bool is_nvidia_library(const char *name) {
@@ -59,7 +57,7 @@ static void add_pair(Strings *list, const char *name, const char *value) {
 static void add_option(Flags *flags, size_t option, const char *value) {
     const char *name = options[option].name, *digits = strchr(value, '_');
     FlagRole role = options[option].role;
-    char *path = path_absolute(value);
+    SCOPED_FREE char *path = path_absolute(value);
     bool is_path = role == COMPILE_PATH || role == LINK_PATH;
     if (role == COMPILE || role == COMPILE_PATH || role == BOTH)
         add_pair(&flags->compile, name, is_path ? path : value);
@@ -70,7 +68,6 @@ static void add_option(Flags *flags, size_t option, const char *value) {
     if (role == ARCHITECTURE && digits) flags->architecture = (int)strtol(digits + 1, NULL, 10);
     if (role == RELOCATABLE) flags->relocatable = strcmp(value, "true") == 0;
     if (role == IGNORED) strings_addf(&flags->ignored, "%s %s", name, value);
-    free(path);
 }
 
 // The value that `word` gives this option: "" when the next word holds it, and NULL when it is another option.
@@ -83,10 +80,9 @@ static const char *value_in(const char *word, const char *name) {
 
 static bool add_other(Flags *flags, const char *word, Error *error) {
     if (string_ends_with(word, ".o") || string_ends_with(word, ".a") || string_ends_with(word, ".so")) {
-        char *path = path_absolute(word);
+        SCOPED_FREE char *path = path_absolute(word);
         strings_add(&flags->link, path);
         strings_add(&flags->files, path);
-        free(path);
     } else if (word[0] != '-' && strchr(word, '.')) {
         return error_set(error, "warpbook builds one source file; to use %s too, #include it", word);
     } else {
@@ -114,7 +110,7 @@ static bool add_word(Flags *flags, const Strings *words, size_t *index, Error *e
 }
 
 bool flags_add(Flags *flags, const Strings *given, Error *error) {
-    Strings words = {0};
+    SCOPED(strings_free) Strings words = {0};
     VEC_EACH(flag, given) {
         // "-O3 -lm" is two flags and "-I dir" a flag and its value, but "-Imy dir" is one word.
         size_t first = strcspn(*flag, " ");
@@ -123,7 +119,6 @@ bool flags_add(Flags *flags, const Strings *given, Error *error) {
     }
     bool valid = true;
     for (size_t i = 0; valid && i < words.count; i++) valid = add_word(flags, &words, &i, error);
-    strings_free(&words);
     return valid;
 }
 

@@ -14,8 +14,8 @@ enum { MAX_STEPS = 60 };
 typedef enum { HOST_CPP, DEVICE_CPP, HOST_FRONT, DEVICE_COMPILE, ASSEMBLE, PACK, HOST_COMPILE, TOOL_COUNT } Tool;
 
 static bool is_switched_on(const char *variable) {
-    const char *value = getenv(variable);
-    return value && value[0] && strcmp(value, "0") != 0;
+    const char *value = environment_value(variable);
+    return value && strcmp(value, "0") != 0;
 }
 
 bool recipe_plain_forced(void) {
@@ -85,22 +85,13 @@ static bool is_assignment(const char *line) {
 }
 
 static Tool classify(const char *command) {
-    char *program = xstrndup(command, strcspn(command, " "));
-    Tool tool = TOOL_COUNT;
-    if (strstr(program, "cudafe++"))
-        tool = HOST_FRONT;
-    else if (strstr(program, "cicc"))
-        tool = DEVICE_COMPILE;
-    else if (strstr(program, "ptxas"))
-        tool = ASSEMBLE;
-    else if (strstr(program, "fatbinary"))
-        tool = PACK;
-    else if (strstr(command, " -E "))
-        tool = strstr(command, ".cpp4.ii\"") ? HOST_CPP : DEVICE_CPP;
-    else if (strstr(command, " -c ") && strstr(command, ".cudafe1.cpp\""))
-        tool = HOST_COMPILE;
-    free(program);
-    return tool;
+    SCOPED_FREE char *program = xstrndup(command, strcspn(command, " "));
+    if (strstr(program, "cudafe++")) return HOST_FRONT;
+    if (strstr(program, "cicc")) return DEVICE_COMPILE;
+    if (strstr(program, "ptxas")) return ASSEMBLE;
+    if (strstr(program, "fatbinary")) return PACK;
+    if (strstr(command, " -E ")) return strstr(command, ".cpp4.ii\"") ? HOST_CPP : DEVICE_CPP;
+    return strstr(command, " -c ") && strstr(command, ".cudafe1.cpp\"") ? HOST_COMPILE : TOOL_COUNT;
 }
 
 static uint64_t add_shell(Recipe *recipe, const char *command, uint64_t needs) {
@@ -128,19 +119,17 @@ static uint64_t add_preprocessor(Recipe *recipe, const char *command) {
 // The device compiler again, unoptimised, with the same inputs and its outputs in the other subfolder.
 static void add_written_pass(Recipe *recipe, const char *command, uint64_t needs) {
     static const char kept[] = "\"" RECIPE_KEPT "/";
-    Text changed = {0};
+    SCOPED(text_free) Text changed = {0};
     for (const char *start = NULL; (start = strstr(command, kept));) {
         const char *name = start + strlen(kept), *end = strchrnul(name, '"');
-        char *file = xstrndup(name, (size_t)(end - name));
+        SCOPED_FREE char *file = xstrndup(name, (size_t)(end - name));
         bool input = string_ends_with(file, ".ii") || string_ends_with(file, ".module_id");
         text_addf(&changed, "%.*s\"%s/%s", (int)(start - command), command, input ? RECIPE_KEPT : RECIPE_WRITTEN, file);
-        free(file);
         command = end;
     }
     text_addf(&changed, "%s -O0", command);
     add_shell(recipe, changed.data, needs);
     VEC_LAST(&recipe->steps).repeats = true;
-    text_free(&changed);
 }
 
 // Steps that are ready start in this order, so the longest chain comes first.
@@ -177,36 +166,28 @@ bool recipe_split(Recipe *recipe, const Artifact *artifact, const Toolchain *too
 
 bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error) {
     if (artifact->kind != ARTIFACT_CUDA) return true;
-    char *kept = artifact_file(artifact, RECIPE_KEPT), *written = artifact_file(artifact, RECIPE_WRITTEN);
-    char *id = xasprintf("%s/%.*s.module_id", kept, (int)(strlen(artifact->name) - strlen(".cu")), artifact->name);
+    SCOPED_FREE char *kept = artifact_file(artifact, RECIPE_KEPT), *written = artifact_file(artifact, RECIPE_WRITTEN);
+    SCOPED_FREE char *id =
+        xasprintf("%s/%.*s.module_id", kept, (int)(strlen(artifact->name) - strlen(".cu")), artifact->name);
     path_remove(kept);
     path_remove(written);
-    bool ready = folder_make(kept, error) && folder_make(written, error) &&
-                 (recipe->form != RECIPE_SPLIT || file_write_scratch(id, MODULE_ID, strlen(MODULE_ID), error));
-    free(id);
-    free(written);
-    free(kept);
-    return ready;
+    return folder_make(kept, error) && folder_make(written, error) &&
+           (recipe->form != RECIPE_SPLIT || file_write_scratch(id, MODULE_ID, strlen(MODULE_ID), error));
 }
 
 bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error) {
     const char *name = recipe->steps.items[step].preprocessed;
     if (!recipe->trims || !name) return true;
-    char *path = artifact_file(artifact, name);
-    bool trimmed = trim_file(path, &toolchain->folders, error);
-    free(path);
-    return trimmed;
+    SCOPED_FREE char *path = artifact_file(artifact, name);
+    return trim_file(path, &toolchain->folders, error);
 }
 
 static bool keep_file(const Artifact *artifact, const char *subfolder, const char *suffix, const char *name,
                       Error *error) {
-    char *folder = artifact_file(artifact, subfolder), *target = artifact_file(artifact, name);
-    Strings paths = paths_in(folder, suffix);
+    SCOPED_FREE char *folder = artifact_file(artifact, subfolder), *target = artifact_file(artifact, name);
+    SCOPED(strings_free) Strings paths = paths_in(folder, suffix);
     bool kept = paths.count && rename(paths.items[0], target) == 0;
-    strings_free(&paths);
-    free(target);
-    free(folder);
     return kept || error_set(error, "nvcc left no %s file", suffix);
 }
 
@@ -218,37 +199,30 @@ static char *quoted_name(const char *line, const char *after) {
 //   ptxas info    : Compiling entry function 'NAME' for 'sm_80'      ptxas info    : Used 24 registers, ...
 //   nvlink info    : Function properties for 'NAME':                 nvlink info    : used 24 registers, ...
 static void list_registers(const Artifact *artifact, Text *counts) {
-    char *target = xasprintf(" for 'sm_%d'", artifact->register_architecture), *kernel = NULL;
-    Strings lines = {0};
+    SCOPED_FREE char *target = xasprintf(" for 'sm_%d'", artifact->register_architecture), *kernel = NULL;
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, text_string(&artifact->log), "\n");
     VEC_EACH(line, &lines) {
         if (!string_starts_with(*line, artifact->relocatable ? "nvlink info" : "ptxas info")) continue;
-        char *name = quoted_name(*line, artifact->relocatable ? "properties for '" : "entry function '");
+        SCOPED_FREE char *name = quoted_name(*line, artifact->relocatable ? "properties for '" : "entry function '");
         const char *used = strcasestr(*line, ": used ");
         if (used && kernel) text_addf(counts, "%s %ld\n", kernel, strtol(used + strlen(": used "), NULL, 10));
         if (name || used) {
             free(kernel);
             kernel = artifact->relocatable || strstr(*line, target) ? string_copy(name) : NULL;
         }
-        free(name);
     }
-    strings_free(&lines);
-    free(kernel);
-    free(target);
 }
 
 bool recipe_collect(const Recipe *recipe, const Artifact *artifact, Error *error) {
     if (recipe->trims && !artifact_write(artifact, ARTIFACT_TRIMMED, &(Text){0}, error)) return false;
     if (artifact->kind != ARTIFACT_CUDA || !artifact->register_architecture) return true;
-    Text counts = {0};
+    SCOPED(text_free) Text counts = {0};
     list_registers(artifact, &counts);
-    bool collected =
-        artifact_write(artifact, ARTIFACT_REGISTERS, &counts, error) &&
-        keep_file(artifact, RECIPE_KEPT, ".ptx", ARTIFACT_OPTIMISED_PTX, error) &&
-        keep_file(artifact, RECIPE_KEPT, ".module_id", ARTIFACT_MODULE_ID, error) &&
-        (!artifact->written_ptx || keep_file(artifact, RECIPE_WRITTEN, ".ptx", ARTIFACT_WRITTEN_PTX, error));
-    text_free(&counts);
-    return collected;
+    return artifact_write(artifact, ARTIFACT_REGISTERS, &counts, error) &&
+           keep_file(artifact, RECIPE_KEPT, ".ptx", ARTIFACT_OPTIMISED_PTX, error) &&
+           keep_file(artifact, RECIPE_KEPT, ".module_id", ARTIFACT_MODULE_ID, error) &&
+           (!artifact->written_ptx || keep_file(artifact, RECIPE_WRITTEN, ".ptx", ARTIFACT_WRITTEN_PTX, error));
 }
 
 void recipe_free(Recipe *recipe) {

@@ -13,9 +13,8 @@ const char *toolchain_remedy(void) {
 }
 
 static void add_program_stamp(Key *key, const char *name) {
-    char *program = name && name[0] ? path_find_program(name) : NULL;
+    SCOPED_FREE char *program = name && name[0] ? path_find_program(name) : NULL;
     if (program) key_add_stamp(key, program);
-    free(program);
 }
 
 static Key identify(const char *nvcc) {
@@ -34,14 +33,10 @@ static Key identify(const char *nvcc) {
 static bool ask(char *const *arguments, Text *answers, Error *error) {
     ProcessSpec spec = {
         .arguments = arguments, .merge_errors = true, .limits = {.wall_seconds = 120, .output_bytes = 1 << 20}};
-    ProcessResult result;
-    process_run(&spec, &result);
+    SCOPED(process_result_free) ProcessResult result = process_run(&spec);
     text_addf(answers, "%s\n", text_string(&result.output));
-    bool answered = process_succeeded(&result);
-    if (!answered)
-        error_format(error, "`%s %s` %s; %s", arguments[0], arguments[1], result.ending.data, toolchain_remedy());
-    process_result_free(&result);
-    return answered;
+    return process_succeeded(&result) ||
+           error_set(error, "`%s %s` %s; %s", arguments[0], arguments[1], result.ending.data, toolchain_remedy());
 }
 
 static bool read_answers(const Cache *cache, const Toolchain *toolchain, Text *answers, Error *error) {
@@ -56,13 +51,11 @@ static bool read_answers(const Cache *cache, const Toolchain *toolchain, Text *a
 }
 
 static void add_folder(Toolchain *toolchain, const char *folder) {
-    char *real = path_absolute(folder);
+    SCOPED_FREE char *real = path_absolute(folder);
     // A distribution's toolkit lives in /usr, which is not the toolkit's alone.
-    if (strcmp(real, "/usr") != 0 && strcmp(real, "/") != 0) {
-        if (!strings_contain(&toolchain->folders, real)) strings_add(&toolchain->folders, real);
-        if (!strings_contain(&toolchain->folders, folder)) strings_add(&toolchain->folders, folder);
-    }
-    free(real);
+    if (!strcmp(real, "/usr") || !strcmp(real, "/")) return;
+    if (!strings_contain(&toolchain->folders, real)) strings_add(&toolchain->folders, real);
+    if (!strings_contain(&toolchain->folders, folder)) strings_add(&toolchain->folders, folder);
 }
 
 // 0 for what can be no version or architecture.
@@ -85,9 +78,8 @@ static void parse_line(Toolchain *toolchain, const char *line) {
     } else if (string_starts_with(line, "#$ TOP=")) {
         add_folder(toolchain, strchr(line, '=') + 1);
     } else if (string_starts_with(line, "#$ _HERE_=")) {
-        char *parent = path_folder(strchr(line, '=') + 1);
+        SCOPED_FREE char *parent = path_folder(strchr(line, '=') + 1);
         add_folder(toolchain, parent);
-        free(parent);
     }
 }
 
@@ -97,8 +89,8 @@ void toolchain_find_wrappers(Toolchain *toolchain) {
     strings_add(wrappers, toolchain->nvcc);
     path_find_programs("nvcc", wrappers);
     for (size_t i = 0; i < wrappers->count; i++) {
-        Text script = {0};
-        Strings words = {0};
+        SCOPED(text_free) Text script = {0};
+        SCOPED(strings_free) Strings words = {0};
         Error ignored;
         if (file_read(wrappers->items[i], LONGEST_SCRIPT, &script, &ignored))
             strings_split(&words, text_string(&script), " \t\n\"'=");
@@ -106,8 +98,6 @@ void toolchain_find_wrappers(Toolchain *toolchain) {
             if (**word == '/' && string_ends_with(*word, "/nvcc") && !strings_contain(wrappers, *word))
                 strings_add(wrappers, *word);
         }
-        strings_free(&words);
-        text_free(&script);
     }
 }
 
@@ -118,13 +108,11 @@ static int compare_numbers(const void *left, const void *right) {
 bool toolchain_examine(const Cache *cache, const char *program, Toolchain *toolchain, Error *error) {
     *toolchain = (Toolchain){.nvcc = xstrdup(program)};
     toolchain->identity = identify(toolchain->nvcc);
-    Text answers = {0};
-    Strings lines = {0};
+    SCOPED(text_free) Text answers = {0};
+    SCOPED(strings_free) Strings lines = {0};
     bool answered = read_answers(cache, toolchain, &answers, error);
     strings_split(&lines, text_string(&answers), "\n");
     VEC_EACH(line, &lines) parse_line(toolchain, *line);
-    strings_free(&lines);
-    text_free(&answers);
     if (!answered) return false;
     if (!toolchain->version) return error_set(error, "%s does not look like nvcc; %s", program, toolchain_remedy());
     if (toolchain->release < OLDEST_RELEASE)
@@ -146,10 +134,8 @@ void toolchain_free(Toolchain *toolchain) {
 }
 
 char *toolchain_program(const Toolchain *toolchain, const char *name) {
-    char *folder = path_folder(toolchain->nvcc), *beside = path_join(folder, name);
+    SCOPED_FREE char *folder = path_folder(toolchain->nvcc), *beside = path_join(folder, name);
     char *program = path_find_program(beside);
-    free(beside);
-    free(folder);
     return program ? program : path_find_program(name);
 }
 

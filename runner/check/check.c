@@ -38,11 +38,10 @@ char *check_describe_devices(DeviceChoice choice) {
     Text text = {0};
     if (choice != DEVICE_GPU && sim_installed(&ignored)) text_add(&text, "simulated GPU");
     if (choice != DEVICE_SIM && probe_driver_present()) {
-        Builder builder;
+        SCOPED(builder_close) Builder builder = {0};
         ProbedGpu gpu;
         bool known = toolkit_open_untried(&builder, &ignored) && probe_remembered(&builder, &gpu);
         text_addf(&text, "%s%s", text.length ? " + " : "", known ? gpu.name : "the GPU, if it works");
-        builder_close(&builder);
     }
     return text.length ? text_take(&text) : xstrdup("no device");
 }
@@ -52,15 +51,13 @@ static char *name_for_compiler(const CheckRequest *request) {
     const char *given = request->exercise ? request->exercise->name : submission_main(request->submission)->name;
     const char *dot = strrchr(given, '.');
     size_t length = dot && dot != given ? (size_t)(dot - given) : strlen(given);
-    char *stem = xstrndup(given, length < LONGEST_NAME ? length : LONGEST_NAME);
+    SCOPED_FREE char *stem = xstrndup(given, length < LONGEST_NAME ? length : LONGEST_NAME);
     for (char *letter = stem; *letter; letter++) {
         bool harmless =
             isascii(*letter) && (isalnum((unsigned char)*letter) || (letter > stem && strchr(".-", *letter)));
         if (!harmless) *letter = '_';
     }
-    char *name = xasprintf("%s.cu", stem);
-    free(stem);
-    return name;
+    return xasprintf("%s.cu", stem);
 }
 
 static bool refuse(Check *check, FindingCode code, const Error *error) {
@@ -157,7 +154,7 @@ static void record_run(Check *check, TargetDevice *target, Verdict verdict) {
 static bool run_target(Check *check, TargetDevice *target, Cases *cases) {
     const CheckRequest *request = check->request;
     bool last = target == &VEC_LAST(&check->targets), exited_well = true;
-    VEC(bool) failed_before = {0};
+    SCOPED_FREE VEC(bool) failed_before = {0};
     VEC_EACH(test, cases) VEC_PUSH(&failed_before, test->failed);
     GpuTurn turn;
     gpu_turn_take(check, target, &turn);
@@ -180,7 +177,6 @@ static bool run_target(Check *check, TargetDevice *target, Cases *cases) {
         record_run(check, target, verdict);
     }
     gpu_turn_end(&turn);
-    VEC_FREE(&failed_before);
     if (!hangs || last) return true;
     check_note(check, "the GPU was left out, because the program hangs or runs too long on the simulator");
     if (request->pass_through && !check_judges(check)) {
@@ -235,15 +231,13 @@ static void time_the_solution(const CheckRequest *request, Report *report) {
     VEC_EACH(record, &report->records) timed |= record->kind == RECORD_TIME;
     if (!timed || request->grading) return;
     const char *path = request->exercise->solution_path;
-    char *checked = submission_path(request->submission, submission_main(request->submission)->name);
-    Submission solution = {0};
+    SCOPED_FREE char *checked = submission_path(request->submission, submission_main(request->submission)->name);
+    SCOPED(submission_free) Submission solution = {0};
     CheckRequest same = {
         .submission = &solution, .exercise = request->exercise, .device = DEVICE_GPU, .seed = request->seed};
-    Report reference = {0};
+    SCOPED(report_free) Report reference = {0};
     Error ignored;
     if (strcmp(checked, path) != 0 && submission_read(&solution, path, &ignored)) check_run(&same, &reference);
-    submission_free(&solution);
-    free(checked);
     VEC_EACH(theirs, &reference.records) {
         VEC_EACH(ours, &report->records) {
             if (theirs->kind == RECORD_TIME && ours->kind == RECORD_TIME &&
@@ -251,7 +245,6 @@ static void time_the_solution(const CheckRequest *request, Report *report) {
                 ours->time.solution_seconds = theirs->time.seconds;
         }
     }
-    report_free(&reference);
 }
 
 void check_run(const CheckRequest *request, Report *report) {

@@ -29,14 +29,12 @@ static bool conclude(Doctor *doctor, Health health, char *detail) {
 
 static bool try_cache(Doctor *doctor) {
     begin(doctor, "cache");
-    Cache cache;
+    SCOPED(cache_close) Cache cache = {0};
     Error error;
-    bool usable = cache_open(&cache, &error) && disk_space_suffices(cache.root, &error);
-    char *detail =
-        usable ? xasprintf("%zu of %zu MiB used in %s", path_size(cache.root) >> 20, cache.limit >> 20, cache.root)
-               : xstrdup(error.message);
-    cache_close(&cache);
-    return conclude(doctor, usable ? HEALTH_OK : HEALTH_PROBLEM, detail);
+    if (!cache_open(&cache, &error) || !disk_space_suffices(cache.root, &error))
+        return conclude(doctor, HEALTH_PROBLEM, xstrdup(error.message));
+    return conclude(doctor, HEALTH_OK,
+                    xasprintf("%zu of %zu MiB used in %s", path_size(cache.root) >> 20, cache.limit >> 20, cache.root));
 }
 
 // One that is there and cannot build is the next trial's to report.
@@ -63,8 +61,8 @@ static bool try_simulator(Doctor *doctor) {
     Error error;
     if (!sim_installed(&error))
         return conclude(doctor, WARPBOOK_SIMULATOR ? HEALTH_PROBLEM : HEALTH_ABSENT, xstrdup(error.message));
-    Submission probe;
-    Report report = {0};
+    SCOPED(submission_free) Submission probe = {0};
+    SCOPED(report_free) Report report = {0};
     if (submission_read(&probe, install_data_path(PROBE_SOURCE), &error))
         check_run(&(CheckRequest){.submission = &probe, .device = DEVICE_SIM}, &report);
     else
@@ -72,8 +70,6 @@ static bool try_simulator(Doctor *doctor) {
     bool works = report.verdict == VERDICT_PASS && strstr(text_string(&report.output), "cudaSuccess");
     const char *reason = report.findings.count ? report.findings.items[0].message : text_string(&report.output);
     char *detail = works ? xstrdup("ran a test kernel") : xasprintf("a test kernel failed: %s", reason);
-    report_free(&report);
-    submission_free(&probe);
     return conclude(doctor, works ? HEALTH_OK : HEALTH_PROBLEM, detail);
 }
 

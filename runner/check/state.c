@@ -15,19 +15,17 @@ void check_stage(const Check *check, CheckStage stage, const char *format, ...) 
     if (!check->request->on_stage) return;
     va_list arguments;
     va_start(arguments, format);
-    char *detail = xvasprintf(format, arguments);
+    SCOPED_FREE char *detail = xvasprintf(format, arguments);
     va_end(arguments);
     check->request->on_stage(stage, detail, check->request->context);
-    free(detail);
 }
 
 void check_note(Check *check, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *note = xvasprintf(format, arguments);
+    SCOPED_FREE char *note = xvasprintf(format, arguments);
     va_end(arguments);
     if (!strings_contain(&check->report->notes, note)) strings_add(&check->report->notes, note);
-    free(note);
 }
 
 void check_time(Check *check, const char *stage, double started) {

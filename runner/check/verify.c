@@ -41,7 +41,7 @@ static void prove(size_t task, Text *answer, void *context) {
     const Proof *proof = &prover->proofs->items[task];
     const Expectation *expectation = proof_expectation(proof);
     CheckRequest request = prover->verification->request;
-    Submission submission = submission_of(proof->attempt->path, &proof->attempt->source);
+    SCOPED(submission_free) Submission submission = submission_of(proof->attempt->path, &proof->attempt->source);
     request.submission = &submission;
     request.exercise = proof->attempt->exercise;
     request.device = proof->device;
@@ -51,26 +51,20 @@ static void prove(size_t task, Text *answer, void *context) {
     size_t seeds = request.build_only ? 1 : prover->verification->seeds, agreed = 0;
     if (expectation->kind == EXPECT_SKIP && !request.build_only) seeds = 0;
 
-    Report shown = {0};
+    SCOPED(report_free) Report shown = {0};
     for (size_t run = 0; run < seeds; run++) {
-        Report report;
-        check_run(&request, &report);
-        if (agreed == run) {
-            report_free(&shown);
-            shown = report;
-        }
-        bool shows = agreed == run;
-        agreed += (request.build_only ? builds_as_stated : expectation_met)(expectation, &report);
-        if (!shows) report_free(&report);
+        SCOPED(report_free) Report later = {0};
+        // The first run that disagrees is shown, or else the last.
+        Report *report = agreed == run ? &shown : &later;
+        report_free(report);
+        check_run(&request, report);
+        agreed += (request.build_only ? builds_as_stated : expectation_met)(expectation, report);
         request.seed = (request.seed + 1) % CHECK_SEED_LIMIT;
         request.sanitize = false; // it runs the file's own main, which takes no seed
     }
-    submission_free(&submission);
     text_free(&shown.output);
-    char *report = report_serialize(&shown);
+    SCOPED_FREE char *report = report_serialize(&shown);
     text_addf(answer, "%zu %zu %s", seeds, agreed, report);
-    free(report);
-    report_free(&shown);
 }
 
 static ProofStatus decide(const Proof *proof, bool build_only) {
@@ -98,13 +92,12 @@ static void collect(size_t task, const Text *answer, void *context) {
 }
 
 static bool find_devices(const CheckRequest *request, bool *sim, bool *gpu, Strings *notes, Error *error) {
-    Builder builder;
+    SCOPED(builder_close) Builder builder = {0};
     ProbedGpu card;
     bool has_toolchain = toolkit_open(&builder, NULL, error);
     *sim = has_toolchain && request->device != DEVICE_GPU && sim_installed(error);
     *gpu = has_toolchain && request->device != DEVICE_SIM &&
            ((request->build_only && !*sim) || probe_gpu(&builder, false, &card, error));
-    builder_close(&builder);
     if (request->device == DEVICE_AUTO && *sim != *gpu)
         strings_addf(notes, "not verified on %s: %s", *sim ? "a GPU" : "the simulator", error->message);
     return *sim || *gpu;

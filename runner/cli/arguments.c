@@ -27,7 +27,7 @@ static const Option *find_option(const Option *options, const char *word, Error 
     if (!strcmp(word, "-h")) word = "--help";
     bool is_long = string_starts_with(word, "--");
     const char *start = word + (is_long ? 2 : 1);
-    char *name = xstrndup(start, strcspn(start, "="));
+    SCOPED_FREE char *name = xstrndup(start, strcspn(start, "="));
     Nearest nearest = {.typed = name};
     const Option *option = find_in(options, &nearest);
     if (!option) option = find_in(common_options, &nearest);
@@ -39,7 +39,6 @@ static const Option *find_option(const Option *options, const char *word, Error 
         error_format(error, "there is no option %s%s", is_long ? "--" : "-", name);
         if (nearest.best) error_format(error, "%s; did you mean --%s?", error->message, nearest.best);
     }
-    free(name);
     return option;
 }
 

@@ -24,11 +24,10 @@ void checking_add_pictures(const Arguments *arguments, const Report *report, int
     unsigned kinds;
     Error unused;
     if (!arguments_has(arguments, "picture") || !read_pictures(arguments, &kinds, &unused)) return;
-    Lines lines = {0};
+    SCOPED(lines_free) Lines lines = {0};
     pictures_present(report, kinds, print_width_of(descriptor), &lines);
     lines_add(&lines);
     lines_render(&lines, colour_is_shown(descriptor), text);
-    lines_free(&lines);
 }
 
 bool checking_request(const Arguments *arguments, CheckRequest *request, Error *error) {
@@ -69,9 +68,8 @@ static void show_stage(CheckStage stage, const char *detail, void *context) {
     // Only the last device's run is passed through, so nothing has been printed before a wait for the GPU.
     if (line->yielded && stage != STAGE_WAIT) return;
     line->yielded = line->pass_through && stage != STAGE_BUILD && stage != STAGE_WAIT;
-    char *words = xasprintf("%s...", detail);
+    SCOPED_FREE char *words = xasprintf("%s...", detail);
     checking_status(line->yielded ? "" : words);
-    free(words);
 }
 
 void checking_run(const CheckRequest *request, Report *report) {
@@ -87,11 +85,9 @@ void checking_run(const CheckRequest *request, Report *report) {
 bool checking_load_course(const Arguments *arguments, Course *course, Error *error) {
     const char *named = arguments_value(arguments, "course");
     if (named) return course_load(named, course, error);
-    Workbook workbook;
+    SCOPED(workbook_close) Workbook workbook = {0};
     bool opened = workbook_open(&workbook, arguments_value(arguments, "workspace"), error);
-    bool loaded = (opened || !workbook.folder) && course_load(opened ? workbook.course.root : NULL, course, error);
-    workbook_close(&workbook);
-    return loaded;
+    return (opened || !workbook.folder) && course_load(opened ? workbook.course.root : NULL, course, error);
 }
 
 ExitStatus checking_load_authors_course(const Arguments *arguments, Course *course) {

@@ -20,25 +20,22 @@ const CommandEntry command_entries[] = {
 };
 
 static void tell(const char *format, va_list arguments) {
-    char *message = xvasprintf(format, arguments);
+    SCOPED_FREE char *message = xvasprintf(format, arguments);
     fflush(stdout);
-    Text visible = {0};
+    SCOPED(text_free) Text visible = {0};
     text_add_visible(&visible, message, strlen(message));
     fprintf(stderr, "warpbook: %s\n", text_string(&visible));
-    text_free(&visible);
-    free(message);
 }
 
 void command_print(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    char *words = xvasprintf(format, values);
+    SCOPED_FREE char *words = xvasprintf(format, values);
     va_end(values);
     Lines lines = {0};
     // A terminal wraps by itself, and a path or a command must stay in one piece.
     lines_addf(&lines, STYLE_PLAIN, INT_MAX, "%s", words);
     lines_print(&lines);
-    free(words);
 }
 
 void command_warn(const char *format, ...) {
@@ -57,11 +54,10 @@ ExitStatus command_fail(ExitStatus status, const char *format, ...) {
 }
 
 void command_print_json(json_t *document) {
-    json_t *whole = json_pack("{si}", "format", 1);
+    json_auto_t *whole = json_pack("{si}", "format", 1);
     json_object_update(whole, document);
     json_print(whole, JSON_INDENT(2) | JSON_REAL_PRECISION(15), stdout);
     putchar('\n');
-    json_decref(whole);
     json_decref(document);
 }
 
@@ -127,7 +123,7 @@ static bool has_flag(int count, char **words, const char *flag) {
 
 OperandCounts command_operand_counts(const Command *command) {
     OperandCounts counts = {0};
-    Strings words = {0};
+    SCOPED(strings_free) Strings words = {0};
     strings_split(&words, command->operands ? command->operands : "", " ");
     VEC_EACH(word, &words) {
         counts.takes_rest = !strcmp(*word, "[--");
@@ -136,7 +132,6 @@ OperandCounts command_operand_counts(const Command *command) {
         counts.most = strstr(*word, "...") ? SIZE_MAX : counts.most + 1;
     }
     if (command->last_operand_repeats) counts.most = SIZE_MAX;
-    strings_free(&words);
     return counts;
 }
 
@@ -155,10 +150,9 @@ static bool check_operands(const Command *command, Arguments *arguments, Error *
 static bool check_output(const Arguments *arguments, const char *option, Error *error) {
     const char *path = arguments_value(arguments, option);
     if (!path) return true;
-    char *target = path_absolute(path), *suffix = strrchr(target, '.');
-    bool is_source = suffix && !strcasecmp(suffix, ".cu");
-    free(target);
-    if (is_source)
+    SCOPED_FREE char *target = path_absolute(path);
+    const char *suffix = strrchr(target, '.');
+    if (suffix && !strcasecmp(suffix, ".cu"))
         return error_set(error, "--%s names a file to write, and %s is a source file; name another", option, path);
     if (database_is_at(path))
         return error_set(error, "--%s would overwrite the database %s; name another file", option, path);
@@ -171,21 +165,16 @@ static ExitStatus run_in_workspace(const Command *command, const Arguments *argu
 }
 
 static ExitStatus dispatch(const Command *command, int count, char **words) {
-    Arguments arguments;
+    SCOPED(arguments_free) Arguments arguments = {0};
     Error error;
-    ExitStatus status = EXIT_PASSED;
     bool parsed = arguments_parse(&arguments, command->options, count, words, &error);
-    if (parsed && arguments_has(&arguments, "version")) {
-        status = print_version();
-    } else if (parsed && check_operands(command, &arguments, &error) && check_output(&arguments, "output", &error) &&
-               check_output(&arguments, "report", &error)) {
-        status = command->run ? command->run(&arguments) : run_in_workspace(command, &arguments);
-    } else {
-        status = command_fail(EXIT_USAGE, "%s", error.message);
-        help_print_usage(stderr, command);
-    }
-    arguments_free(&arguments);
-    return status;
+    if (parsed && arguments_has(&arguments, "version")) return print_version();
+    if (parsed && check_operands(command, &arguments, &error) && check_output(&arguments, "output", &error) &&
+        check_output(&arguments, "report", &error))
+        return command->run ? command->run(&arguments) : run_in_workspace(command, &arguments);
+    command_warn("%s", error.message);
+    help_print_usage(stderr, command);
+    return EXIT_USAGE;
 }
 
 ExitStatus command_main(int count, char **words) {
@@ -207,11 +196,9 @@ ExitStatus command_main(int count, char **words) {
         help_print_family(first);
         return help ? EXIT_PASSED : EXIT_USAGE;
     }
-    char *name = second ? xasprintf("%s %s", first, second) : xstrdup(first);
+    SCOPED_FREE char *name = second ? xasprintf("%s %s", first, second) : xstrdup(first);
     const Command *command = command_find(name);
-    ExitStatus status = command ? EXIT_PASSED : refuse_name(name);
-    free(name);
-    if (!command) return status;
+    if (!command) return refuse_name(name);
     if (!help) return dispatch(command, count, words);
     help_print_command(command);
     return EXIT_PASSED;

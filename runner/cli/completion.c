@@ -46,10 +46,9 @@ static void read_command_word(Completion *completion, const char *word) {
     } else if (!completion->family && command_is_family(word)) {
         completion->family = word;
     } else {
-        char *name = completion->family ? xasprintf("%s %s", completion->family, word) : xstrdup(word);
+        SCOPED_FREE char *name = completion->family ? xasprintf("%s %s", completion->family, word) : xstrdup(word);
         completion->command = command_find(name);
         completion->is_lost = !completion->command;
-        free(name);
     }
 }
 
@@ -87,35 +86,30 @@ static void offer_commands(Completion *completion) {
     EACH_COMMAND_ENTRY(entry) {
         if (!entry->command || (family && !command_in_family(entry->command, family))) continue;
         const char *name = entry->command->name + (family ? strlen(family) + 1 : 0);
-        char *word = xstrndup(name, strcspn(name, " "));
+        SCOPED_FREE char *word = xstrndup(name, strcspn(name, " "));
         offer(completion, word, strcmp(word, name) ? "a group of commands" : entry->command->summary);
-        free(word);
     }
     if (!family && !completion->wants_help) offer(completion, "help", "show a command's help");
 }
 
 static void offer_options(Completion *completion, const Option *options) {
     for (const Option *option = options; option && option->name; option++) {
-        char *word = xasprintf("--%s", option->name);
+        SCOPED_FREE char *word = xasprintf("--%s", option->name);
         offer(completion, word, option->help);
-        free(word);
     }
 }
 
 // Opening the workbook would make a workspace, or update its files. A press of Tab must do neither.
 static char *workspace_course(const char *named) {
-    char *folder = workspace_find(named), *root = NULL;
-    char *path = folder && workspace_exists(folder) ? path_join(folder, "course.db") : NULL;
+    SCOPED_FREE char *folder = workspace_find(named);
+    SCOPED_FREE char *path = folder && workspace_exists(folder) ? path_join(folder, "course.db") : NULL;
     Error ignored;
     Database *store = path ? store_open(path, &ignored) : NULL;
-    if (store) {
-        database_begin(store, DATABASE_READ);
-        root = store_setting(store, "course");
-        database_end(store, &ignored);
-    }
+    if (!store) return NULL;
+    database_begin(store, DATABASE_READ);
+    char *root = store_setting(store, "course");
+    database_end(store, &ignored);
     database_close(store);
-    free(path);
-    free(folder);
     return root;
 }
 
@@ -126,19 +120,16 @@ static char *course_root(const Completion *completion) {
 }
 
 static void offer_course(Completion *completion, bool exercises, bool chapters) {
-    char *root = course_root(completion);
-    Course course;
+    SCOPED_FREE char *root = course_root(completion);
+    SCOPED(course_free) Course course = {0};
     Error ignored;
-    if (course_load(root, &course, &ignored)) {
-        VEC_EACH(exercise, &course.exercises) {
-            if (exercises) offer(completion, exercise->name, exercise->title);
-        }
-        VEC_EACH(chapter, &course.chapters) {
-            if (chapters) offer(completion, chapter->name, chapter->title);
-        }
+    if (!course_load(root, &course, &ignored)) return;
+    VEC_EACH(exercise, &course.exercises) {
+        if (exercises) offer(completion, exercise->name, exercise->title);
     }
-    course_free(&course);
-    free(root);
+    VEC_EACH(chapter, &course.chapters) {
+        if (chapters) offer(completion, chapter->name, chapter->title);
+    }
 }
 
 static bool names_file(const char *name) {
@@ -171,13 +162,12 @@ static void offer_named(Completion *completion, const char *name) {
 
 // `usage` is one word of the help, such as "[NAME|FILE.cu]" or "[NAME...]".
 static void offer_usage(Completion *completion, const char *usage) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, usage, "[|]");
     VEC_EACH(name, &names) {
         if (string_ends_with(*name, "...")) *strchr(*name, '.') = '\0';
         offer_named(completion, *name);
     }
-    strings_free(&names);
 }
 
 static void offer_operand(Completion *completion) {
@@ -185,11 +175,10 @@ static void offer_operand(Completion *completion) {
     OperandCounts counts = command_operand_counts(command);
     bool in_rest = counts.takes_rest && completion->past_options;
     if (!command->operands || (!in_rest && completion->operands >= counts.most)) return;
-    Strings usages = {0};
+    SCOPED(strings_free) Strings usages = {0};
     strings_split(&usages, command->operands, " ");
     bool is_last = in_rest || completion->operands >= usages.count;
     offer_usage(completion, is_last ? VEC_LAST(&usages) : usages.items[completion->operands]);
-    strings_free(&usages);
 }
 
 static void offer_all(Completion *completion) {

@@ -7,26 +7,20 @@
 #include "runner/workbook/lab.h"
 
 static void tell_lab_news(Workbook *workbook) {
-    Strings news = {0};
+    SCOPED(strings_free) Strings news = {0};
     lab_take_news(workbook, &news);
     VEC_EACH(line, &news) command_warn("%s", *line);
-    strings_free(&news);
 }
 
 ExitStatus learner_run(const Arguments *arguments, const char *name, LearnerAction *action) {
-    Workbook workbook;
+    SCOPED(workbook_close) Workbook workbook = {0};
     Error error;
-    ExitStatus status = EXIT_ERROR;
-    const Exercise *exercise = NULL;
-    if (workbook_open(&workbook, arguments_value(arguments, "workspace"), &error)) {
-        tell_lab_news(&workbook);
-        VEC_EACH(note, &workbook.notes) command_warn("%s", *note);
-        exercise = workbook_find(&workbook, name, &error);
-        status = EXIT_USAGE;
-    }
-    status = exercise ? action(&workbook, exercise, arguments) : command_fail(status, "%s", error.message);
-    workbook_close(&workbook);
-    return status;
+    if (!workbook_open(&workbook, arguments_value(arguments, "workspace"), &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
+    tell_lab_news(&workbook);
+    VEC_EACH(note, &workbook.notes) command_warn("%s", *note);
+    const Exercise *exercise = workbook_find(&workbook, name, &error);
+    return exercise ? action(&workbook, exercise, arguments) : command_fail(EXIT_USAGE, "%s", error.message);
 }
 
 bool learner_confirms(const Arguments *arguments, const char *format, ...) {
@@ -41,10 +35,9 @@ bool learner_confirms(const Arguments *arguments, const char *format, ...) {
 }
 
 void learner_introduce(const Workbook *workbook, const Exercise *exercise) {
-    char *file = workbook_file(workbook, exercise);
+    SCOPED_FREE char *file = workbook_file(workbook, exercise);
     command_print("%s: %s (%s)", exercise->name, exercise->title, exercise->chapter->title);
     command_print("Edit %s", file);
-    free(file);
 }
 
 bool learner_read_attempt(const Arguments *arguments, size_t index, int *number, Error *error) {

@@ -36,7 +36,7 @@ static void add_time_left(Text *text, double seconds) {
 static void show_progress(size_t done, size_t total, void *context) {
     Meter *meter = context;
     if (done == 1) meter->first_done = clock_seconds();
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     text_addf(&text, "graded %zu of %zu distinct file%s", done, total, plural(total));
     if (done > 1 && done < total)
         add_time_left(&text, (clock_seconds() - meter->first_done) / (double)(done - 1) * (double)(total - done));
@@ -44,7 +44,6 @@ static void show_progress(size_t done, size_t total, void *context) {
         checking_status(done < total ? text.data : "");
     else if (!done || done * LOGGED_STEPS / total > (done - 1) * LOGGED_STEPS / total)
         fprintf(stderr, "%s\n", text.data);
-    text_free(&text);
 }
 
 static void say(const char *words, void *context) {
@@ -67,9 +66,8 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
         if (string_equal(option->name, "slurm-option")) strings_add(&request->slurm_options, option->value);
         if (!string_equal(option->name, "allow-read")) continue;
         if (!path_exists(option->value)) return error_set(error, "--allow-read: there is no %s", option->value);
-        char *path = path_absolute(option->value);
+        SCOPED_FREE char *path = path_absolute(option->value);
         strings_add(&request->allowed, path);
-        free(path);
     }
     if (request->student && !request->student[0]) return error_set(error, "--student needs an id");
     uint64_t jobs = 0;
@@ -80,14 +78,12 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
 }
 
 static ExitStatus finish(const Grading *grading, const Arguments *arguments, const TeacherSteps *steps) {
-    MarkBook before = {0}, after = {0};
+    SCOPED(book_close) MarkBook before = {0}, after = {0};
     Error error;
     database_begin(grading->grades, DATABASE_READ);
     bool opened = (!grading->base.id || book_open(&before, grading->grades, grading->base.id, &error)) &&
                   book_open(&after, grading->grades, grading->round, &error);
     ExitStatus status = opened ? steps->finish(grading, &before, &after, arguments) : EXIT_ERROR;
-    book_close(&before);
-    book_close(&after);
     return database_end(grading->grades, &error) && opened ? status : command_fail(EXIT_ERROR, "%s", error.message);
 }
 
@@ -101,7 +97,7 @@ ExitStatus teacher_grade(const Arguments *arguments, const char *input, const Te
     if (!request.database) return EXIT_USAGE;
     Error error;
     Grading grading = {.request_was_wrong = true};
-    char *exercises = teacher_join_values(arguments, "exercise");
+    SCOPED_FREE char *exercises = teacher_join_values(arguments, "exercise");
     bool ready = read_request(arguments, &request, &error);
     *(input ? &request.sources.chosen : &request.only) = exercises;
     ready = ready && grading_open(&grading, &request, &error);
@@ -116,7 +112,6 @@ ExitStatus teacher_grade(const Arguments *arguments, const char *input, const Te
     grading_close(&grading);
     strings_free(&request.allowed);
     strings_free(&request.slurm_options);
-    free(exercises);
     return status;
 }
 
@@ -145,29 +140,24 @@ bool teacher_commit(const MarkBook *book) {
 }
 
 static ExitStatus write_gradebook(const Gradebook *gradebook, const Strings *notes, const char *output) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     Error error;
     sheet_write(&gradebook->roster.sheet, &text);
     if (!output) fputs(text.data, stdout);
-    bool written = !output || file_write(output, text.data, text.length, &error);
-    text_free(&text);
-    if (!written) return command_fail(EXIT_ERROR, "%s", error.message);
+    if (output && !file_write(output, text.data, text.length, &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
     VEC_EACH(note, notes) command_warn("%s: %s", output ? output : "gradebook", *note);
     return EXIT_PASSED;
 }
 
 ExitStatus teacher_fill_gradebook(const MarkBook *book, const Arguments *arguments, const char *path,
                                   const char *output) {
-    Gradebook gradebook;
-    Strings notes = {0};
+    SCOPED(gradebook_free) Gradebook gradebook = {0};
+    SCOPED(strings_free) Strings notes = {0};
     Error error;
     bool filled = gradebook_load(path, arguments_value(arguments, "column"), book->round.title, &gradebook, &error) &&
                   gradebook_fill(&gradebook, book, arguments_has(arguments, "comments"), &notes, &error);
     // To a database that has failed, all work looks missing, and would go out as zeros.
-    ExitStatus status = EXIT_ERROR;
-    if (!database_has_failed(book->grades))
-        status = filled ? write_gradebook(&gradebook, &notes, output) : command_fail(EXIT_USAGE, "%s", error.message);
-    strings_free(&notes);
-    gradebook_free(&gradebook);
-    return status;
+    if (database_has_failed(book->grades)) return EXIT_ERROR;
+    return filled ? write_gradebook(&gradebook, &notes, output) : command_fail(EXIT_USAGE, "%s", error.message);
 }

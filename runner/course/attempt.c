@@ -39,18 +39,16 @@ static char *marker(const char *text, const char *key, int *line) {
 static bool read_expectation(const char *path, const char *text, const char *device, Expectation *expectation,
                              Error *error) {
     int line = 0;
-    char *value = marker(text, device, &line);
+    SCOPED_FREE char *value = marker(text, device, &line);
     bool valid = value ? expectation_parse(value, expectation, error)
                        : error_set(error, "the opening comments need a line such as `// %s: pass`", device);
-    free(value);
     return valid || error_set(error, "%s:%d: %s", path, line, error->message);
 }
 
 static bool read_edited(StatedAttempt *attempt, const char *edits, Error *error) {
     int line = 0;
-    char *base = marker(edits, "edits", &line);
+    SCOPED_FREE char *base = marker(edits, "edits", &line);
     bool starter = string_equal(base, "starter"), known = starter || !base || !strcmp(base, "solution");
-    free(base);
     if (!known) return error_set(error, "%s:%d: `edits` is starter or solution", attempt->path, line);
     const char *path = starter ? attempt->exercise->starter_path : attempt->exercise->solution_path;
     return file_read_source(path, COURSE_FILE_LIMIT, &attempt->source, error) &&
@@ -58,7 +56,7 @@ static bool read_edited(StatedAttempt *attempt, const char *edits, Error *error)
 }
 
 static bool read_attempt(StatedAttempt *attempt, Error *error) {
-    Text file = {0};
+    SCOPED(text_free) Text file = {0};
     bool valid = file_read_source(attempt->path, COURSE_FILE_LIMIT, &file, error) &&
                  read_expectation(attempt->path, text_string(&file), "sim", &attempt->sim, error) &&
                  read_expectation(attempt->path, text_string(&file), "gpu", &attempt->gpu, error);
@@ -66,7 +64,6 @@ static bool read_attempt(StatedAttempt *attempt, Error *error) {
         valid = read_edited(attempt, text_string(&file), error);
     else
         text_add(&attempt->source, text_string(&file));
-    text_free(&file);
     return valid;
 }
 
@@ -83,18 +80,15 @@ bool stated_attempts_load(const Exercise *exercise, const char *folder, StatedAt
     attempt->gpu = copy_expectation(&exercise->starter_gpu);
     if (!file_read_source(attempt->path, COURSE_FILE_LIMIT, &attempt->source, error)) return false;
 
-    char *own = path_join(folder, exercise->name);
-    Strings names = {0};
+    SCOPED_FREE char *own = path_join(folder, exercise->name);
+    SCOPED(strings_free) Strings names = {0};
     bool valid = !path_exists(own) || folder_list(own, &names, error);
     VEC_EACH(name, &names) {
         if (!valid || !(string_ends_with(*name, ".cu") || string_ends_with(*name, ".edit"))) continue;
-        char *path = path_join(own, *name);
+        SCOPED_FREE char *path = path_join(own, *name);
         *strrchr(*name, '.') = '\0';
         valid = read_attempt(add(attempts, exercise, ATTEMPT_OTHER, *name, path), error);
-        free(path);
     }
-    strings_free(&names);
-    free(own);
     return valid;
 }
 

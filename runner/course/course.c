@@ -14,27 +14,22 @@ const char *chapter_name_in(const char *folder) {
 static bool load_chapter(const char *root, const char *folder, Chapter *chapter, Error *error) {
     chapter->folder = xstrdup(folder);
     chapter->name = xstrdup(chapter_name_in(folder));
-    char *path = xasprintf("%s/exercises/%s/chapter.ini", root, folder);
-    Settings settings;
+    SCOPED_FREE char *path = xasprintf("%s/exercises/%s/chapter.ini", root, folder);
+    SCOPED(settings_free) Settings settings = {0};
     bool loaded = settings_load(path, &settings, error) && course_check_format(&settings, "chapter", error) &&
                   settings_require(&settings, "chapter", "title", &chapter->title, error);
     const Setting *summary = settings_find(&settings, "chapter", "summary");
     if (summary) chapter->summary = xstrdup(summary->value);
-    loaded = loaded && settings_all_used(&settings, error);
-    settings_free(&settings);
-    free(path);
-    return loaded;
+    return loaded && settings_all_used(&settings, error);
 }
 
 static bool list_folders(const char *parent, Strings *folders, Error *error) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     if (!folder_list(parent, &names, error)) return false;
     VEC_EACH(name, &names) {
-        char *path = path_join(parent, *name);
+        SCOPED_FREE char *path = path_join(parent, *name);
         if (path_is_folder(path) && strcmp(*name, "__MACOSX") != 0) strings_add(folders, *name);
-        free(path);
     }
-    strings_free(&names);
     return true;
 }
 
@@ -46,28 +41,24 @@ static int compare_exercises(const void *left_item, const void *right_item) {
 }
 
 static bool load_exercises(Course *course, const Chapter *chapter, Error *error) {
-    char *folder = xasprintf("%s/exercises/%s", course->root, chapter->folder);
-    Strings names = {0};
-    bool loaded = list_folders(folder, &names, error);
-    for (size_t i = 0; loaded && i < names.count; i++) {
-        const Exercise *twin = course_find(course, names.items[i]);
-        if (twin) {
-            loaded = error_set(error, "%s/%s: chapter %s already has an exercise of this name; rename one", folder,
-                               twin->name, twin->chapter->folder);
-        } else {
-            VEC_PUSH(&course->exercises, (Exercise){0});
-            loaded = exercise_load(course->root, chapter, names.items[i], &VEC_LAST(&course->exercises), error);
-        }
+    SCOPED_FREE char *folder = xasprintf("%s/exercises/%s", course->root, chapter->folder);
+    SCOPED(strings_free) Strings names = {0};
+    if (!list_folders(folder, &names, error)) return false;
+    VEC_EACH(name, &names) {
+        const Exercise *twin = course_find(course, *name);
+        if (twin)
+            return error_set(error, "%s/%s: chapter %s already has an exercise of this name; rename one", folder,
+                             twin->name, twin->chapter->folder);
+        VEC_PUSH(&course->exercises, (Exercise){0});
+        if (!exercise_load(course->root, chapter, *name, &VEC_LAST(&course->exercises), error)) return false;
     }
-    strings_free(&names);
-    free(folder);
-    return loaded;
+    return true;
 }
 
 static bool load(const char *root, bool may_be_empty, Course *course, Error *error) {
     *course = (Course){.root = path_absolute(root ? root : install_data_folder())};
-    char *exercises = path_join(course->root, "exercises");
-    Strings folders = {0};
+    SCOPED_FREE char *exercises = path_join(course->root, "exercises");
+    SCOPED(strings_free) Strings folders = {0};
     bool loaded =
         path_is_folder(exercises)
             ? list_folders(exercises, &folders, error)
@@ -82,8 +73,6 @@ static bool load(const char *root, bool may_be_empty, Course *course, Error *err
         loaded && (may_be_empty || course->exercises.count || error_set(error, "%s holds no exercises", exercises));
     if (!loaded) course_free(course);
     VEC_SORT(&course->exercises, compare_exercises);
-    strings_free(&folders);
-    free(exercises);
     return loaded;
 }
 
@@ -107,19 +96,17 @@ const Exercise *course_find(const Course *course, const char *name) {
 }
 
 const Exercise *course_look_up(const Course *course, const char *typed, Error *error) {
-    char *name = xstrdup(path_name(typed));
+    SCOPED_FREE char *name = xstrdup(path_name(typed));
     if (string_ends_with(name, ".cu")) name[strlen(name) - strlen(".cu")] = '\0';
     const Exercise *found = course_find(course, name);
+    if (found) return found;
     Nearest nearest = {.typed = name};
-    VEC_EACH(exercise, &course->exercises) {
-        if (!found) nearest_offer(&nearest, exercise->name);
-    }
+    VEC_EACH(exercise, &course->exercises) nearest_offer(&nearest, exercise->name);
     if (nearest.best)
         error_format(error, "there is no exercise '%s'; did you mean '%s'?", typed, nearest.best);
-    else if (!found)
+    else
         error_format(error, "there is no exercise '%s'; `warpbook list` shows them", typed);
-    free(name);
-    return found;
+    return NULL;
 }
 
 void course_free(Course *course) {

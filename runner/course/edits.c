@@ -49,22 +49,20 @@ static void add_lines(Text *text, char *const *lines, size_t from, size_t to) {
 
 static bool replace(Span pattern, Span replacement, Text *source, Error *error) {
     if (!pattern.count || is_gap(pattern.items[0])) return error_set(error, "start with a line that is to be replaced");
-    Strings lines = lines_of(text_string(source));
+    SCOPED(strings_free) Strings lines = lines_of(text_string(source));
     size_t places = 0, start = 0, end = 0;
     for (size_t i = 0; i < lines.count; i++) {
         if (!fits(pattern, &lines, i, &end)) continue;
         start = i;
         places++;
     }
-    if (places == 1) {
-        text_truncate(source, 0);
-        add_lines(source, lines.items, 0, start);
-        add_lines(source, replacement.items, 0, replacement.count);
-        add_lines(source, lines.items, end, lines.count);
-    }
-    strings_free(&lines);
     if (!places) return error_set(error, "these lines are not in the file that is being edited");
-    return places == 1 || error_set(error, "these lines match in %zu places; give more of them", places);
+    if (places > 1) return error_set(error, "these lines match in %zu places; give more of them", places);
+    text_truncate(source, 0);
+    add_lines(source, lines.items, 0, start);
+    add_lines(source, replacement.items, 0, replacement.count);
+    add_lines(source, lines.items, end, lines.count);
+    return true;
 }
 
 static size_t next_marker(const Strings *lines, size_t from) {
@@ -73,7 +71,7 @@ static size_t next_marker(const Strings *lines, size_t from) {
 }
 
 bool edits_apply(const char *edits, Text *source, Error *error) {
-    Strings lines = lines_of(edits);
+    SCOPED(strings_free) Strings lines = lines_of(edits);
     size_t start = next_marker(&lines, 0);
     bool valid = start < lines.count || error_set(error, "1: there is no `@@ replace` line");
     while (valid && start < lines.count) {
@@ -87,6 +85,5 @@ bool edits_apply(const char *edits, Text *source, Error *error) {
         if (!valid) error_format(error, "%zu: %s", start + 1, error->message);
         start = end;
     }
-    strings_free(&lines);
     return valid;
 }

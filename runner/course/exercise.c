@@ -15,7 +15,7 @@ const char *exercise_kind_name(ExerciseKind kind) {
 }
 
 static bool parse_codes(const char *list, const char *separators, FindingCodes *codes, Error *error) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, list, separators);
     bool valid = true;
     VEC_EACH(name, &names) {
@@ -23,7 +23,6 @@ static bool parse_codes(const char *list, const char *separators, FindingCodes *
         if (valid && !VEC_LAST(codes))
             valid = error_set(error, "`%s` is not a finding code; `warpbook explain` lists them", *name);
     }
-    strings_free(&names);
     return valid;
 }
 
@@ -35,9 +34,8 @@ bool expectation_parse(const char *value, Expectation *expectation, Error *error
     if (expectation->kind != EXPECT_FAIL) return true;
 
     size_t length = strcspn(value, " \t");
-    char *codes = xstrndup(value, length);
+    SCOPED_FREE char *codes = xstrndup(value, length);
     bool known = parse_codes(codes, "|", &expectation->codes, error);
-    free(codes);
     const char *words = value + length + strspn(value + length, " \t");
     if (*words) expectation->words = xstrdup(words);
     return expectation->codes.count ? known : error_set(error, "expected pass, any, skip or a finding code");
@@ -60,11 +58,10 @@ bool course_check_format(Settings *settings, const char *section, Error *error) 
 }
 
 static bool read_kind(Settings *settings, Exercise *exercise, Error *error) {
-    char *name = NULL;
+    SCOPED_FREE char *name = NULL;
     if (!settings_require(settings, "exercise", "kind", &name, error)) return false;
     size_t kind = 0;
     while (kind < COUNT_OF(kind_names) && strcasecmp(name, kind_names[kind]) != 0) kind++;
-    free(name);
     exercise->kind = (ExerciseKind)kind;
     const Setting *setting = settings_find(settings, "exercise", "kind");
     return kind < COUNT_OF(kind_names) ||
@@ -78,11 +75,10 @@ static bool read_codes(Settings *settings, const char *key, FindingCodes *codes,
 }
 
 static bool read_expectation(Settings *settings, const char *device, Expectation *expectation, Error *error) {
-    char *value = NULL;
+    SCOPED_FREE char *value = NULL;
     if (!settings_require(settings, "starter", device, &value, error)) return false;
-    bool parsed = expectation_parse(value, expectation, error);
-    free(value);
-    return parsed || settings_fail(settings, settings_find(settings, "starter", device), error, "%s", error->message);
+    return expectation_parse(value, expectation, error) ||
+           settings_fail(settings, settings_find(settings, "starter", device), error, "%s", error->message);
 }
 
 static bool read_prediction(Settings *settings, Prediction *prediction, Error *error) {
@@ -97,13 +93,12 @@ static bool read_prediction(Settings *settings, Prediction *prediction, Error *e
                                  (char)('a' + prediction->choices.count));
         strings_add(&prediction->choices, choice->value);
     }
-    char *letter = NULL;
+    SCOPED_FREE char *letter = NULL;
     if (!settings_require(settings, "predict", "question", &prediction->question, error) ||
         !settings_require(settings, "predict", "explanation", &prediction->explanation, error) ||
         !settings_require(settings, "predict", "answer", &letter, error))
         return false;
     prediction->answer = letter[1] ? MAX_CHOICES : (size_t)(tolower((unsigned char)letter[0]) - 'a');
-    free(letter);
     const Setting *answer = settings_find(settings, "predict", "answer");
     if (prediction->choices.count < 2)
         return settings_fail(settings, answer, error, "a question needs at least the choices `a` and `b`");
@@ -143,19 +138,15 @@ static bool add_hint(Exercise *exercise, const char *heading, const char *body, 
 }
 
 static bool read_hints(const char *path, Exercise *exercise, Error *error) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     if (!file_read_text(path, COURSE_FILE_LIMIT, &text, error)) return false;
-    Sections sections = {0};
+    SCOPED(sections_free) Sections sections = {0};
     sections_split(text_string(&text), &sections);
-    bool valid = sections.count || error_set(error, "%s:1: there is no hint; start one with a line `## 1`", path);
-    for (size_t i = 0; valid && i < sections.count; i++) {
-        const Section *section = &sections.items[i];
-        valid = add_hint(exercise, section->heading, section->body, error) ||
-                error_set(error, "%s:%d: %s", path, section->line, error->message);
+    VEC_EACH(section, &sections) {
+        if (!add_hint(exercise, section->heading, section->body, error))
+            return error_set(error, "%s:%d: %s", path, section->line, error->message);
     }
-    sections_free(&sections);
-    text_free(&text);
-    return valid;
+    return sections.count || error_set(error, "%s:1: there is no hint; start one with a line `## 1`", path);
 }
 
 static bool require_file(const char *path, const char *role, Error *error) {
@@ -167,7 +158,7 @@ bool exercise_name_is_valid(const char *name) {
 }
 
 bool exercise_load(const char *root, const Chapter *chapter, const char *name, Exercise *exercise, Error *error) {
-    char *folder = xasprintf("%s/exercises/%s/%s", root, chapter->folder, name);
+    SCOPED_FREE char *folder = xasprintf("%s/exercises/%s/%s", root, chapter->folder, name);
     *exercise = (Exercise){
         .name = xstrdup(name),
         .chapter = chapter,
@@ -177,18 +168,13 @@ bool exercise_load(const char *root, const Chapter *chapter, const char *name, E
         .solution_path = xasprintf("%s/solutions/%s/%s.cu", root, chapter->folder, name),
         .checker_path = xasprintf("%s/kernels/%s/%s.cu", root, chapter->folder, name),
     };
-    char *hints_path = path_join(folder, "hints.md");
-    Settings settings = {0};
-    bool loaded = (exercise_name_is_valid(name) ||
-                   error_set(error, "%s: an exercise's name is lower-case letters, digits and hyphens", folder)) &&
-                  settings_load(exercise->settings_path, &settings, error) &&
-                  read_settings(&settings, exercise, error) && read_hints(hints_path, exercise, error) &&
-                  require_file(exercise->starter_path, "starter", error) &&
-                  require_file(exercise->lesson_path, "lesson", error);
-    settings_free(&settings);
-    free(hints_path);
-    free(folder);
-    return loaded;
+    SCOPED_FREE char *hints_path = path_join(folder, "hints.md");
+    SCOPED(settings_free) Settings settings = {0};
+    return (exercise_name_is_valid(name) ||
+            error_set(error, "%s: an exercise's name is lower-case letters, digits and hyphens", folder)) &&
+           settings_load(exercise->settings_path, &settings, error) && read_settings(&settings, exercise, error) &&
+           read_hints(hints_path, exercise, error) && require_file(exercise->starter_path, "starter", error) &&
+           require_file(exercise->lesson_path, "lesson", error);
 }
 
 bool finding_codes_contain(const FindingCodes *codes, FindingCode code) {

@@ -24,17 +24,13 @@ char *explain_finding(const char *code, Error *error) {
         return NULL;
     }
     const char *path = install_data_path("docs/findings.md");
-    char *explanation = NULL;
-    Text page = {0};
-    Sections sections = {0};
-    if (file_read_text(path, COURSE_FILE_LIMIT, &page, error)) {
-        sections_split(text_string(&page), &sections);
-        error_format(error, "%s has no section on %s; install warpbook again", path, code);
-    }
+    SCOPED(text_free) Text page = {0};
+    if (!file_read_text(path, COURSE_FILE_LIMIT, &page, error)) return NULL;
+    SCOPED(sections_free) Sections sections = {0};
+    sections_split(text_string(&page), &sections);
     VEC_EACH(section, &sections) {
-        if (!explanation && strcmp(section->heading, code) == 0) explanation = xstrdup(section->body);
+        if (strcmp(section->heading, code) == 0) return xstrdup(section->body);
     }
-    sections_free(&sections);
-    text_free(&page);
-    return explanation;
+    error_format(error, "%s has no section on %s; install warpbook again", path, code);
+    return NULL;
 }

@@ -30,16 +30,14 @@ static bool is_leftover(const char *name) {
 
 // Case and spaces do not matter, since a marker that went unnoticed would give cases away.
 static Marker marker_in(const char *line) {
-    Text squeezed = {0};
+    SCOPED(text_free) Text squeezed = {0};
     for (; *line; line++)
         if (!isspace((unsigned char)*line)) text_add_char(&squeezed, (char)tolower((unsigned char)*line));
     const char *words = text_string(&squeezed);
-    Marker marker = string_equal(words, "//grading-only:begin") ? MARKER_BEGIN
-                    : string_equal(words, "//grading-only:end") ? MARKER_END
-                    : strstr(words, "grading-only:")            ? MARKER_UNCLEAR
-                                                                : MARKER_NONE;
-    text_free(&squeezed);
-    return marker;
+    return string_equal(words, "//grading-only:begin") ? MARKER_BEGIN
+           : string_equal(words, "//grading-only:end") ? MARKER_END
+           : strstr(words, "grading-only:")            ? MARKER_UNCLEAR
+                                                       : MARKER_NONE;
 }
 
 static bool has_grading_only_case(const char *line) {
@@ -64,21 +62,19 @@ static const char *objection_to(const char *line, Marker marker, bool in_passage
 }
 
 static bool copy_source(const Exporter *exporter, const char *path, Text *copy) {
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     if (!file_read_source(path, LARGEST_FILE, &source, exporter->error)) return false;
     int number = 0, begun_at = 0;
-    const char *objection = NULL;
-    for (char *rest = source.data; rest && *rest && !objection;) {
+    for (char *rest = source.data; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
         Marker marker = marker_in(line);
         number++;
-        objection = objection_to(line, marker, begun_at != 0);
+        const char *objection = objection_to(line, marker, begun_at != 0);
+        if (objection) return error_set(exporter->error, "%s:%d: %s", path, number, objection);
         if (marker == MARKER_NONE && !begun_at) text_addf(copy, "%s\n", line);
         if (marker != MARKER_NONE) begun_at = marker == MARKER_BEGIN ? number : 0;
         exporter->export->passages_removed += marker == MARKER_END;
     }
-    text_free(&source);
-    if (objection) return error_set(exporter->error, "%s:%d: %s", path, number, objection);
     return !begun_at ||
            error_set(exporter->error, "%s:%d: no `// grading-only: end` follows this begin", path, begun_at);
 }
@@ -101,33 +97,28 @@ static bool copy_file(const Exporter *exporter, const char *path) {
 
 // Leaves out .cu files, so that an unfinished checker or a worked starter goes nowhere by accident.
 static bool copy_companions(const Exporter *exporter, const char *folder, bool with_subfolders) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     bool copied = folder_list(folder, &names, exporter->error);
     VEC_EACH(name, &names) {
         if (!copied || is_leftover(*name) || strstr(*name, ".cu.") || string_ends_with(*name, ".cu")) continue;
-        char *path = path_join(folder, *name);
+        SCOPED_FREE char *path = path_join(folder, *name);
         if (!path_is_folder(path))
             copied = copy_file(exporter, path);
         else if (with_subfolders)
             copied = copy_companions(exporter, path, true);
-        free(path);
     }
-    strings_free(&names);
     return copied;
 }
 
 static bool copy_beside(const Exporter *exporter, const char *path, bool with_subfolders) {
-    char *folder = path_folder(path);
-    bool copied = copy_companions(exporter, folder, with_subfolders);
-    free(folder);
-    return copied;
+    SCOPED_FREE char *folder = path_folder(path);
+    return copy_companions(exporter, folder, with_subfolders);
 }
 
 static bool copy_chapter(const Exporter *exporter, const Exercise *first) {
-    char *settings = xasprintf("%s/exercises/%s/chapter.ini", exporter->course->root, first->chapter->folder);
-    bool copied = copy_beside(exporter, settings, false) && copy_beside(exporter, first->checker_path, true);
-    free(settings);
-    return copied;
+    SCOPED_FREE char *settings =
+        xasprintf("%s/exercises/%s/chapter.ini", exporter->course->root, first->chapter->folder);
+    return copy_beside(exporter, settings, false) && copy_beside(exporter, first->checker_path, true);
 }
 
 static bool is_chapter(const Course *course, const char *folder) {
@@ -139,18 +130,14 @@ static bool is_chapter(const Course *course, const char *folder) {
 
 // What checkers share: all of kernels/ but its chapters, and the support library that comes with warpbook.
 static bool copy_shared(const Exporter *exporter) {
-    char *kernels = path_join(exporter->course->root, "kernels");
-    Strings names = {0};
+    SCOPED_FREE char *kernels = path_join(exporter->course->root, "kernels");
+    SCOPED(strings_free) Strings names = {0};
     bool copied = copy_companions(exporter, kernels, false) && folder_list(kernels, &names, exporter->error);
     VEC_EACH(name, &names) {
-        char *path = path_join(kernels, *name), *library = path_join(path, "checker.h");
+        SCOPED_FREE char *path = path_join(kernels, *name), *library = path_join(path, "checker.h");
         if (copied && path_is_folder(path) && !is_chapter(exporter->course, *name) && !path_exists(library))
             copied = copy_companions(exporter, path, true);
-        free(library);
-        free(path);
     }
-    strings_free(&names);
-    free(kernels);
     return copied;
 }
 
@@ -172,24 +159,13 @@ bool export_plan(const Course *course, const Strings *names, const char *destina
 
 // The nearest folder at or above this path that exists, with links resolved and a slash at its end.
 static char *existing_part(const char *path) {
-    char *part = path_absolute(path);
-    while (!path_exists(part)) {
-        char *parent = path_folder(part);
-        free(part);
-        part = path_absolute(parent);
-        free(parent);
-    }
-    char *with_slash = path_join(part, "");
-    free(part);
-    return with_slash;
+    SCOPED_FREE char *part = path_absolute(path), *parent = path_folder(part);
+    return path_exists(part) ? path_join(part, "") : existing_part(parent);
 }
 
 static bool is_inside(const Course *course, const char *path, const char *subfolder) {
-    char *outer = xasprintf("%s/%s/", course->root, subfolder), *inner = existing_part(path);
-    bool inside = string_starts_with(inner, outer);
-    free(inner);
-    free(outer);
-    return inside;
+    SCOPED_FREE char *outer = xasprintf("%s/%s/", course->root, subfolder), *inner = existing_part(path);
+    return string_starts_with(inner, outer);
 }
 
 bool export_accepts(const Course *course, const char *destination, Error *error) {

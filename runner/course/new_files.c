@@ -22,30 +22,26 @@ static bool is_free(const char *path) {
 // Adds each part of the path that does not exist yet, the outermost first.
 static void note_missing(const char *path, Strings *missing) {
     if (!is_free(path)) return;
-    char *parent = path_folder(path);
+    SCOPED_FREE char *parent = path_folder(path);
     if (!string_equal(parent, path)) note_missing(parent, missing);
-    free(parent);
     strings_add(missing, path);
 }
 
 static bool write_new(const NewFile *file, Strings *made, Error *error) {
-    char *folder = path_folder(file->path);
+    SCOPED_FREE char *folder = path_folder(file->path);
     note_missing(folder, made);
-    bool ready = folder_make(folder, error);
-    free(folder);
-    if (!ready) return false;
+    if (!folder_make(folder, error)) return false;
     if (!is_free(file->path)) return error_set(error, "%s is in the way; move it, or choose another name", file->path);
     strings_add(made, file->path);
     return file_write_scratch(file->path, text_string(&file->content), file->content.length, error);
 }
 
 bool new_files_write(const NewFiles *files, Error *error) {
-    Strings made = {0};
+    SCOPED(strings_free) Strings made = {0};
     bool written = true;
     VEC_EACH(file, files) written = written && write_new(file, &made, error);
     // One name at a time, so that a folder goes only if it is empty.
     for (size_t i = made.count; !written && i-- > 0;) remove(made.items[i]);
-    strings_free(&made);
     return written;
 }
 

@@ -79,8 +79,8 @@ static int next_order(const Course *course, const Chapter *chapter) {
 }
 
 static bool fill_in(Text *content, const char *template, const Blank *blanks, Error *error) {
-    char *path = xasprintf("%s/runner/course/template/%s", install_data_folder(), template);
-    Text source = {0};
+    SCOPED_FREE char *path = xasprintf("%s/runner/course/template/%s", install_data_folder(), template);
+    SCOPED(text_free) Text source = {0};
     bool found = file_read_text(path, COURSE_FILE_LIMIT, &source, error);
     for (const char *at = text_string(&source); *at;) {
         const Blank *blank = blanks;
@@ -91,17 +91,13 @@ static bool fill_in(Text *content, const char *template, const Blank *blanks, Er
             text_add_char(content, *at);
         at += blank->word ? strlen(blank->word) : 1;
     }
-    text_free(&source);
-    free(path);
     return found;
 }
 
 static bool plan_chapter(const Course *course, const char *folder, NewFiles *files, Error *error) {
-    char *title = title_of(chapter_name_in(folder));
-    bool planned = fill_in(new_files_add(files, "%s/exercises/%s/chapter.ini", course->root, folder), "chapter.ini",
-                           (const Blank[]){{"@TITLE@", title}, {0}}, error);
-    free(title);
-    return planned;
+    SCOPED_FREE char *title = title_of(chapter_name_in(folder));
+    return fill_in(new_files_add(files, "%s/exercises/%s/chapter.ini", course->root, folder), "chapter.ini",
+                   (const Blank[]){{"@TITLE@", title}, {0}}, error);
 }
 
 static bool plan_exercise(const Course *course, const char *chapter, const char *name, const Blank *blanks,
@@ -109,7 +105,8 @@ static bool plan_exercise(const Course *course, const char *chapter, const char 
     static const char *const texts[] = {"lesson.md", "hints.md", "exercise.ini"};
     static const char *const attempts[] = {"no-guard.edit", "one-thread.edit", "grid-stride.edit"};
     const char *root = course->root;
-    char *folder = xasprintf("%s/exercises/%s/%s", root, chapter, name), *all_attempts = attempts_folder(course);
+    SCOPED_FREE char *folder = xasprintf("%s/exercises/%s/%s", root, chapter, name);
+    SCOPED_FREE char *all_attempts = attempts_folder(course);
     bool planned = fill_in(new_files_add(files, "%s/%s.cu", folder, name), "starter.cu", blanks, error);
     for (size_t i = 0; planned && i < COUNT_OF(texts); i++)
         planned = fill_in(new_files_add(files, "%s/%s", folder, texts[i]), texts[i], blanks, error);
@@ -120,20 +117,14 @@ static bool plan_exercise(const Course *course, const char *chapter, const char 
     for (size_t i = 0; planned && i < COUNT_OF(attempts); i++)
         planned =
             fill_in(new_files_add(files, "%s/%s/%s", all_attempts, name, attempts[i]), attempts[i], blanks, error);
-    free(all_attempts);
-    free(folder);
     return planned;
 }
 
 bool scaffold_plan(const Course *course, const char *name, const char *chapter, NewFiles *files, Error *error) {
     const Chapter *existing = find_chapter(course, chapter);
-    char *folder = existing ? xstrdup(existing->folder) : new_chapter_folder(course, chapter);
-    char *title = title_of(name), *order = xasprintf("%d", next_order(course, existing));
+    SCOPED_FREE char *folder = existing ? xstrdup(existing->folder) : new_chapter_folder(course, chapter);
+    SCOPED_FREE char *title = title_of(name), *order = xasprintf("%d", next_order(course, existing));
     const Blank blanks[] = {{"@TITLE@", title}, {"@ORDER@", order}, {0}};
-    bool planned = (existing || plan_chapter(course, folder, files, error)) &&
-                   plan_exercise(course, folder, name, blanks, files, error);
-    free(order);
-    free(title);
-    free(folder);
-    return planned;
+    return (existing || plan_chapter(course, folder, files, error)) &&
+           plan_exercise(course, folder, name, blanks, files, error);
 }

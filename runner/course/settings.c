@@ -15,7 +15,7 @@ typedef struct {
     bool indented;
     Error *error;
     bool failed;
-} Parser;
+} IniParser;
 
 static Setting *find_entry(const Settings *settings, const char *section, const char *key) {
     VEC_EACH(entry, &settings->entries) {
@@ -26,7 +26,7 @@ static Setting *find_entry(const Settings *settings, const char *section, const 
 
 // inih does not tell its handler the line, and splits long lines silently, so it gets them from here one by one.
 static char *read_line(char *buffer, int size, void *context) {
-    Parser *parser = context;
+    IniParser *parser = context;
     if (!*parser->next || parser->failed) return NULL;
     const char *start = parser->next;
     size_t length = strcspn(start, "\n");
@@ -51,7 +51,7 @@ static char *read_line(char *buffer, int size, void *context) {
 }
 
 static int add_entry(void *context, const char *section, const char *key, const char *value) {
-    Parser *parser = context;
+    IniParser *parser = context;
     Setting *earlier = find_entry(parser->settings, section, key);
     if (!earlier) {
         VEC_PUSH(&parser->settings->entries,
@@ -70,13 +70,12 @@ static int add_entry(void *context, const char *section, const char *key, const 
 
 bool settings_load(const char *path, Settings *settings, Error *error) {
     *settings = (Settings){.path = xstrdup(path)};
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     if (!file_read_text(path, SETTINGS_FILE_LIMIT, &text, error)) return false;
     // No-break spaces come with text copied from a web page, and cannot be seen in a message.
     for (char *space = text.data; space && (space = strstr(space, "\xc2\xa0"));) space[0] = space[1] = ' ';
-    Parser parser = {.settings = settings, .next = text_string(&text), .error = error};
+    IniParser parser = {.settings = settings, .next = text_string(&text), .error = error};
     int bad_line = ini_parse_stream(read_line, &parser, add_entry, &parser);
-    text_free(&text);
     if (bad_line) return error_set(error, "%s:%d: expected `key = value` or `[section]`", path, bad_line);
     return !parser.failed;
 }
@@ -109,11 +108,11 @@ bool settings_require(Settings *settings, const char *section, const char *key, 
 
 bool settings_require_number(Settings *settings, const char *section, const char *key, int lowest, int highest,
                              int *number, Error *error) {
-    char *value = NULL, *end = NULL;
+    SCOPED_FREE char *value = NULL;
     if (!settings_require(settings, section, key, &value, error)) return false;
+    char *end = NULL;
     long parsed = strtol(value, &end, 10);
     bool valid = !*end && parsed >= lowest && parsed <= highest;
-    free(value);
     *number = (int)parsed;
     const Setting *entry = find_entry(settings, section, key);
     return valid || settings_fail(settings, entry, error, "`%s` must be a whole number from %d to %d, not `%s`", key,
@@ -121,19 +120,16 @@ bool settings_require_number(Settings *settings, const char *section, const char
 }
 
 static bool refuse_stray(const Settings *settings, const Setting *entry, Error *error) {
-    Strings keys = {0};
+    SCOPED(strings_free) Strings keys = {0};
     size_t length = strlen(entry->section);
     VEC_EACH(asked, &settings->asked) {
         bool in_section = !strncasecmp(*asked, entry->section, length) && (*asked)[length] == '.';
         if (in_section && !strings_contain(&keys, *asked + length + 1)) strings_add(&keys, *asked + length + 1);
     }
-    Text known = {0};
+    SCOPED(text_free) Text known = {0};
     VEC_EACH(key, &keys) text_addf(&known, "%s%s", known.length ? ", " : "; it has ", *key);
-    (void)settings_fail(settings, entry, error, "[%s] has no setting `%s`%s", entry->section, entry->key,
-                        known.length ? known.data : "; check the section's name");
-    text_free(&known);
-    strings_free(&keys);
-    return false;
+    return settings_fail(settings, entry, error, "[%s] has no setting `%s`%s", entry->section, entry->key,
+                         known.length ? known.data : "; check the section's name");
 }
 
 bool settings_all_used(const Settings *settings, Error *error) {

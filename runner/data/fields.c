@@ -38,10 +38,8 @@ void field_strings(const json_t *object, const char *key, Strings *strings) {
 }
 
 json_t *json_from_bytes(const char *bytes, size_t length) {
-    char *valid = utf8_repair(bytes, length);
-    json_t *string = json_string(valid);
-    free(valid);
-    return string;
+    SCOPED_FREE char *valid = utf8_repair(bytes, length);
+    return json_string(valid);
 }
 
 json_t *json_from_string(const char *string) {
@@ -60,7 +58,7 @@ json_t *json_from_number(double number) {
 }
 
 char *json_show(const json_t *json, size_t flags) {
-    char *dumped = json_dumps(json, flags);
+    SCOPED_FREE char *dumped = json_dumps(json, flags);
     Text shown = {0};
     for (const unsigned char *at = (const unsigned char *)dumped; at && *at; at++) {
         if (*at == 0x7f || (*at == 0xc2 && at[1] < 0xa0))
@@ -68,14 +66,12 @@ char *json_show(const json_t *json, size_t flags) {
         else
             text_add_char(&shown, (char)*at);
     }
-    free(dumped);
     return text_take(&shown);
 }
 
 void json_print(const json_t *json, size_t flags, FILE *stream) {
-    char *shown = json_show(json, flags);
+    SCOPED_FREE char *shown = json_show(json, flags);
     fputs(shown, stream);
-    free(shown);
 }
 
 size_t json_count_values(const char *text, size_t length) {
@@ -99,11 +95,9 @@ void json_lines_read(const char *text, size_t length, void (*take)(json_t *objec
         size_t values = json_count_values(text + start, size);
         if (values == 1 || values > JSON_MOST_VALUES) continue;
         // A record may quote the learner's bytes, and must not be lost because they are not UTF-8.
-        char *valid = utf8_repair(text + start, size);
-        json_t *object = json_loads(valid, 0, NULL);
+        SCOPED_FREE char *valid = utf8_repair(text + start, size);
+        json_auto_t *object = json_loads(valid, 0, NULL);
         if (json_is_object(object)) take(object, values, context);
-        json_decref(object);
-        free(valid);
     }
 }
 

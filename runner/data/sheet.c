@@ -9,22 +9,20 @@ typedef struct {
     Sheet *sheet;
     SheetRow row;
     const char *start, *at; // of the cell that is being read, and the byte that the parser has
-} Reader;
+} CsvReader;
 
 static char *trim_cell(const char *bytes, size_t length) {
-    Text plain = {0};
+    SCOPED(text_free) Text plain = {0};
     for (size_t i = 0; i < length; i++) {
         bool no_break = i + 1 < length && !memcmp(bytes + i, "\xc2\xa0", 2);
         text_add_char(&plain, no_break ? ' ' : bytes[i]);
         i += no_break;
     }
-    char *trimmed = string_trim(text_string(&plain), plain.length);
-    text_free(&plain);
-    return trimmed;
+    return string_trim(text_string(&plain), plain.length);
 }
 
 static void end_cell(void *value, size_t length, void *context) {
-    Reader *reader = context;
+    CsvReader *reader = context;
     VEC_PUSH(&reader->row,
              (SheetCell){trim_cell(value, length), xstrndup(reader->start, (size_t)(reader->at - reader->start))});
     reader->start = reader->at + 1;
@@ -32,7 +30,7 @@ static void end_cell(void *value, size_t length, void *context) {
 
 static void end_row(int ending, void *context) {
     (void)ending;
-    Reader *reader = context;
+    CsvReader *reader = context;
     VEC_PUSH(&reader->sheet->rows, reader->row);
     reader->row = (SheetRow){0};
     reader->start = reader->at + 1;
@@ -51,7 +49,7 @@ bool sheet_parse(const Text *text, char separator, Sheet *sheet, Error *error) {
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_space_func(&parser, is_space);
     // A byte at a time, because the parser does not say where a cell lay.
-    Reader reader = {.sheet = sheet, .start = bytes};
+    CsvReader reader = {.sheet = sheet, .start = bytes};
     for (reader.at = bytes; *reader.at; reader.at++) csv_parse(&parser, reader.at, 1, end_cell, end_row, &reader);
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     bool whole = csv_fini(&parser, end_cell, end_row, &reader) == 0;
@@ -67,9 +65,8 @@ const char *sheet_cell(const Sheet *sheet, size_t row, size_t column) {
 
 static void add_quoted(Text *text, const char *value) {
     size_t size = csv_write(NULL, 0, value, strlen(value));
-    char *quoted = xmalloc(size);
+    SCOPED_FREE char *quoted = xmalloc(size);
     text_add_bytes(text, quoted, csv_write(quoted, size, value, strlen(value)));
-    free(quoted);
 }
 
 void sheet_set(Sheet *sheet, size_t row, size_t column, const char *value) {
@@ -108,20 +105,17 @@ void sheet_free(Sheet *sheet) {
 }
 
 void sheet_add_cell(Text *text, const char *value) {
-    Text shown = {0};
-    char *trimmed = trim_cell(value, strlen(value));
+    SCOPED(text_free) Text shown = {0};
+    SCOPED_FREE char *trimmed = trim_cell(value, strlen(value));
     if (*trimmed && strchr("=+-@", *trimmed)) text_add_char(&shown, '\'');
-    free(trimmed);
     text_add_visible(&shown, value, strlen(value));
     (strpbrk(text_string(&shown), ",;\"\n\t") ? add_quoted : text_add)(text, text_string(&shown));
-    text_free(&shown);
 }
 
 bool sheet_number(const char *value, double *number) {
-    char *copy = xstrdup(value), *comma = strchr(copy, ','), *end = NULL;
+    SCOPED_FREE char *copy = xstrdup(value);
+    char *comma = strchr(copy, ','), *end = NULL;
     if (comma) *comma = '.';
     *number = strtod(copy, &end);
-    bool valid = end > copy && !*end && !copy[strspn(copy, "0123456789.+-eE")];
-    free(copy);
-    return valid;
+    return end > copy && !*end && !copy[strspn(copy, "0123456789.+-eE")];
 }

@@ -4,7 +4,5 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-#define utf8_length utf8_character_size
-
 // Adds these bytes with control characters other than \n and \t, and bad UTF-8, spelled as \xNN.
 void text_add_visible(Text *text, const char *bytes, size_t length);

@@ -6,21 +6,18 @@
 #include "runner/os/files/install.h"
 
 static void add_listed(Zip *zip, const char *prefix, const char *folder, const char *list) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, list, " ");
     VEC_EACH(name, &names) {
-        char *inside = path_join(prefix, *name), *path = path_join(folder, *name);
+        SCOPED_FREE char *inside = path_join(prefix, *name), *path = path_join(folder, *name);
         zip_add_path(zip, inside, path);
-        free(path);
-        free(inside);
     }
-    strings_free(&names);
 }
 
 // Gradescope has its own due dates and class list, so only the exercises and the limits go there.
 static void add_assignment(Zip *zip, const Assignment *assignment) {
     const GradingLimits *limits = &assignment->limits;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     text_add(&text, "[assignment]\nformat = 1\ncourse = course\ndevice = sim\n");
     if (limits->seconds) text_addf(&text, "time-limit = %d\n", limits->seconds);
     if (limits->compile_seconds) text_addf(&text, "compile-time-limit = %d\n", limits->compile_seconds);
@@ -29,18 +26,15 @@ static void add_assignment(Zip *zip, const Assignment *assignment) {
     VEC_EACH(assigned, &assignment->assigned)
         text_addf(&text, "%s = %.12g\n", assigned->exercise->name, assigned->weight);
     zip_add(zip, "assignment.ini", &text, false);
-    text_free(&text);
 }
 
 static void add_scripts(Zip *zip, const char *scripts) {
     static const char *const names[] = {"setup.sh", "run_autograder"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *path = path_join(scripts, names[i]);
-        Text script = {0};
+        SCOPED_FREE char *path = path_join(scripts, names[i]);
+        SCOPED(text_free) Text script = {0};
         zip->failed = zip->failed || !file_read(path, COURSE_FILE_LIMIT, &script, &zip->error);
         zip_add(zip, names[i], &script, true);
-        text_free(&script);
-        free(path);
     }
 }
 
@@ -51,12 +45,11 @@ bool gradescope_write(const Assignment *assignment, uint64_t seed, bool unconfin
     zip_start(&zip);
     add_scripts(&zip, install_data_path("runner/grade/gradescope"));
     add_assignment(&zip, assignment);
-    Text options = {0};
+    SCOPED(text_free) Text options = {0};
     text_addf(&options, "--seed=%" PRIu64 "\n%s", seed, unconfined ? "--no-sandbox\n" : "");
     zip_add(&zip, "options", &options, false);
     add_listed(&zip, "course", assignment->course.root, "exercises solutions kernels");
     add_listed(&zip, "warpbook", install_data_folder(),
                "CMakeLists.txt base protocol runner simulator kernels/support scripts docs/findings.md");
-    text_free(&options);
     return zip_finish(&zip, path, error);
 }

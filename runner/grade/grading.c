@@ -25,22 +25,20 @@ Database *grading_open_existing(const char *path, Error *error) {
 
 // Two runs on one database would grade everything twice. The kernel drops the lock however the holder ends.
 static bool take_lock(Grading *grading, Error *error) {
-    char *path = xasprintf("%s.lock", grading->request->database);
+    SCOPED_FREE char *path = xasprintf("%s.lock", grading->request->database);
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0)
+        return error_set(error, "cannot write %s: %s. Name a --db in a folder that is writable and has disk space",
+                         path, strerror(errno));
     struct stat status;
-    if (lock < 0) {
-        error_format(error, "cannot write %s: %s. Name a --db in a folder that is writable and has disk space", path,
-                     strerror(errno));
-    } else if ((lockf(lock, F_TLOCK, 0) != 0 && errno != ENOLCK) || (fstat(lock, &status) == 0 && !status.st_nlink)) {
-        error_format(error, "another warpbook is grading into %s; wait for it, or stop it", grading->request->database);
+    if ((lockf(lock, F_TLOCK, 0) != 0 && errno != ENOLCK) || (fstat(lock, &status) == 0 && !status.st_nlink)) {
         close(lock);
-    } else {
-        grading->lock = lock;
-        grading->lock_path = path;
-        return true;
+        return error_set(error, "another warpbook is grading into %s; wait for it, or stop it",
+                         grading->request->database);
     }
-    free(path);
-    return false;
+    grading->lock = lock;
+    grading->lock_path = xstrdup(path);
+    return true;
 }
 
 static bool open_database(Grading *grading, Error *error) {
@@ -136,34 +134,28 @@ static void say(const char *words, void *context) {
 
 // `key` gets all that the outcomes depend on.
 static bool list_pending(const Grading *grading, Batch *batch, Key *key, Error *error) {
-    Questions questions = {0};
-    PendingSources pending = {0};
-    GradingRound round;
+    SCOPED(questions_free) Questions questions = {0};
+    SCOPED_FREE PendingSources pending = {0};
+    SCOPED(round_free) GradingRound round = {0};
     database_begin(grading->grades, DATABASE_READ);
     grades_read_round(grading->grades, grading->round, &round);
     grades_questions(grading->grades, round.id, &questions);
     grades_pending(grading->grades, round.id, &pending);
-    bool read = database_end(grading->grades, error);
-    for (size_t i = 0; read && i < pending.count; i++) {
+    if (!database_end(grading->grades, error)) return false;
+    for (size_t i = 0; i < pending.count; i++) {
         const char *name = questions.items[pending.items[i].question].name;
         VEC_PUSH(&batch->items, (BatchItem){course_find(&grading->assignment.course, name), pending.items[i].source});
     }
     key_add_bytes(key, (int64_t[]){round.id, round.time, (int64_t)round.seed}, 3 * sizeof(int64_t));
     VEC_EACH(question, &questions) key_add(key, question->fingerprint);
-    round_free(&round);
-    VEC_FREE(&pending);
-    questions_free(&questions);
-    return read;
+    return true;
 }
 
 static bool run_on_slurm(const Grading *grading, const Batch *batch, const Key *key, Error *error) {
-    char *database = path_absolute(grading->request->database);
-    char *folder = xasprintf("%s.slurm-%.8s", database, key->hex);
+    SCOPED_FREE char *database = path_absolute(grading->request->database);
+    SCOPED_FREE char *folder = xasprintf("%s.slurm-%.8s", database, key->hex);
     SlurmRequest request = {folder, &grading->assignment.course, &grading->request->slurm_options, say};
-    bool done = slurm_run(batch, &request, error);
-    free(folder);
-    free(database);
-    return done;
+    return slurm_run(batch, &request, error);
 }
 
 bool grading_run(Grading *grading, Error *error) {

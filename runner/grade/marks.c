@@ -120,10 +120,8 @@ static bool check_override(const MarkBook *book, const Student *student, const O
     if (request->score)
         return (*request->score >= 0 && *request->score <= most) ||
                error_set(error, "the score must be from 0 to %s", points_show(most).string);
-    char *reason = grades_override(book->grades, student->id, request->exercise).reason;
-    bool exists = reason != NULL;
-    free(reason);
-    return exists || error_set(error, "%s has no override of %s", student->id,
+    SCOPED_FREE char *reason = grades_override(book->grades, student->id, request->exercise).reason;
+    return reason || error_set(error, "%s has no override of %s", student->id,
                                request->exercise ? request->exercise : "the total");
 }
 

@@ -11,6 +11,7 @@ static char *absolute_or_null(const char *path) {
 
 static void describe(const Grading *grading, int64_t id) {
     const AssignmentSources *sources = &grading->sources;
+    SCOPED(round_free)
     GradingRound round = {.id = id,
                           .seed = grading->grader.seed,
                           .title = string_copy(grading->assignment.title),
@@ -22,18 +23,16 @@ static void describe(const Grading *grading, int64_t id) {
                           .times = absolute_or_null(sources->times),
                           .chosen = string_copy(sources->chosen)};
     grades_describe_round(grading->grades, &round);
-    round_free(&round);
 }
 
 static void add_question(const Grading *grading, int64_t round, const Exercise *exercise, double weight) {
-    Text starter = {0};
+    SCOPED(text_free) Text starter = {0};
     Error ignored;
     file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &starter, &ignored);
     Question question = {exercise->name, exercise->title, grader_fingerprint(&grading->grader, exercise), weight,
                          store_add_source(grading->grades, &starter)};
     grades_add_question(grading->grades, round, &question);
     free(question.fingerprint);
-    text_free(&starter);
 }
 
 static bool add_questions(const Grading *grading, int64_t round, Error *error) {
@@ -67,27 +66,25 @@ static bool check_same_way(const Grading *grading, Error *error) {
     bool same = require_same(grading, "CUDA", base->toolkit, grader->toolkit, error) &&
                 require_same(grading, "the device", base->devices, devices_name(grader->devices), error) &&
                 (base->seed == grader->seed || require_same(grading, "the seed", "that is recorded", "another", error));
-    Questions questions = {0};
+    SCOPED(questions_free) Questions questions = {0};
     grades_questions(grading->grades, base->id, &questions);
     VEC_EACH(question, &questions) {
         const Exercise *exercise = course_find(&grading->assignment.course, question->name);
-        char *fingerprint = exercise ? grader_fingerprint(grader, exercise) : NULL;
+        SCOPED_FREE char *fingerprint = exercise ? grader_fingerprint(grader, exercise) : NULL;
         if (same && !string_equal(fingerprint, question->fingerprint))
             same = error_set(error,
                              "the checker of %s, its limits or warpbook itself have changed since the marks in %s "
                              "were given. Grade everyone again with `warpbook regrade`",
                              question->name, grading->request->database);
-        free(fingerprint);
     }
-    questions_free(&questions);
     return same;
 }
 
 // A regrade keeps results only for the exercises that it was not asked about.
 static bool carry_results(const Grading *grading, int64_t round, Error *error) {
     const GradingRequest *request = grading->request;
-    Questions questions = {0};
-    Strings again = {0}, set = {0};
+    SCOPED(questions_free) Questions questions = {0};
+    SCOPED(strings_free) Strings again = {0}, set = {0};
     grades_questions(grading->grades, round, &questions);
     strings_split(&again, request->only ? request->only : "", " ,");
     VEC_EACH(question, &questions) {
@@ -95,21 +92,15 @@ static bool carry_results(const Grading *grading, int64_t round, Error *error) {
         if (request->input || (request->only && !strings_contain(&again, question->name)))
             grades_carry_results(grading->grades, round, grading->base.id, question->name);
     }
-    bool known = true;
     VEC_EACH(name, &again) {
-        if (known && !strings_contain(&set, *name))
-            known = error_set(error, "the assignment has no exercise '%s'", *name);
+        if (!strings_contain(&set, *name)) return error_set(error, "the assignment has no exercise '%s'", *name);
     }
-    strings_free(&set);
-    strings_free(&again);
-    questions_free(&questions);
-    return known;
+    return true;
 }
 
 static bool is_unfinished(Database *grades, int64_t round) {
-    PendingSources pending = {0};
+    SCOPED_FREE PendingSources pending = {0};
     grades_pending(grades, round, &pending);
-    free(pending.items);
     return pending.count > 0;
 }
 

@@ -38,20 +38,16 @@ void zip_add(Zip *zip, const char *name, const Text *content, bool executable) {
 
 void zip_add_path(Zip *zip, const char *name, const char *path) {
     if (zip->failed || !path_exists(path)) return;
-    Text content = {0};
-    Strings children = {0};
+    SCOPED(text_free) Text content = {0};
+    SCOPED(strings_free) Strings children = {0};
     bool is_folder = path_is_folder(path);
     zip->failed =
         is_folder ? !folder_list(path, &children, &zip->error) : !file_read(path, FILE_LIMIT, &content, &zip->error);
     if (!is_folder) zip_add(zip, name, &content, access(path, X_OK) == 0);
     VEC_EACH(child, &children) {
-        char *child_name = path_join(name, *child), *child_path = path_join(path, *child);
+        SCOPED_FREE char *child_name = path_join(name, *child), *child_path = path_join(path, *child);
         zip_add_path(zip, child_name, child_path);
-        free(child_path);
-        free(child_name);
     }
-    strings_free(&children);
-    text_free(&content);
 }
 
 bool zip_finish(Zip *zip, const char *path, Error *error) {

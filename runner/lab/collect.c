@@ -17,14 +17,11 @@ static bool mark_closed(LabPlan *plan, void *folder, Error *error) {
 }
 
 static bool prepare_target(const char *target, Error *error) {
-    Strings names = {0};
-    bool ready = folder_make(target, error) && folder_list(target, &names, error);
-    if (ready && names.count && !strings_contain(&names, ATTENDANCE_FILE))
-        ready = error_set(error, "%s holds other files; name a new folder with --to", target);
-    if (ready && chmod(target, S_IRWXU) != 0)
-        ready = error_set(error, "%s is not yours; name another with --to", target);
-    strings_free(&names);
-    return ready;
+    SCOPED(strings_free) Strings names = {0};
+    if (!folder_make(target, error) || !folder_list(target, &names, error)) return false;
+    if (names.count && !strings_contain(&names, ATTENDANCE_FILE))
+        return error_set(error, "%s holds other files; name a new folder with --to", target);
+    return chmod(target, S_IRWXU) == 0 || error_set(error, "%s is not yours; name another with --to", target);
 }
 
 // Lets files that were being written at the moment of closing arrive.
@@ -43,26 +40,23 @@ static bool collect_file(const Room *room, const Learner *learner, size_t exerci
     const SharedProgress *shared = learner->work[exercise].shared;
     const char *name = room->plan.exercises.items[exercise].name;
     if (shared->checked == 0) return true;
-    Text source = {0};
-    Report report;
+    SCOPED(text_free) Text source = {0};
+    SCOPED(report_free) Report report = {0};
     if (!room_read_work(room, learner, exercise, &source, &report, error)) {
         strings_addf(&collection->notes, "%s: %s was not collected: %s", learner->name, name, error->message);
         return true;
     }
     if (shared->status == STATUS_PASSED && shared->verdict == VERDICT_FAIL)
         strings_addf(&collection->notes, "%s: %s passed earlier, but its last version fails", learner->name, name);
-    char *path = xasprintf("%s/%s.cu", folder, name);
+    SCOPED_FREE char *path = xasprintf("%s/%s.cu", folder, name);
     bool written = file_write_scratch(path, source.data, source.length, error);
     collection->files += written;
-    free(path);
-    report_free(&report);
-    text_free(&source);
     return written;
 }
 
 static bool collect_learner(const Room *room, const Learner *learner, const char *target, Collection *collection,
                             Error *error) {
-    char *folder = path_join(target, learner->name);
+    SCOPED_FREE char *folder = path_join(target, learner->name);
     bool collected = folder_make(folder, error);
     for (size_t i = 0; collected && i < room->plan.exercises.count; i++)
         collected = collect_file(room, learner, i, folder, collection, error);
@@ -70,7 +64,6 @@ static bool collect_learner(const Room *room, const Learner *learner, const char
         strings_addf(&collection->notes, "%s: their last report arrived %.0f min after the end time", learner->name,
                      (learner->arrived - room->plan.ends) / 60);
     collection->learners++;
-    free(folder);
     return collected;
 }
 
@@ -80,8 +73,8 @@ static void add_time(Text *sheet, double seconds) {
 }
 
 static void add_row(const Room *room, const Learner *learner, Text *sheet) {
-    char *full_name = account_full_name(learner->account);
-    Text hosts = {0};
+    SCOPED_FREE char *full_name = account_full_name(learner->account);
+    SCOPED(text_free) Text hosts = {0};
     VEC_EACH(host, &learner->hosts) text_addf(&hosts, "%s%s", hosts.length ? " " : "", *host);
     int checks = 0, hints = 0;
     for (size_t i = 0; i < room->plan.exercises.count; i++) {
@@ -96,8 +89,6 @@ static void add_row(const Room *room, const Learner *learner, Text *sheet) {
     text_addf(sheet, ",%s,", learner->state == LEARNER_LEFT ? "yes" : "no");
     sheet_add_cell(sheet, text_string(&hosts));
     text_addf(sheet, ",%d,%d,%d\r\n", checks, hints, learner->passed);
-    text_free(&hosts);
-    free(full_name);
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -105,14 +96,11 @@ static int compare_names(const void *left, const void *right) {
 }
 
 static bool write_attendance(const Room *room, const char *target, Error *error) {
-    Text sheet = {0};
+    SCOPED(text_free) Text sheet = {0};
     text_add(&sheet, "student,name,joined,last_report,left,machines,checks,hints,self_reported_passes\r\n");
     VEC_EACH(learner, &room->learners) add_row(room, learner, &sheet);
-    char *path = path_join(target, ATTENDANCE_FILE);
-    bool written = file_write(path, sheet.data, sheet.length, error);
-    free(path);
-    text_free(&sheet);
-    return written;
+    SCOPED_FREE char *path = path_join(target, ATTENDANCE_FILE);
+    return file_write(path, sheet.data, sheet.length, error);
 }
 
 bool collect_lab(Room *room, const char *target, Collection *collection, Error *error) {
@@ -129,10 +117,9 @@ bool collect_lab(Room *room, const char *target, Collection *collection, Error *
     VEC_EACH(learner, &room->learners)
         collected = collected && collect_learner(room, learner, target, collection, error);
     VEC_EACH(note, &room->notes) {
-        Text text = {0};
+        SCOPED(text_free) Text text = {0};
         room_describe_note(note, false, &text);
         strings_add(&collection->notes, text.data);
-        text_free(&text);
     }
     return collected;
 }

@@ -26,27 +26,22 @@ double field_time(const json_t *object, const char *key) {
 }
 
 void document_add_line(const json_t *document, Text *text) {
-    char *line = json_dumps(document, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    SCOPED_FREE char *line = json_dumps(document, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     text_addf(text, "%s\n", line ? line : "{}");
-    free(line);
 }
 
 bool document_replace(const char *folder, const char *name, const Text *content, mode_t mode, Error *error) {
-    char *path = path_join(folder, name), *temporary = xasprintf("%s/.%s-XXXXXX", folder, name);
+    SCOPED_FREE char *path = path_join(folder, name), *temporary = xasprintf("%s/.%s-XXXXXX", folder, name);
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     bool done = descriptor >= 0 && fchmod(descriptor, mode) == 0 &&
                 descriptor_write(descriptor, content->data, content->length);
     done = descriptor >= 0 && close(descriptor) == 0 && done && rename(temporary, path) == 0;
     if (!done) error_format(error, "cannot write %s: %s", path, strerror(errno));
     if (!done && descriptor >= 0) unlink(temporary);
-    free(temporary);
-    free(path);
     return done;
 }
 
 bool document_read(const char *folder, const char *name, Text *content, Error *error) {
-    char *path = path_join(folder, name);
-    bool read = file_read(path, DOCUMENT_LIMIT, content, error);
-    free(path);
-    return read;
+    SCOPED_FREE char *path = path_join(folder, name);
+    return file_read(path, DOCUMENT_LIMIT, content, error);
 }

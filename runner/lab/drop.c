@@ -24,13 +24,12 @@ static const char *fault_of(mode_t mode, uint64_t links, uint64_t size) {
 
 // It may have been swapped since it was listed, so what is opened is tested again.
 static int open_file(const Drop *drop, const DropFile *file, size_t *size, Error *error) {
-    char *path = path_join(drop->path, file->name);
+    SCOPED_FREE char *path = path_join(drop->path, file->name);
     int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     struct stat status = {0};
     const char *fault = descriptor < 0 || fstat(descriptor, &status) != 0 ? "it cannot be read" : NULL;
     if (!fault) fault = fault_of(status.st_mode, status.st_nlink, (uint64_t)status.st_size);
     if (!fault && status.st_uid != file->owner) fault = "its owner changed";
-    free(path);
     *size = (size_t)status.st_size;
     if (!fault) return descriptor;
     if (descriptor >= 0) close(descriptor);
@@ -62,7 +61,7 @@ static void correct_clock(DropFile *file) {
 
 static void load(const Drop *drop, DropFile *file, const char *lab_id) {
     Error error;
-    Text head = {0};
+    SCOPED(text_free) Text head = {0};
     size_t size = 0;
     int descriptor = open_file(drop, file, &size, &error);
     if (descriptor >= 0) read_first_line(descriptor, &head);
@@ -74,7 +73,6 @@ static void load(const Drop *drop, DropFile *file, const char *lab_id) {
         record_free(&file->record);
         file->fault = xstrdup(error.message);
     }
-    text_free(&head);
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -123,7 +121,7 @@ static void mark_superseded(Drop *drop) {
 }
 
 static void list_files(Drop *drop, DIR *folder, const char *lab_id, Drop *fresh) {
-    Map counts = {0};
+    SCOPED(map_free) Map counts = {0};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         struct statx status;
         if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")) continue;
@@ -139,7 +137,6 @@ static void list_files(Drop *drop, DIR *folder, const char *lab_id, Drop *fresh)
         if (!file.fault) load_if_changed(drop, &file, lab_id);
         VEC_PUSH(&fresh->files, file);
     }
-    map_free(&counts);
 }
 
 bool drop_scan(Drop *drop, const char *lab_folder, const char *lab_id, Error *error) {
@@ -171,16 +168,14 @@ json_t *drop_read_work(const Drop *drop, const DropFile *file, Error *error) {
     size_t size = 0;
     int descriptor = open_file(drop, file, &size, error);
     if (descriptor < 0) return NULL;
-    Text content = {0};
+    SCOPED(text_free) Text content = {0};
     descriptor_read(descriptor, RECORD_LIMIT, &content);
     close(descriptor);
-    ProgressRecord record;
+    SCOPED(record_free) ProgressRecord record = {0};
     size_t start = record_parse(text_string(&content), content.length, content.length, &record, error);
     bool fits = start && json_count_values(content.data + start, content.length - start) <= JSON_MOST_VALUES;
     json_t *work = fits ? json_loadb(content.data + start, content.length - start, 0, NULL) : NULL;
     if (start && !work) error_format(error, "the work in it is malformed");
-    record_free(&record);
-    text_free(&content);
     return work;
 }
 

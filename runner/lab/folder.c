@@ -14,36 +14,31 @@
 enum { ABANDONED_LOCK_SECONDS = 10, LOCK_POLL_MILLISECONDS = 20 };
 enum { LEARNERS_WRITE = S_IWOTH | S_IXOTH, GROUP_WRITES = S_IWGRP | S_IXGRP };
 
-static bool may_be_replaced_by_others(const char *path, Error *error) {
-    char *folder = xstrdup(path);
-    bool exposed = false;
-    for (char *slash; !exposed && (slash = strrchr(folder, '/')) && slash > folder;) {
+static bool is_safe_from_renaming(const char *path, Error *error) {
+    SCOPED_FREE char *folder = xstrdup(path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash > folder;) {
         *slash = '\0';
         struct stat status;
-        exposed = stat(folder, &status) == 0 && (status.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH;
+        if (stat(folder, &status) != 0 || (status.st_mode & (S_IWOTH | S_ISVTX)) != S_IWOTH) continue;
+        return error_set(error,
+                         "anyone can rename what is in %s, and so replace the lab. "
+                         "Run `chmod +t` on it, or choose another place",
+                         folder);
     }
-    if (exposed)
-        error_format(error,
-                     "anyone can rename what is in %s, and so replace the lab. "
-                     "Run `chmod +t` on it, or choose another place",
-                     folder);
-    free(folder);
-    return exposed;
+    return true;
 }
 
 void folder_check_reach(const char *path, const char *what, Strings *warnings) {
-    char *folder = xstrdup(path);
+    SCOPED_FREE char *folder = xstrdup(path);
     for (char *slash; *folder && (slash = strrchr(folder, '/')); *slash = '\0') {
         struct stat status;
         if (stat(folder, &status) != 0 || status.st_mode & S_IXOTH) continue;
         const struct group *group = status.st_mode & S_IXGRP ? getgrgid(status.st_gid) : NULL;
-        Text word = {0};
+        SCOPED(text_free) Text word = {0};
         text_add_shell_word(&word, folder);
         strings_addf(warnings, "learners%s%s cannot reach %s. To let them, run: chmod o+x %s",
                      group ? " outside the group " : "", group ? group->gr_name : "", what, word.data);
-        text_free(&word);
     }
-    free(folder);
 }
 
 static bool set_mode(const char *path, mode_t mode, Error *error) {
@@ -74,55 +69,45 @@ static bool set_up(const char *path, gid_t group, mode_t mode, Error *error) {
     return set_mode(path, mode, error);
 }
 
-static bool holds_other_things(const char *folder, Error *error) {
-    Strings names = {0};
+static bool holds_nothing_else(const char *folder, Error *error) {
+    SCOPED(strings_free) Strings names = {0};
     Error ignored;
     if (!folder_has_plan(folder)) folder_list(folder, &names, &ignored);
-    bool others = names.count > (size_t)strings_contain(&names, DROP_FOLDER);
-    if (others)
-        error_format(error, "%s holds other files, and every learner could read them. Name a new folder", folder);
-    strings_free(&names);
-    return others;
+    return names.count <= (size_t)strings_contain(&names, DROP_FOLDER) ||
+           error_set(error, "%s holds other files, and every learner could read them. Name a new folder", folder);
 }
 
 bool folder_prepare_lab(const char *folder, const char *assistants, Strings *warnings, Error *error) {
     const struct group *entry = assistants ? getgrnam(assistants) : NULL;
     if (assistants && !entry) return error_set(error, "there is no group '%s'; `groups` lists yours", assistants);
     gid_t group = entry ? entry->gr_gid : (gid_t)-1;
-    if (holds_other_things(folder, error) || may_be_replaced_by_others(folder, error)) return false;
-    char *drop = path_join(folder, DROP_FOLDER);
+    if (!holds_nothing_else(folder, error) || !is_safe_from_renaming(folder, error)) return false;
+    SCOPED_FREE char *drop = path_join(folder, DROP_FOLDER);
     bool prepared =
         set_up(folder, group, entry ? 0775 : 0755, error) && set_up(drop, group, entry ? 01773 : 01733, error);
-    free(drop);
     if (prepared) folder_check_reach(folder, "the lab", warnings);
     return prepared;
 }
 
 bool folder_admit(const char *folder, bool admit, Error *error) {
-    char *drop = path_join(folder, DROP_FOLDER);
+    SCOPED_FREE char *drop = path_join(folder, DROP_FOLDER);
     struct stat status = {0};
     stat(drop, &status);
     mode_t staff = S_ISVTX | S_IRWXU | (status.st_mode & S_IRGRP ? S_IRWXG : 0);
-    bool done = set_mode(drop, admit ? staff | GROUP_WRITES | LEARNERS_WRITE : staff, error);
-    free(drop);
-    return done;
+    return set_mode(drop, admit ? staff | GROUP_WRITES | LEARNERS_WRITE : staff, error);
 }
 
 bool folder_has_plan(const char *folder) {
-    char *path = path_join(folder, PLAN_FILE);
-    bool found = path_is_file(path);
-    free(path);
-    return found;
+    SCOPED_FREE char *path = path_join(folder, PLAN_FILE);
+    return path_is_file(path);
 }
 
 bool folder_read_plan(const char *folder, LabPlan *plan, Error *error) {
     *plan = (LabPlan){0};
     if (!folder_has_plan(folder) && errno != EACCES)
         return error_set(error, "there is no lab in %s; `warpbook lab open` starts one", folder);
-    Text text = {0};
-    bool read = document_read(folder, PLAN_FILE, &text, error) && plan_parse(&text, plan, error);
-    text_free(&text);
-    return read;
+    SCOPED(text_free) Text text = {0};
+    return document_read(folder, PLAN_FILE, &text, error) && plan_parse(&text, plan, error);
 }
 
 // Making a file is atomic on NFS, where locks may not work. One that stays the same for long was left by a crash.
@@ -145,21 +130,17 @@ static bool take_lock(const char *path, Error *error) {
 }
 
 static bool write_plan(const char *folder, const LabPlan *plan, Error *error) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     plan_write(plan, &text);
-    bool written = document_replace(folder, PLAN_FILE, &text, 0644, error);
-    text_free(&text);
-    return written;
+    return document_replace(folder, PLAN_FILE, &text, 0644, error);
 }
 
 bool folder_change_plan(const char *folder, PlanChange *change, void *context, Error *error) {
-    char *lock = path_join(folder, ".lock");
-    LabPlan plan = {0};
+    SCOPED_FREE char *lock = path_join(folder, ".lock");
+    SCOPED(plan_free) LabPlan plan = {0};
     bool locked = take_lock(lock, error);
     bool changed = locked && (!folder_has_plan(folder) || folder_read_plan(folder, &plan, error)) &&
                    change(&plan, context, error) && write_plan(folder, &plan, error);
     if (locked) unlink(lock);
-    plan_free(&plan);
-    free(lock);
     return changed;
 }

@@ -93,12 +93,11 @@ static void disconnect(Link *link) {
 }
 
 void link_read_ssh_errors(Link *link, const char *errors, Error *error) {
-    char *trimmed = string_trim(errors, strlen(errors));
+    SCOPED_FREE char *trimmed = string_trim(errors, strlen(errors));
     const char *newline = strrchr(trimmed, '\n'), *reason = newline ? newline + 1 : trimmed;
     link->refused = strstr(errors, "Permission denied") || strstr(errors, "Host key verification failed");
     error_format(error, "cannot reach %s: %s%s", link->host, *reason ? reason : "it does not answer",
                  link->refused && !link->may_prompt ? " To log in again, run `warpbook lab join`." : "");
-    free(trimmed);
 }
 
 static void lose_connection(Link *link, Error *error) {
@@ -150,66 +149,55 @@ LinkReply link_read_reply(const Link *link, const Text *reply, Text *output, Err
 // The braces keep the shell from running any of a command that a lost connection has cut short.
 static bool run_remotely(Link *link, const Text *command, Text *output, Error *error) {
     if (!link->ssh && !connect_ssh(link, error)) return false;
-    Text script = {0}, reply = {0};
+    SCOPED(text_free) Text script = {0}, reply = {0};
     text_addf(&script, "{ echo " MARK "; (%s\n) 2>&1; printf '\\n" MARK " %%s\\n' $?; }\n", command->data);
     LinkReply result =
         send_and_receive(link, &script, &reply) ? link_read_reply(link, &reply, output, error) : REPLY_CUT_SHORT;
     link->refused = false;
     if (result == REPLY_CUT_SHORT) lose_connection(link, error);
-    text_free(&reply);
-    text_free(&script);
     return result == REPLY_SUCCEEDED;
 }
 
 // A leading ~ or ~USER is left for the shell.
 static void add_remote_path(const Link *link, const char *name, Text *command) {
-    char *path = path_join(link->folder, name);
+    SCOPED_FREE char *path = path_join(link->folder, name);
     size_t home =
         path[0] == '~' ? 1 + strspn(path + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-") : 0;
     home = home && path[home] == '/' ? home + 1 : 0;
     text_add_bytes(command, path, home);
     text_add_shell_word(command, path + home);
-    free(path);
 }
 
 bool link_fetch_plan(Link *link, Text *plan, Error *error) {
     if (!link->host) return document_read(link->folder, PLAN_FILE, plan, error);
-    Text command = {0};
+    SCOPED(text_free) Text command = {0};
     text_add(&command, "exec cat <");
     add_remote_path(link, PLAN_FILE, &command);
-    bool fetched = run_remotely(link, &command, plan, error);
-    text_free(&command);
-    return fetched;
+    return run_remotely(link, &command, plan, error);
 }
 
 // The staff must be able to read it, whatever the learner's umask. Its name is what keeps other learners out.
 static bool put_locally(const Link *link, const char *name, const Text *content, Error *error) {
-    char *path = path_join(link->folder, name);
+    SCOPED_FREE char *path = path_join(link->folder, name);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
     bool put = descriptor >= 0 && fchmod(descriptor, 0644) == 0 &&
                descriptor_write(descriptor, content->data, content->length);
     put = descriptor >= 0 && close(descriptor) == 0 && put;
     if (!put) error_format(error, "cannot write in %s/" DROP_FOLDER ": %s", link->folder, strerror(errno));
-    free(path);
     return put;
 }
 
 static bool put_remotely(Link *link, const char *name, const Text *content, Error *error) {
-    Text command = {0}, output = {0};
+    SCOPED(text_free) Text command = {0}, output = {0};
     text_add(&command, "umask 022; exec cat >");
     add_remote_path(link, name, &command);
     text_addf(&command, " <<'" MARK "'\n%s" MARK, text_string(content));
-    bool put = run_remotely(link, &command, &output, error);
-    text_free(&output);
-    text_free(&command);
-    return put;
+    return run_remotely(link, &command, &output, error);
 }
 
 bool link_put(Link *link, const char *name, const Text *content, Error *error) {
-    char *inside = path_join(DROP_FOLDER, name);
-    bool put = link->host ? put_remotely(link, inside, content, error) : put_locally(link, inside, content, error);
-    free(inside);
-    return put;
+    SCOPED_FREE char *inside = path_join(DROP_FOLDER, name);
+    return link->host ? put_remotely(link, inside, content, error) : put_locally(link, inside, content, error);
 }
 
 void link_close(Link *link) {

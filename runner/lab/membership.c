@@ -14,7 +14,7 @@
 enum { UNANSWERED_SECONDS = 8 };
 
 static void read_membership(const Text *text, Membership *membership) {
-    json_t *json = json_loads(text_string(text), 0, NULL);
+    json_auto_t *json = json_loads(text_string(text), 0, NULL);
     if (field_count(json, "format") == LAB_FORMAT && field_string(json, "address") && field_string(json, "lab") &&
         field_string(json, "secret") && field_string(json, "session")) {
         membership->address = field_copy(json, "address");
@@ -28,29 +28,26 @@ static void read_membership(const Text *text, Membership *membership) {
         membership->told = field_count(json, "told");
         membership->told_closed = field_true(json, "told_closed");
     }
-    json_decref(json);
 }
 
 static void read_sync_status(const Text *text, SyncStatus *sync) {
-    json_t *json = json_loads(text_string(text), 0, NULL);
+    json_auto_t *json = json_loads(text_string(text), 0, NULL);
     *sync = (SyncStatus){.bell = field_time(json, "bell"),
                          .trouble = field_copy(json, "trouble"),
                          .sent = (uint64_t)json_integer_value(json_object_get(json, "sent")),
                          .unsent = field_true(json, "unsent")};
-    json_decref(json);
 }
 
 static void read_bell(const Text *text, Membership *membership) {
-    json_t *json = json_loads(text_string(text), 0, NULL);
+    json_auto_t *json = json_loads(text_string(text), 0, NULL);
     membership->bell = field_time(json, "ring");
     membership->ringing_since = field_time(json, "since");
-    json_decref(json);
 }
 
 bool membership_load(Membership *membership, const char *workspace) {
     enum { MEMBERSHIP, PLAN, SYNC, BELL, FILES };
     static const char *const names[FILES] = {MEMBERSHIP_FILE, PLAN_FILE, SYNC_FILE, MEMBERSHIP_BELL};
-    char *folder = path_join(workspace, MEMBERSHIP_FOLDER);
+    SCOPED_FREE char *folder = path_join(workspace, MEMBERSHIP_FOLDER);
     Text texts[FILES] = {0};
     uint64_t version = 0;
     Error ignored;
@@ -70,15 +67,13 @@ bool membership_load(Membership *membership, const char *workspace) {
             plan_free(&membership->plan);
     }
     for (int i = 0; i < FILES; i++) text_free(&texts[i]);
-    free(folder);
     return changed;
 }
 
 static bool save(const Membership *membership, const char *name, json_t *json, Error *error) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     document_add_line(json, &text);
     bool saved = document_replace(membership->folder, name, &text, S_IRUSR | S_IWUSR, error);
-    text_free(&text);
     json_decref(json);
     return saved;
 }
@@ -107,6 +102,7 @@ bool membership_begin(Membership *membership, const char *workspace, const char 
     if (!plan_parse(plan_text, &plan, error)) return false;
     membership_load(membership, workspace);
     bool returning = string_equal(membership->lab, plan.id);
+    SCOPED(membership_free)
     Membership taken = {.folder = xstrdup(membership->folder),
                         .address = xstrdup(address),
                         .lab = xstrdup(plan.id),
@@ -122,7 +118,6 @@ bool membership_begin(Membership *membership, const char *workspace, const char 
     done = done && membership_save(&taken, error) &&
            document_replace(taken.folder, PLAN_FILE, plan_text, S_IRUSR | S_IWUSR, error) &&
            membership_save_sync(&taken, &(SyncStatus){.bell = membership->bell}, error);
-    membership_free(&taken);
     membership_load(membership, workspace);
     return done;
 }

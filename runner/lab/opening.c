@@ -37,11 +37,10 @@ static bool choose_one(Opening *opening, const char *word, Error *error) {
 }
 
 bool opening_choose(Opening *opening, const char *list, Error *error) {
-    Strings words = {0};
+    SCOPED(strings_free) Strings words = {0};
     strings_split(&words, list, ", ");
     bool chosen = words.count || error_set(error, "--exercise needs the name of an exercise or a chapter");
     VEC_EACH(word, &words) chosen = chosen && choose_one(opening, *word, error);
-    strings_free(&words);
     return chosen;
 }
 
@@ -92,7 +91,7 @@ static void replace(char **field, const char *value) {
 
 // Those that the lab already has keep what was released of them.
 static void set_exercises(LabPlan *plan, const Opening *opening, const Strings *names, double now) {
-    LabPlan old = {.exercises = plan->exercises};
+    SCOPED(plan_free) LabPlan old = {.exercises = plan->exercises};
     plan->exercises = (LabPlan){0}.exercises;
     VEC_EACH(name, names) {
         const PlanExercise *known = plan_find(&old, *name);
@@ -103,17 +102,15 @@ static void set_exercises(LabPlan *plan, const Opening *opening, const Strings *
         exercise.solution_text = string_copy(exercise.solution_text);
         VEC_PUSH(&plan->exercises, exercise);
     }
-    plan_free(&old);
 }
 
 static void start_plan(LabPlan *plan, const Opening *opening, double now) {
     plan->id = random_name();
     plan->instructor = account_name(geteuid());
     plan->opened = now;
-    Strings all = {0};
+    SCOPED(strings_free) Strings all = {0};
     VEC_EACH(exercise, &opening->course->exercises) strings_add(&all, exercise->name);
     if (!opening->exercises.count) set_exercises(plan, opening, &all, now);
-    strings_free(&all);
 }
 
 typedef struct {
@@ -143,11 +140,9 @@ static bool apply(LabPlan *plan, void *context, Error *error) {
 }
 
 static bool may_open(const Opening *opening, const char *folder, Error *error) {
-    LabPlan plan;
+    SCOPED(plan_free) LabPlan plan = {0};
     if (!folder_read_plan(folder, &plan, error)) return false;
-    bool closed = plan.closed > 0;
-    plan_free(&plan);
-    if (closed && !opening->reopen)
+    if (plan.closed > 0 && !opening->reopen)
         return error_set(error,
                          "the lab in %s is closed. Give a new lab a new folder, or go on with this one and its "
                          "learners' work with --reopen",

@@ -46,9 +46,9 @@ static bool read_plan(const json_t *json, LabPlan *plan) {
 
 bool plan_parse(const Text *text, LabPlan *plan, Error *error) {
     *plan = (LabPlan){0};
-    Text decoded = {0};
+    SCOPED(text_free) Text decoded = {0};
     text_add_bytes(&decoded, text->data, text->length);
-    json_t *json = file_decode_text(&decoded, error) ? json_loads(text_string(&decoded), 0, NULL) : NULL;
+    json_auto_t *json = file_decode_text(&decoded, error) ? json_loads(text_string(&decoded), 0, NULL) : NULL;
     int format = field_count(json, "format");
     bool parsed = format == LAB_FORMAT && read_plan(json, plan);
     if (format > LAB_FORMAT)
@@ -57,8 +57,6 @@ bool plan_parse(const Text *text, LabPlan *plan, Error *error) {
     else if (!parsed)
         error_format(error, "the lab's " PLAN_FILE " is damaged. The instructor can open a lab in a new folder");
     if (!parsed) plan_free(plan);
-    json_decref(json);
-    text_free(&decoded);
     return parsed;
 }
 
@@ -82,13 +80,12 @@ void plan_write(const LabPlan *plan, Text *text) {
                                         "solution_text", json_from_string(exercise->solution_text)));
     }
     VEC_EACH(ticket, &plan->answered) json_array_append_new(answered, json_integer(*ticket));
-    json_t *json = json_pack("{si so so so so so so so so so so}", "format", LAB_FORMAT, "id",
-                             json_from_string(plan->id), "title", json_from_string(plan->title), "instructor",
-                             json_from_string(plan->instructor), "course", json_from_string(plan->course), "opened",
-                             json_time(plan->opened), "ends", json_time(plan->ends), "closed", json_time(plan->closed),
-                             "exercises", exercises, "messages", plan_messages_to_json(plan), "answered", answered);
+    json_auto_t *json = json_pack(
+        "{si so so so so so so so so so so}", "format", LAB_FORMAT, "id", json_from_string(plan->id), "title",
+        json_from_string(plan->title), "instructor", json_from_string(plan->instructor), "course",
+        json_from_string(plan->course), "opened", json_time(plan->opened), "ends", json_time(plan->ends), "closed",
+        json_time(plan->closed), "exercises", exercises, "messages", plan_messages_to_json(plan), "answered", answered);
     document_add_line(json, text);
-    json_decref(json);
 }
 
 static void message_free(PlanMessage *message) {

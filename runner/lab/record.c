@@ -6,14 +6,13 @@
 enum { MOST_CODES = 8, LONGEST_NAME = 100, LONGEST_CODE = 32, LONGEST_MESSAGE = 300, MOST_COUNTED = 99999 };
 
 static json_t *standing_to_json(const SharedProgress *shared) {
-    char *message = shared->message ? xstrndup(shared->message, strnlen(shared->message, LONGEST_MESSAGE)) : NULL;
-    json_t *json = json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(shared->name), "status",
-                             status_name(shared->status), "checks", shared->checks, "hints", shared->hints,
-                             "solution_seen", shared->solution_seen, "checked", json_time(shared->checked), "edited",
-                             shared->edited, "verdict", shared->checked > 0 ? verdict_name(shared->verdict) : NULL,
-                             "codes", json_from_strings(&shared->codes), "message", json_from_string(message));
-    free(message);
-    return json;
+    SCOPED_FREE char *message =
+        shared->message ? xstrndup(shared->message, strnlen(shared->message, LONGEST_MESSAGE)) : NULL;
+    return json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(shared->name), "status",
+                     status_name(shared->status), "checks", shared->checks, "hints", shared->hints, "solution_seen",
+                     shared->solution_seen, "checked", json_time(shared->checked), "edited", shared->edited, "verdict",
+                     shared->checked > 0 ? verdict_name(shared->verdict) : NULL, "codes",
+                     json_from_strings(&shared->codes), "message", json_from_string(message));
 }
 
 void record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text) {
@@ -22,15 +21,14 @@ void record_write(const ProgressRecord *record, const char *work, size_t work_by
     json_t *help = record->help_ticket
                        ? json_pack("{si so}", "ticket", record->help_ticket, "asked", json_time(record->help_asked))
                        : json_null();
-    json_t *head = json_pack("{si so so so so so so so si sb so so sI}", "format", LAB_FORMAT, "lab",
-                             json_from_string(record->lab), "host", json_from_string(record->host), "at",
-                             json_from_string(record->at), "made", json_time(record->made), "sent",
-                             json_time(record->sent), "joined", json_time(record->joined), "progressed",
-                             json_time(record->progressed), "failures", record->failures, "left", record->left, "help",
-                             help, "exercises", exercises, "work_bytes", (json_int_t)work_bytes);
+    json_auto_t *head = json_pack("{si so so so so so so so si sb so so sI}", "format", LAB_FORMAT, "lab",
+                                  json_from_string(record->lab), "host", json_from_string(record->host), "at",
+                                  json_from_string(record->at), "made", json_time(record->made), "sent",
+                                  json_time(record->sent), "joined", json_time(record->joined), "progressed",
+                                  json_time(record->progressed), "failures", record->failures, "left", record->left,
+                                  "help", help, "exercises", exercises, "work_bytes", (json_int_t)work_bytes);
     document_add_line(head, text);
     text_add_bytes(text, work, work_bytes);
-    json_decref(head);
 }
 
 static char *copy_at_most(const json_t *object, const char *key, size_t longest) {
@@ -90,7 +88,7 @@ size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecor
     *record = (ProgressRecord){0};
     const char *end = memchr(bytes, '\n', length < RECORD_HEAD_LIMIT ? length : RECORD_HEAD_LIMIT);
     size_t start = end ? (size_t)(end - bytes) + 1 : 0;
-    json_t *head = json_loadb(bytes, start, 0, NULL);
+    json_auto_t *head = json_loadb(bytes, start, 0, NULL);
     int format = field_count(head, "format");
     const char *fault = NULL;
     if (format > LAB_FORMAT)
@@ -99,7 +97,6 @@ size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecor
         fault = "it is malformed or half-written";
     else if (start + (size_t)field_count(head, "work_bytes") != size)
         fault = "it is half-written";
-    json_decref(head);
     if (!fault) return start;
     record_free(record);
     error_format(error, "%s", fault);

@@ -64,7 +64,7 @@ static void add_file(const Room *room, const Map *columns, Learner *learner, con
 }
 
 static void add_files(Room *room) {
-    Map indexes = {0}, columns = {0}, skipped = {0};
+    SCOPED(map_free) Map indexes = {0}, columns = {0}, skipped = {0};
     for (size_t i = 0; i < room->plan.exercises.count; i++)
         map_at(&columns, hash_string(room->plan.exercises.items[i].name))->number = i;
     VEC_EACH(file, &room->drop.files) {
@@ -75,9 +75,6 @@ static void add_files(Room *room) {
         VEC_PUSH(&room->notes, (RoomNote){name_of(room, file->owner), xasprintf("a file was skipped: %s", file->fault),
                                           xasprintf("%.12s%s", file->name, strlen(file->name) > 12 ? "..." : "")});
     }
-    map_free(&skipped);
-    map_free(&columns);
-    map_free(&indexes);
 }
 
 static LearnerState state_of(const Room *room, const Learner *learner, bool finished) {
@@ -241,15 +238,13 @@ bool room_read_work(const Room *room, const Learner *learner, size_t exercise, T
     const LearnerExercise *work = &learner->work[exercise];
     *report = (Report){0};
     if (work->shared->checked == 0) return error_set(error, "it has not been checked yet");
-    json_t *all = drop_read_work(&room->drop, work->file, error);
+    json_auto_t *all = drop_read_work(&room->drop, work->file, error);
     if (!all) return error_set(error, "its file was skipped: %s", error->message);
     const json_t *sent = json_object_get(all, work->shared->name);
     const char *code = field_string(sent, "source");
-    bool read = (code && strlen(code) <= RECORD_SOURCE_LIMIT) || error_set(error, "its source was too large to send");
-    if (read) text_add(source, code);
-    Error ignored;
+    if (!code || strlen(code) > RECORD_SOURCE_LIMIT) return error_set(error, "its source was too large to send");
+    text_add(source, code);
     const json_t *checked = json_object_get(sent, "report");
-    if (read && json_dumpb(checked, NULL, 0, JSON_COMPACT) <= REPORT_LIMIT) report_from_json(checked, report, &ignored);
-    json_decref(all);
-    return read;
+    if (json_dumpb(checked, NULL, 0, JSON_COMPACT) <= REPORT_LIMIT) report_from_json(checked, report, &(Error){0});
+    return true;
 }

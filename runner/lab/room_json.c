@@ -26,10 +26,8 @@ void room_describe_trouble(const Room *room, const CommonFinding *trouble, Text 
 }
 
 static json_t *label_to_json(const Learner *learner, bool anonymous) {
-    char *label = learner_label(learner, anonymous);
-    json_t *json = json_from_string(label);
-    free(label);
-    return json;
+    SCOPED_FREE char *label = learner_label(learner, anonymous);
+    return json_from_string(label);
 }
 
 static json_t *learner_to_json(const Room *room, const Learner *learner, bool anonymous) {
@@ -79,10 +77,9 @@ json_t *room_to_json(const Room *room, bool anonymous) {
                                                   "learners", trouble->learners));
     }
     VEC_EACH(note, &room->notes) {
-        Text text = {0};
+        SCOPED(text_free) Text text = {0};
         room_describe_note(note, anonymous, &text);
         json_array_append_new(notes, json_from_string(text_string(&text)));
-        text_free(&text);
     }
     return json_pack("{so so so so sb so so so so so so}", "title", json_from_string(plan->title), "opened",
                      json_time(plan->opened), "ends", json_time(plan->ends), "closed", json_time(plan->closed),

@@ -9,30 +9,25 @@
 #include "runner/os/process/host.h"
 
 static bool change_open_lab(const char *folder, PlanChange *change, void *context, Error *error) {
-    LabPlan plan;
-    bool open =
-        folder_read_plan(folder, &plan, error) &&
-        (plan.closed == 0 || error_set(error, "this lab is closed; `warpbook lab open --reopen` goes on with it"));
-    plan_free(&plan);
-    return open && folder_change_plan(folder, change, context, error);
+    SCOPED(plan_free) LabPlan plan = {0};
+    if (!folder_read_plan(folder, &plan, error)) return false;
+    if (plan.closed > 0) return error_set(error, "this lab is closed; `warpbook lab open --reopen` goes on with it");
+    return folder_change_plan(folder, change, context, error);
 }
 
 static bool add_message(LabPlan *plan, void *words, Error *error) {
     (void)error;
-    char *from = account_name(geteuid());
+    SCOPED_FREE char *from = account_name(geteuid());
     plan_add_message(plan, from, words);
-    free(from);
     return true;
 }
 
 bool staff_say(const char *folder, const char *words, Error *error) {
-    char *trimmed = string_trim(words, strlen(words));
+    SCOPED_FREE char *trimmed = string_trim(words, strlen(words));
     for (char *blank = trimmed; (blank = strpbrk(blank, "\r\n\t"));) *blank = ' ';
-    bool fits = *trimmed && strlen(trimmed) <= STAFF_MESSAGE_LIMIT;
-    if (!fits) error_format(error, "a message is from 1 to %d bytes long", STAFF_MESSAGE_LIMIT);
-    bool said = fits && change_open_lab(folder, add_message, trimmed, error);
-    free(trimmed);
-    return said;
+    if (!*trimmed || strlen(trimmed) > STAFF_MESSAGE_LIMIT)
+        return error_set(error, "a message is from 1 to %d bytes long", STAFF_MESSAGE_LIMIT);
+    return change_open_lab(folder, add_message, trimmed, error);
 }
 
 static bool add_answer(LabPlan *plan, void *ticket, Error *error) {
@@ -106,11 +101,9 @@ static bool release_from(LabPlan *plan, const Course *course, Release *release, 
 
 static bool apply_release(LabPlan *plan, void *context, Error *error) {
     Release *release = context;
-    Course course;
+    SCOPED(course_free) Course course = {0};
     if (!course_load(release->course ? release->course : plan->course, &course, error)) return false;
-    bool released = release_from(plan, &course, release, error) && add_message(plan, release->announcement.data, error);
-    course_free(&course);
-    return released;
+    return release_from(plan, &course, release, error) && add_message(plan, release->announcement.data, error);
 }
 
 bool staff_release(const char *folder, Release *release, Error *error) {

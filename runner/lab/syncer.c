@@ -43,21 +43,19 @@ static char *file_name(const Syncer *syncer) {
 }
 
 static bool put_record(Syncer *syncer, ProgressRecord *record, const char *work, size_t work_bytes, Error *error) {
-    Text stamped = {0};
+    SCOPED(text_free) Text stamped = {0};
     record->sent = wall_seconds();
     record_write(record, work, work_bytes, &stamped);
-    char *name = file_name(syncer);
+    SCOPED_FREE char *name = file_name(syncer);
     bool put = link_put(&syncer->link, name, &stamped, error);
     if (put) syncer->slot = !syncer->slot;
-    free(name);
-    text_free(&stamped);
     return put;
 }
 
 // Sends the outbox if it is new and `may_send`. Either way, notes whether work is waiting.
 static bool send_outbox(Syncer *syncer, bool may_send, Error *error) {
-    Text outbox = {0};
-    ProgressRecord record;
+    SCOPED(text_free) Text outbox = {0};
+    SCOPED(record_free) ProgressRecord record = {0};
     Error ignored;
     document_read(syncer->membership.folder, MEMBERSHIP_OUTBOX, &outbox, &ignored);
     size_t start = record_parse(text_string(&outbox), outbox.length, outbox.length, &record, &ignored);
@@ -74,8 +72,6 @@ static bool send_outbox(Syncer *syncer, bool may_send, Error *error) {
         }
         syncer->sync.unsent = work != syncer->sync.sent;
     }
-    record_free(&record);
-    text_free(&outbox);
     return sent;
 }
 
@@ -85,29 +81,24 @@ static bool is_current(Syncer *syncer) {
 }
 
 static bool keep_plan(Syncer *syncer, const LabPlan *plan, Error *error) {
-    Text old = {0}, new = {0};
+    SCOPED(text_free) Text old = {0}, new = {0};
     plan_write(&syncer->membership.plan, &old);
     plan_write(plan, &new);
-    bool kept = !strcmp(old.data, new.data) || !is_current(syncer) ||
-                document_replace(syncer->membership.folder, PLAN_FILE, &new, S_IRUSR | S_IWUSR, error);
-    text_free(&new);
-    text_free(&old);
-    return kept;
+    return !strcmp(old.data, new.data) || !is_current(syncer) ||
+           document_replace(syncer->membership.folder, PLAN_FILE, &new, S_IRUSR | S_IWUSR, error);
 }
 
 static bool fetch_plan(Syncer *syncer, LabPlan *plan, Error *error) {
-    Text text = {0};
-    bool fetched = link_fetch_plan(&syncer->link, &text, error) && plan_parse(&text, plan, error);
-    if (fetched && !string_equal(plan->id, syncer->membership.lab)) {
-        // The folder now holds another lab, which the learner has not agreed to join. Theirs is over.
-        plan_free(plan);
-        text_truncate(&text, 0);
-        plan_write(&syncer->membership.plan, &text);
-        fetched = plan_parse(&text, plan, error);
-        plan->closed = wall_seconds();
-    }
-    text_free(&text);
-    return fetched;
+    SCOPED(text_free) Text text = {0};
+    if (!link_fetch_plan(&syncer->link, &text, error) || !plan_parse(&text, plan, error)) return false;
+    if (string_equal(plan->id, syncer->membership.lab)) return true;
+    // The folder now holds another lab, which the learner has not agreed to join. Theirs is over.
+    plan_free(plan);
+    text_truncate(&text, 0);
+    plan_write(&syncer->membership.plan, &text);
+    bool parsed = plan_parse(&text, plan, error);
+    plan->closed = wall_seconds();
+    return parsed;
 }
 
 static void save_delivery(Syncer *syncer) {
@@ -119,7 +110,7 @@ static void save_delivery(Syncer *syncer) {
 }
 
 static bool exchange(Syncer *syncer) {
-    LabPlan plan = {0};
+    SCOPED(plan_free) LabPlan plan = {0};
     Error error;
     syncer->sync.bell = syncer->membership.bell;
     bool left = syncer->membership.left, fetched = fetch_plan(syncer, &plan, &error);
@@ -132,7 +123,6 @@ static bool exchange(Syncer *syncer) {
     // The folder may come back from a backup, or empty.
     if (!done) syncer->outbox_sent = 0;
     syncer->finished |= plan.closed > 0 || (left && done);
-    plan_free(&plan);
     save_delivery(syncer);
     return done;
 }
@@ -143,7 +133,7 @@ static double pause_after(const Syncer *syncer, int failures) {
 }
 
 static void serve(Syncer *syncer) {
-    char *path = path_join(syncer->membership.folder, MEMBERSHIP_BELL);
+    SCOPED_FREE char *path = path_join(syncer->membership.folder, MEMBERSHIP_BELL);
     FileWatch bell = {0};
     file_watch_start(&bell, path);
     double due = 0, rung = clock_seconds();
@@ -165,7 +155,6 @@ static void serve(Syncer *syncer) {
         file_watch_take_save(&bell);
     }
     file_watch_stop(&bell);
-    free(path);
 }
 
 // Nothing of the command that started it may stay open: least of all a pipe whose reader waits for the end.
@@ -174,22 +163,19 @@ static void detach(int lock, const Link *link) {
     prctl(PR_SET_NAME, "warpbook-lab");
     int nothing = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) dup2(nothing, standard);
-    Strings open_now = {0};
+    SCOPED(strings_free) Strings open_now = {0};
     folder_list("/proc/self/fd", &open_now, &(Error){0});
     VEC_EACH(name, &open_now) {
         int descriptor = (int)strtol(*name, NULL, 10);
         bool of_link = link->ssh && (descriptor == link->channel || descriptor == link->error_pipe);
         if (descriptor > STDERR_FILENO && descriptor != lock && !of_link) close(descriptor);
     }
-    strings_free(&open_now);
     if (chdir("/") != 0) _exit(1);
 }
 
 static int open_lock(const Membership *membership) {
-    char *path = xasprintf("%s/courier-%s", membership->folder, host_name());
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    free(path);
-    return lock;
+    SCOPED_FREE char *path = xasprintf("%s/courier-%s", membership->folder, host_name());
+    return open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
 // The syncer's parent is a go-between that exits at once, so nobody has to wait for the syncer itself.
@@ -222,10 +208,9 @@ static void start_if_missing(const Membership *membership, const char *workspace
     int lock = open_lock(membership);
     if (lock < 0) return;
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
-        Syncer syncer = syncer_new(membership, workspace);
+        SCOPED(syncer_free) Syncer syncer = syncer_new(membership, workspace);
         if (link_open(&syncer.link, membership->address, &(Error){0})) spawn(&syncer, lock);
         link_close(&syncer.link);
-        syncer_free(&syncer);
     }
     close(lock);
 }
@@ -244,7 +229,7 @@ void syncer_call(Membership *membership, const char *workspace, bool wait) {
 }
 
 bool syncer_start_with(Membership *membership, const char *workspace, Link *link, Error *error) {
-    Syncer syncer = syncer_new(membership, workspace);
+    SCOPED(syncer_free) Syncer syncer = syncer_new(membership, workspace);
     syncer.link = *link;
     // Both files are made now, since another NFS client can take a minute to see a new name.
     bool sent = send_outbox(&syncer, true, error);
@@ -257,6 +242,5 @@ bool syncer_start_with(Membership *membership, const char *workspace, Link *link
         link_let_go(&syncer.link);
     }
     *link = syncer.link;
-    syncer_free(&syncer);
     return sent;
 }

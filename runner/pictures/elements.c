@@ -176,7 +176,7 @@ static void draw_heading(Figure *figure, const BufferTrace *buffer, MapScale sca
     static const char *const groups[] = {[MAP_BY_BLOCK] = "block", [MAP_BY_WARP] = "warp", [MAP_BY_THREAD] = "thread"};
     long long count = buffer->elements, columns = buffer->columns;
     long long across = buffer->across * scale.merged;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     text_addf(&text, "%s: ", phrase_buffer(&buffer->buffer).text);
     if (columns)
         text_addf(&text, "%lld rows of %lld", count / columns, columns);
@@ -190,7 +190,6 @@ static void draw_heading(Figure *figure, const BufferTrace *buffer, MapScale sca
     if (needs_map(buffer)) text_addf(&text, ", by %s", groups[buffer->by]);
     lines_separate(&figure->body);
     lines_addf(&figure->body, STYLE_PLAIN, figure->width, "%s", text.data);
-    text_free(&text);
 }
 
 static void draw_buffer(Figure *figure, const BufferTrace *buffer, bool closely) {

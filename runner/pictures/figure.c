@@ -25,13 +25,12 @@ void figure_add_glyph(Figure *figure, Line *line, Glyph shape) {
 Line *figure_row(Figure *figure, int margin, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *label = xvasprintf(format, arguments);
+    SCOPED_FREE char *label = xvasprintf(format, arguments);
     va_end(arguments);
     Line *line = lines_add(&figure->body);
     line_add(line, STYLE_PLAIN, label);
     line_clip(line, margin);
     line_pad(line, margin);
-    free(label);
     return line;
 }
 
@@ -77,14 +76,13 @@ void figure_finish(Figure *figure, Lines *lines) {
 void line_place(Line *line, int column, int width, Style style, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
+    SCOPED_FREE char *text = xvasprintf(format, arguments);
     va_end(arguments);
     bool touches = line->width > column || (line->width == column && column && VEC_LAST(&line->cells).character != ' ');
     if (!touches && column + (int)strlen(text) <= width) {
         line_pad(line, column);
         line_add(line, style, text);
     }
-    free(text);
 }
 
 Phrase phrase_format(const char *format, ...) {

@@ -121,13 +121,12 @@ static bool has_kind(const Pictures *pictures, PictureKind kind) {
 }
 
 static void offer(Pictures *pictures, const Traces *all, PictureKind kind) {
-    Traces traces = traces_of(all, pictures->case_name, kind);
+    SCOPED_FREE Traces traces = traces_of(all, pictures->case_name, kind);
     if (traces.count && !has_kind(pictures, kind)) pictures->kinds[pictures->count++] = kind;
-    VEC_FREE(&traces);
 }
 
 Pictures pictures_find(const Report *report) {
-    Traces all = all_traces(report);
+    SCOPED_FREE Traces all = all_traces(report);
     Pictures pictures = {.report = report, .case_name = choose_case(report, &all)};
     VEC_EACH(finding, &report->findings) {
         for (size_t i = 0; i < COUNT_OF(EXPLANATIONS); i++)
@@ -136,7 +135,6 @@ Pictures pictures_find(const Report *report) {
     }
     static const PictureKind usual[] = {PICTURE_ELEMENTS, PICTURE_RACE, PICTURE_POOLS, PICTURE_BLOCKS, PICTURE_TRAFFIC};
     for (size_t i = 0; i < COUNT_OF(usual); i++) offer(&pictures, &all, usual[i]);
-    VEC_FREE(&all);
     return pictures;
 }
 
@@ -156,8 +154,8 @@ void pictures_introduce(const Pictures *pictures, int width, Lines *lines) {
 }
 
 void pictures_draw(const Pictures *pictures, PictureKind kind, int width, Lines *lines) {
-    Traces all = all_traces(pictures->report);
-    Traces traces = traces_of(&all, pictures->case_name, kind);
+    SCOPED_FREE Traces all = all_traces(pictures->report);
+    SCOPED_FREE Traces traces = traces_of(&all, pictures->case_name, kind);
     if (traces.count) {
         KINDS[kind].draw(&traces, width < NARROWEST ? NARROWEST : width > WIDEST ? WIDEST : width, lines);
     } else {
@@ -165,8 +163,6 @@ void pictures_draw(const Pictures *pictures, PictureKind kind, int width, Lines 
         lines_addf(lines, STYLE_PLAIN, width, "There is no `%s` picture: %s.", picture_names[kind],
                    KINDS[kind].absence);
     }
-    VEC_FREE(&traces);
-    VEC_FREE(&all);
 }
 
 void pictures_present(const Report *report, unsigned kinds, int width, Lines *lines) {

@@ -32,18 +32,16 @@ static void draw_side(Figure *figure, long long side, Lines *own) {
 }
 
 static void draw_names(Figure *figure, const RaceTrace *trace) {
-    Lines names[2] = {0};
+    SCOPED(lines_free) Lines earlier = {0}, later = {0};
     int width = side_width(figure);
-    lines_addf(&names[0], STYLE_STRONG, width - INDENT, "%s", trace->earlier ?: "?");
-    lines_addf(&names[1], STYLE_STRONG, width - INDENT, "%s", trace->later ?: "?");
-    for (size_t row = 0; row < names[0].count || row < names[1].count; row++) {
+    lines_addf(&earlier, STYLE_STRONG, width - INDENT, "%s", trace->earlier ?: "?");
+    lines_addf(&later, STYLE_STRONG, width - INDENT, "%s", trace->later ?: "?");
+    for (size_t row = 0; row < earlier.count || row < later.count; row++) {
         Line *line = lines_add(&figure->body);
-        if (row < names[0].count) line_append(line, &names[0].items[row]);
+        if (row < earlier.count) line_append(line, &earlier.items[row]);
         line_pad(line, width);
-        if (row < names[1].count) line_append(line, &names[1].items[row]);
+        if (row < later.count) line_append(line, &later.items[row]);
     }
-    lines_free(&names[0]);
-    lines_free(&names[1]);
 }
 
 static void draw_access(Figure *figure, const RaceMoment *moment) {

@@ -5,14 +5,13 @@
 #include "runner/text/markdown.h"
 
 void present_lesson(const Exercise *exercise, int width, Lines *lines) {
-    Text markdown = {0};
+    SCOPED(text_free) Text markdown = {0};
     Error error;
     if (file_read_text(exercise->lesson_path, COURSE_FILE_LIMIT, &markdown, &error)) {
         markdown_render(text_string(&markdown), width, lines);
     } else {
         lines_addf(lines, STYLE_BAD, width, "%s", error.message);
     }
-    text_free(&markdown);
 }
 
 void present_hint(const Exercise *exercise, const Hint *hint, int width, Lines *lines) {

@@ -11,10 +11,9 @@ void present_attempt_heading(Line *line) {
 }
 
 void present_attempt(const Attempt *attempt, Line *line) {
-    Text when = {0};
+    SCOPED(text_free) Text when = {0};
     text_add_time(&when, "%F %R", (double)attempt->time);
     line_addf(line, STYLE_PLAIN, "%4d  %-16s  ", attempt->number, text_string(&when));
-    text_free(&when);
     Verdict verdict;
     if (!verdict_parse(attempt->verdict, &verdict)) {
         line_addf(line, STYLE_DIM, "your file as it was before a %s", attempt->kind);
@@ -25,10 +24,9 @@ void present_attempt(const Attempt *attempt, Line *line) {
     line_addf(line, STYLE_PLAIN, "  %-8s  %s", *attempt->device ? attempt->device : "-", attempt->code);
 }
 
-// Adds "attempt 3", or "your file" for number 0.
-static void present_attempt_name(int number, Text *text) {
-    if (number) text_addf(text, "attempt %d", number);
-    if (!number) text_add(text, "your file");
+// Number 0 is the work file. The caller frees the name.
+static char *name_attempt(int number) {
+    return number ? xasprintf("attempt %d", number) : xstrdup("your file");
 }
 
 // An editor's choice of encoding is no change. What is not text at all is compared as it is.
@@ -42,7 +40,7 @@ static Text as_text(const Text *bytes) {
 
 bool present_changes(const char *old_name, const Text *old, const char *new_name, const Text *new, int context,
                      int width, Lines *lines) {
-    Text before = as_text(old), after = as_text(new);
+    SCOPED(text_free) Text before = as_text(old), after = as_text(new);
     size_t key = lines->count;
     lines_add(lines);
     bool differs = diff_render(&before, &after, context, width, lines);
@@ -53,35 +51,27 @@ bool present_changes(const char *old_name, const Text *old, const char *new_name
     } else {
         line_addf(line, STYLE_DIM, "There is no difference between %s and %s.", old_name, new_name);
     }
-    text_free(&after);
-    text_free(&before);
     return differs;
 }
 
 bool present_attempt_changes(Workbook *workbook, const Exercise *exercise, int from, int to, int width, Lines *lines,
                              Error *error) {
-    Text old = {0}, new = {0}, old_name = {0}, new_name = {0};
-    bool read =
-        history_source(workbook, exercise, from, &old, error) && history_source(workbook, exercise, to, &new, error);
-    present_attempt_name(from, &old_name);
-    present_attempt_name(to, &new_name);
-    if (read) present_changes(old_name.data, &old, new_name.data, &new, DIFF_CONTEXT, width, lines);
-    text_free(&new_name);
-    text_free(&old_name);
-    text_free(&new);
-    text_free(&old);
-    return read;
+    SCOPED(text_free) Text old = {0}, new = {0};
+    if (!history_source(workbook, exercise, from, &old, error) || !history_source(workbook, exercise, to, &new, error))
+        return false;
+    SCOPED_FREE char *old_name = name_attempt(from), *new_name = name_attempt(to);
+    present_changes(old_name, &old, new_name, &new, DIFF_CONTEXT, width, lines);
+    return true;
 }
 
 static void add_teachers(const Workbook *workbook, FindingCode code, Table *table) {
-    Text names = {0};
+    SCOPED(text_free) Text names = {0};
     VEC_EACH(exercise, &workbook->course.exercises) {
         if (!finding_codes_contain(&exercise->treats, code)) continue;
         text_addf(&names, "%s%s", names.length ? ", " : "", exercise->name);
         if (workbook_progress(workbook, exercise)->status == STATUS_PASSED) text_add(&names, " (passed)");
     }
     table_addf(table, STYLE_PLAIN, "%s", names.length ? names.data : "-");
-    text_free(&names);
 }
 
 static void add_mistakes(const Workbook *workbook, const Mistakes *mistakes, int width, Lines *lines) {

@@ -10,8 +10,8 @@ static void add_item(Line *line, Style style, const char *words) {
 }
 
 void present_membership(const Membership *membership, Line *line) {
-    Line title = {0};
-    Text time = {0};
+    SCOPED(line_free) Line title = {0};
+    SCOPED(text_free) Text time = {0};
     line_add(&title, STYLE_STRONG, membership->plan.title);
     line_clip(&title, LONGEST_TITLE);
     line_add(line, STYLE_HEADING, "Lab ");
@@ -23,16 +23,13 @@ void present_membership(const Membership *membership, Line *line) {
     if (open && membership_trouble(membership)) add_item(line, STYLE_WARNING, "offline, will catch up");
     if (open && !sending) add_item(line, STYLE_PLAIN, "new work is not sent");
     if (sending && membership_wants_help(membership)) add_item(line, STYLE_WARNING, "you have asked for help");
-    line_free(&title);
-    text_free(&time);
 }
 
 void present_lab_message(const PlanMessage *message, Style style, int width, Lines *lines) {
-    Text clock = {0};
+    SCOPED(text_free) Text clock = {0};
     text_add_time(&clock, "%R", message->time);
     Line line = {0};
     line_addf(&line, STYLE_DIM, "%s %s: ", text_string(&clock), message->from);
-    text_free(&clock);
     line_add_prose(&line, style, message->text);
     lines_wrap(lines, &line, 2, width);
 }

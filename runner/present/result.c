@@ -24,7 +24,7 @@ void present_verdict(const Report *report, Line *line) {
 
 // Each line of `words` is wrapped by itself, after the label or under it.
 static void add_words(Line *label, Style style, const char *words, int hang, int width, Lines *lines) {
-    Strings rows = {0};
+    SCOPED(strings_free) Strings rows = {0};
     strings_split(&rows, words, "\n");
     VEC_EACH(row, &rows) {
         line_pad(label, hang);
@@ -32,7 +32,6 @@ static void add_words(Line *label, Style style, const char *words, int hang, int
         lines_wrap(lines, label, hang, width);
     }
     line_free(label);
-    strings_free(&rows);
 }
 
 static void add_labelled(const char *label, const char *words, int width, Lines *lines) {
@@ -65,10 +64,9 @@ static void add_finding(const Finding *finding, const char *own_file, int width,
               finding_name(finding));
     add_words(&headline, STYLE_STRONG, finding->message, 2, width, lines);
     add_location(own_file, &finding->location, width, lines);
-    Text seen = {0};
+    SCOPED(text_free) Text seen = {0};
     finding_describe_circumstances(finding, &seen);
     if (seen.length) add_labelled("seen", seen.data, width, lines);
-    text_free(&seen);
     VEC_EACH(related, &finding->related) {
         add_labelled("note", related->message, width, lines);
         const RelatedLine *next = related + 1 < finding->related.items + finding->related.count ? related + 1 : NULL;
@@ -85,7 +83,7 @@ static void add_finding(const Finding *finding, const char *own_file, int width,
 static void add_closing(const Report *report, int width, Lines *lines) {
     Report rest = *report;
     rest.findings = (Findings){0};
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     report_render(&rest, false, &text);
     const char *end = memrchr(text.data, '\n', text.length - 1);
     text_truncate(&text, end ? (size_t)(end + 1 - text.data) : 0);
@@ -94,7 +92,6 @@ static void add_closing(const Report *report, int width, Lines *lines) {
     }
     if (report->runs.count) text_addf(&text, "seed %" PRIu64, report->seed);
     add_words(&(Line){0}, STYLE_DIM, text_string(&text), 0, width, lines);
-    text_free(&text);
 }
 
 void present_findings(const Report *report, const char *own_file, int width, Lines *lines) {
@@ -110,7 +107,7 @@ void present_findings(const Report *report, const char *own_file, int width, Lin
 }
 
 static void add_stream(const Text *stream, int width, Lines *lines) {
-    TextLines rows = text_split_lines(stream);
+    SCOPED_FREE TextLines rows = text_split_lines(stream);
     for (size_t i = 0; i < rows.count; i++) {
         if (i == OUTPUT_END_LINES && rows.count > 2 * OUTPUT_END_LINES + 1) {
             size_t left_out = rows.count - OUTPUT_END_LINES - i;
@@ -123,7 +120,6 @@ static void add_stream(const Text *stream, int width, Lines *lines) {
         if (row.length > OUTPUT_LINE_BYTES) line_addf(&line, STYLE_WARNING, " ... %zu bytes in all", row.length);
         lines_wrap(lines, &line, 2, width);
     }
-    VEC_FREE(&rows);
 }
 
 void present_output(const Report *report, int width, Lines *lines) {

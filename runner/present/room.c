@@ -44,9 +44,8 @@ static void fill_columns(const Room *room, ProgressGrid *grid, size_t first, int
 ProgressGrid grid_fit(const Room *room, bool anonymous, size_t first, int width) {
     ProgressGrid grid = {.anonymous = anonymous, .name_width = SHORTEST_NAME};
     VEC_EACH(learner, &room->learners) {
-        char *label = learner_label(learner, anonymous);
+        SCOPED_FREE char *label = learner_label(learner, anonymous);
         if ((int)strlen(label) > grid.name_width) grid.name_width = (int)strlen(label);
-        free(label);
     }
     if (grid.name_width > LONGEST_NAME) grid.name_width = LONGEST_NAME;
     // Names are cut as little as lets every exercise fit, and if nothing does, to where they can still be told apart.
@@ -72,13 +71,12 @@ void present_grid_heading(const Room *room, const ProgressGrid *grid, Line *line
               "passed progress  seen");
     line_pad(line, fixed_width(grid));
     for (size_t i = grid->first; i < grid->first + grid->count; i++) {
-        Line cell = {0};
+        SCOPED(line_free) Line cell = {0};
         line_addf(&cell, room->plan.exercises.items[i].released > 0 ? STYLE_CODE : STYLE_DIM, " %s",
                   room->plan.exercises.items[i].name);
         line_clip(&cell, column_width(room, grid, i));
         line_pad(&cell, column_width(room, grid, i));
         line_append(line, &cell);
-        line_free(&cell);
     }
 }
 
@@ -114,19 +112,17 @@ static void add_standing(const SharedProgress *shared, bool current, Line *cell)
 }
 
 static void add_age(Line *line, Style style, double seconds, int width) {
-    Text age = {0};
+    SCOPED(text_free) Text age = {0};
     text_add_age(&age, seconds);
     line_addf(line, style, "%*s", width, age.data);
-    text_free(&age);
 }
 
 void present_grid_row(const Room *room, const ProgressGrid *grid, const Learner *learner, Line *line) {
     static const Style styles[LEARNER_STATES] = {STYLE_WARNING, STYLE_BAD, STYLE_PLAIN,
                                                  STYLE_GOOD,    STYLE_DIM, STYLE_DIM};
     Line cell = {0};
-    char *label = learner_label(learner, grid->anonymous);
+    SCOPED_FREE char *label = learner_label(learner, grid->anonymous);
     line_add(&cell, STYLE_PLAIN, label);
-    free(label);
     line_clip(&cell, grid->name_width);
     add_cell(line, &cell, grid->name_width + GAP);
     line_add(&cell, styles[learner->state], learner_state_name(learner->state));
@@ -165,33 +161,30 @@ void present_room_counts(const Room *room, Line *line) {
 void present_help_queue(const Room *room, bool anonymous, Line *line) {
     for (int i = 0; i < room->counts[LEARNER_HELP]; i++) {
         const Learner *learner = &room->learners.items[i];
-        char *label = learner_label(learner, anonymous);
+        SCOPED_FREE char *label = learner_label(learner, anonymous);
         line_add(line, i ? STYLE_PLAIN : STYLE_WARNING, i ? ", " : "Waiting for help: ");
         line_addf(line, i ? STYLE_PLAIN : STYLE_STRONG, "%s ", label);
         if (!anonymous) line_addf(line, STYLE_DIM, "on %s ", learner->help->record.host);
         add_age(line, STYLE_PLAIN, room->now - learner->help->record.help_asked, 0);
-        free(label);
     }
 }
 
 void present_trouble(const Room *room, const CommonFinding *trouble, Line *line) {
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     room_describe_trouble(room, trouble, &words);
     line_add(line, trouble == room->troubles.items ? STYLE_STRONG : STYLE_PLAIN, words.data);
-    text_free(&words);
 }
 
 void present_room_note(const RoomNote *note, bool anonymous, Line *line) {
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     room_describe_note(note, anonymous, &words);
     line_add(line, STYLE_WARNING, "note: ");
     line_add(line, STYLE_PLAIN, words.data);
-    text_free(&words);
 }
 
 static void add_code(const Text *source, const Report *report, const char *file, int width, Lines *lines) {
     enum { CODE_COLUMN = 8, ROWS_SHOWN = 5000, ROW_BYTES_SHOWN = 2000 };
-    TextLines rows = text_split_lines(source);
+    SCOPED_FREE TextLines rows = text_split_lines(source);
     bool in_comment = false;
     for (size_t i = 0; i < rows.count && i < ROWS_SHOWN; i++) {
         bool marked = false;
@@ -208,34 +201,29 @@ static void add_code(const Text *source, const Report *report, const char *file,
     }
     if (rows.count > ROWS_SHOWN)
         lines_addf(lines, STYLE_WARNING, width, "... and %zu more lines", rows.count - ROWS_SHOWN);
-    VEC_FREE(&rows);
 }
 
 void present_work(const Room *room, const Learner *learner, size_t exercise, int width, Lines *lines) {
-    Text source = {0};
-    Report report;
+    SCOPED(text_free) Text source = {0};
+    SCOPED(report_free) Report report = {0};
     Error error;
     if (!room_read_work(room, learner, exercise, &source, &report, &error)) {
         lines_addf(lines, STYLE_PLAIN, width, "There is no code to show: %s.", error.message);
         return;
     }
-    char *file = xasprintf("%s.cu", room->plan.exercises.items[exercise].name);
+    SCOPED_FREE char *file = xasprintf("%s.cu", room->plan.exercises.items[exercise].name);
     if (report.scored) present_findings(&report, file, width, lines);
     lines_separate(lines);
     line_add(lines_add(lines), STYLE_HEADING, file);
     if (!learner->work[exercise].shared->edited) line_add(&VEC_LAST(lines), STYLE_DIM, "  (still the starter)");
     add_code(&source, &report, file, width, lines);
-    free(file);
-    report_free(&report);
-    text_free(&source);
 }
 
 void present_room(const Room *room, bool anonymous, int width, Lines *lines) {
     Line line = {0};
-    Text time = {0};
+    SCOPED(text_free) Text time = {0};
     plan_describe_time(&room->plan, &time);
     line_addf(&line, STYLE_HEADING, "Lab %s%s%s. ", room->plan.title, time.length ? ", " : "", text_string(&time));
-    text_free(&time);
     present_room_counts(room, &line);
     lines_wrap(lines, &line, 2, width);
     present_help_queue(room, anonymous, &line);

@@ -75,15 +75,13 @@ json_t *report_to_json(const Report *report) {
 
 // A report's finding is a finding record with a column and a device.
 static void read_finding(json_t *json, Findings *findings) {
-    json_t *tagged = json_copy(json);
+    json_auto_t *tagged = json_copy(json);
     json_object_set_new(tagged, "record", json_string("finding"));
     RunRecord record;
-    if (run_record_from_json(tagged, &record)) {
-        VEC_PUSH(findings, finding_from_record(&record.finding));
-        VEC_LAST(findings).column = field_count(json, "column");
-        VEC_LAST(findings).device = field_copy(json, "device");
-    }
-    json_decref(tagged);
+    if (!run_record_from_json(tagged, &record)) return;
+    VEC_PUSH(findings, finding_from_record(&record.finding));
+    VEC_LAST(findings).column = field_count(json, "column");
+    VEC_LAST(findings).device = field_copy(json, "device");
 }
 
 static void read_lists(const json_t *json, Report *report) {
@@ -131,16 +129,12 @@ bool report_from_json(const json_t *json, Report *report, Error *error) {
 }
 
 char *report_serialize(const Report *report) {
-    json_t *json = report_to_json(report);
-    char *text = json_dumps(json, JSON_COMPACT);
-    json_decref(json);
-    return text;
+    json_auto_t *json = report_to_json(report);
+    return json_dumps(json, JSON_COMPACT);
 }
 
 bool report_deserialize(const char *text, Report *report) {
-    json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+    json_auto_t *json = text ? json_loads(text, 0, NULL) : NULL;
     Error ignored;
-    bool read = report_from_json(json, report, &ignored);
-    json_decref(json);
-    return read;
+    return report_from_json(json, report, &ignored);
 }

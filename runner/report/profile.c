@@ -59,7 +59,7 @@ static int compare_lines(const void *left_item, const void *right_item) {
 }
 
 static void add_lines(Text *text, const RunRecords *records) {
-    VEC(LineRecord) lines = {0};
+    SCOPED_FREE VEC(LineRecord) lines = {0};
     VEC_EACH(record, records) {
         if (record->kind == RECORD_LINE && record->line.location.file) VEC_PUSH(&lines, record->line);
     }
@@ -72,7 +72,6 @@ static void add_lines(Text *text, const RunRecords *records) {
         }
         add_line(text, line);
     }
-    VEC_FREE(&lines);
 }
 
 void report_render_profile(const Report *report, Text *text) {

@@ -37,30 +37,26 @@ static void add_location(Text *text, bool colour, const char *arrow, const CodeL
 }
 
 void finding_describe_circumstances(const Finding *finding, Text *text) {
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     if (finding->threads) text_addf(&words, "; %s", finding->threads);
     if (finding->case_name) text_addf(&words, "; case \"%s\"", finding->case_name);
     if (string_equal(finding->device, "gpu")) text_add(&words, "; on the GPU");
     if (finding->count > 1) text_addf(&words, "; %" PRIu64 " times", finding->count);
     if (words.length) text_add(text, words.data + 2);
-    text_free(&words);
 }
 
 static void add_circumstances(Text *text, bool colour, const Finding *finding) {
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     finding_describe_circumstances(finding, &words);
-    if (words.length) {
-        add_label(text, colour, "seen:", words.data);
-        text_add_char(text, '\n');
-    }
-    text_free(&words);
+    if (!words.length) return;
+    add_label(text, colour, "seen:", words.data);
+    text_add_char(text, '\n');
 }
 
 void finding_render(const Finding *finding, bool colour, Text *text) {
     bool is_error = finding->severity == SEVERITY_ERROR;
-    char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding_name(finding));
+    SCOPED_FREE char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding_name(finding));
     add_styled(text, colour, is_error ? RED : MAGENTA, label);
-    free(label);
     text_add(text, ": ");
     add_styled(text, colour, BOLD, finding->message);
     text_add_char(text, '\n');
@@ -80,7 +76,7 @@ void finding_render(const Finding *finding, bool colour, Text *text) {
 static void add_measure(Text *text, const RunRecord *record) {
     const MeasureRecord *measure = &record->measure;
     const TimeRecord *time = &record->time;
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     if (record->kind == RECORD_MEASURE && measure->case_name && measure->what)
         text_addf(&words, "%s: %s %.10g, budget %.10g", measure->case_name, measure->what, measure->value,
                   measure->budget);
@@ -93,7 +89,6 @@ static void add_measure(Text *text, const RunRecord *record) {
     text_add(text, "measured: ");
     add_plain(text, words.data);
     text_add_char(text, '\n');
-    text_free(&words);
 }
 
 static void add_verdict(Text *text, bool colour, const Report *report) {

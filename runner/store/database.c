@@ -37,11 +37,9 @@ static const char *remedy_for(int code) {
 
 // SQLite's own words for a quota that is used up, or a journal that it cannot make, name no cause.
 static bool has_usable_folder(const Database *database, Error *error) {
-    char *folder = path_folder(database->path);
-    bool usable = folder_takes_writes(folder, error) ||
-                  error_set(error, "cannot use %s: %s.", path_name(database->path), error->message);
-    free(folder);
-    return usable;
+    SCOPED_FREE char *folder = path_folder(database->path);
+    return folder_takes_writes(folder, error) ||
+           error_set(error, "cannot use %s: %s.", path_name(database->path), error->message);
 }
 
 static bool succeeded(Database *database, int code) {
@@ -203,9 +201,9 @@ static bool migrate(Database *database, Error *error) {
         execute(database, format->migrations[version]);
     if (database_run(database, "SELECT count(*) FROM pragma_foreign_key_check", ""))
         fail_as_damaged(database, "a row refers to one that is missing");
-    char *stamp = xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", format->application_id, version);
+    SCOPED_FREE char *stamp =
+        xasprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", format->application_id, version);
     execute(database, stamp);
-    free(stamp);
     return database_end(database, error);
 }
 

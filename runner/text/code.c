@@ -74,7 +74,7 @@ static size_t next_token(TextLine rest, bool *in_comment, Style *style) {
 
 void code_highlight(Line *line, TextLine source, bool *in_comment) {
     // Built apart, so that tab stops count from the code's own first column.
-    Line code = {0};
+    SCOPED(line_free) Line code = {0};
     while (source.length) {
         Style style;
         size_t length = next_token(source, in_comment, &style);
@@ -83,7 +83,6 @@ void code_highlight(Line *line, TextLine source, bool *in_comment) {
         source.length -= length;
     }
     line_append(line, &code);
-    line_free(&code);
 }
 
 void code_wrap(Lines *lines, Line *line, int column, int width) {
@@ -93,7 +92,7 @@ void code_wrap(Lines *lines, Line *line, int column, int width) {
 }
 
 void code_render(const Text *source, bool numbered, int width, Lines *lines) {
-    TextLines rows = text_split_lines(source);
+    SCOPED_FREE TextLines rows = text_split_lines(source);
     bool in_comment = false;
     for (size_t i = 0; i < rows.count; i++) {
         Line line = {0};
@@ -102,5 +101,4 @@ void code_render(const Text *source, bool numbered, int width, Lines *lines) {
         code_highlight(&line, rows.items[i], &in_comment);
         code_wrap(lines, &line, column, width);
     }
-    VEC_FREE(&rows);
 }

@@ -42,7 +42,7 @@ static Edits find_edits(const TextLines *before, const TextLines *after) {
         b_end--;
     }
     size_t stride = b_end - head + 1;
-    uint16_t *table = common_lengths(a + head, a_end - head, b + head, b_end - head);
+    SCOPED_FREE uint16_t *table = common_lengths(a + head, a_end - head, b + head, b_end - head);
 
     Edits edits = {0};
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
@@ -56,7 +56,6 @@ static Edits find_edits(const TextLines *before, const TextLines *after) {
         i += mark != '+';
         j += mark != '-';
     }
-    free(table);
     return edits;
 }
 
@@ -75,8 +74,8 @@ static size_t next_change(const Edits *edits, size_t from) {
 }
 
 bool diff_render(const Text *before, const Text *after, int context, int width, Lines *lines) {
-    TextLines old_lines = text_split_lines(before), new_lines = text_split_lines(after);
-    Edits edits = find_edits(&old_lines, &new_lines);
+    SCOPED_FREE TextLines old_lines = text_split_lines(before), new_lines = text_split_lines(after);
+    SCOPED_FREE Edits edits = find_edits(&old_lines, &new_lines);
     size_t change = next_change(&edits, 0), shown_until = 0;
     bool differs = change < edits.count, in_comment = false, in_gap = false;
     for (size_t i = 0; differs && i < edits.count; i++) {
@@ -90,8 +89,5 @@ bool diff_render(const Text *before, const Text *after, int context, int width, 
         if (!shown) in_comment = false;
         in_gap = !shown;
     }
-    VEC_FREE(&edits);
-    VEC_FREE(&new_lines);
-    VEC_FREE(&old_lines);
     return differs;
 }

@@ -80,10 +80,9 @@ void line_add(Line *line, Style style, const char *string) {
 void line_addf(Line *line, Style style, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *string = xvasprintf(format, arguments);
+    SCOPED_FREE char *string = xvasprintf(format, arguments);
     va_end(arguments);
     line_add(line, style, string);
-    free(string);
 }
 
 void line_add_prose(Line *line, Style style, const char *string) {

@@ -46,12 +46,11 @@ void lines_wrap(Lines *lines, Line *line, int hang, int width) {
 void lines_addf(Lines *lines, Style style, int width, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *string = xvasprintf(format, arguments);
+    SCOPED_FREE char *string = xvasprintf(format, arguments);
     va_end(arguments);
     Line line = {0};
     line_add_prose(&line, style, string);
     lines_wrap(lines, &line, 0, width);
-    free(string);
 }
 
 void lines_prefix(Lines *lines, size_t from, Style style, const char *first, const char *rest) {
@@ -111,11 +110,10 @@ bool colour_is_shown(int descriptor) {
 }
 
 void lines_print(Lines *lines) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     lines_render(lines, colour_is_shown(STDOUT_FILENO), &text);
     fputs(text_string(&text), stdout);
     fflush(stdout);
-    text_free(&text);
     lines_free(lines);
 }
 

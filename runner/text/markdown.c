@@ -224,11 +224,10 @@ void markdown_render(const char *markdown, int width, Lines *lines) {
                                      .enter_span = enter_span,
                                      .leave_span = leave_span,
                                      .text = add_text};
-    Lines made = {0};
+    SCOPED_FREE Lines made = {0};
     Renderer renderer = {.lines = &made, .width = width, .coloured = colour_is_shown(STDOUT_FILENO)};
     md_parse(markdown, (MD_SIZE)strlen(markdown), &parser, &renderer);
     VEC_EACH(line, &made) VEC_PUSH(lines, *line);
-    VEC_FREE(&made);
     VEC_FREE(&renderer.styles);
     VEC_FREE(&renderer.containers);
 }

@@ -5,10 +5,9 @@ enum { GAP = 2, NARROWEST_COLUMN = 4 };
 void table_addf(Table *table, Style style, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *string = xvasprintf(format, arguments);
+    SCOPED_FREE char *string = xvasprintf(format, arguments);
     va_end(arguments);
     line_add(lines_add(&table->cells), style, string);
-    free(string);
 }
 
 static int *fit_columns(const Table *table, int width) {
@@ -32,7 +31,7 @@ static void add_row(Table *table, Line *cells, const int *widths, Lines *lines) 
     size_t first = lines->count;
     int start = 0;
     for (size_t column = 0; column < table->columns; start += widths[column++] + GAP) {
-        Lines pieces = {0};
+        SCOPED(lines_free) Lines pieces = {0};
         lines_wrap(&pieces, &cells[column], 0, widths[column]);
         bool right = column < 32 && table->right_aligned >> column & 1;
         for (size_t i = 0; i < pieces.count; i++) {
@@ -40,12 +39,11 @@ static void add_row(Table *table, Line *cells, const int *widths, Lines *lines) 
             line_pad(line, start + (right ? widths[column] - pieces.items[i].width : 0));
             line_append(line, &pieces.items[i]);
         }
-        lines_free(&pieces);
     }
 }
 
 void table_render(Table *table, int width, Lines *lines) {
-    int *widths = table->columns ? fit_columns(table, width) : NULL;
+    SCOPED_FREE int *widths = table->columns ? fit_columns(table, width) : NULL;
     for (size_t i = 0; widths && i + table->columns <= table->cells.count; i += table->columns) {
         add_row(table, &table->cells.items[i], widths, lines);
         if (i > 0) continue;
@@ -55,6 +53,5 @@ void table_render(Table *table, int width, Lines *lines) {
             line_fill(rule, STYLE_DIM, glyph("─", "-"), rule->width + widths[column]);
         }
     }
-    free(widths);
     lines_free(&table->cells);
 }

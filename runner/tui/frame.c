@@ -64,12 +64,11 @@ static void add_status(const App *app, int width, Lines *lines) {
         lines_wrap(lines, &line, 0, width);
         return;
     }
-    Text activity = {0};
+    SCOPED(text_free) Text activity = {0};
     // The exercise's own view has the activity in its result's title.
     if (app->views.count > 1) desk_describe_activity(&app->desk, &activity);
     line_add(&line, STYLE_PLAIN, activity.length ? activity.data : "Edit ");
     if (!activity.length) line_add(&line, STYLE_STRONG, app->desk.file.path);
-    text_free(&activity);
     lines_wrap(lines, &line, 0, width);
     add_devices(app, &devices);
     if (VEC_LAST(lines).width + 2 + devices.width > width) lines_add(lines);
@@ -103,10 +102,9 @@ void app_draw(App *app) {
         area_draw_lines(area_take_bottom(&area, 1), &lines);
         add_status(app, width, &lines);
         area_draw_lines(area_take_bottom(&area, lines.count < STATUS_ROWS ? (int)lines.count : STATUS_ROWS), &lines);
-        Line rule = {0};
+        SCOPED(line_free) Line rule = {0};
         line_fill(&rule, STYLE_DIM, glyph("─", "-"), area.width);
         terminal_draw(area_take_bottom(&area, 1), 0, &rule);
-        line_free(&rule);
         OpenView top = VEC_LAST(&app->views);
         top.view->draw(app, top.state, area);
     }

@@ -17,7 +17,7 @@ int keys_find(const KeyBinding *bindings, unsigned scope, const char *key) {
 }
 
 void keys_bar(const KeyBinding *bindings, unsigned scope, int width, Line *line) {
-    Lines entries = {0};
+    SCOPED(lines_free) Lines entries = {0};
     int needed = -BAR_GAP;
     for (const KeyBinding *binding = bindings; binding->help; binding++) {
         if (!(binding->scopes & scope) || !binding->label) continue;
@@ -35,7 +35,6 @@ void keys_bar(const KeyBinding *bindings, unsigned scope, int width, Line *line)
         if (entry->width && line->width) line_pad(line, line->width + BAR_GAP);
         line_append(line, entry);
     }
-    lines_free(&entries);
 }
 
 void keys_help(const KeyBinding *bindings, int width, Lines *lines) {

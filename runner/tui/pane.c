@@ -50,7 +50,7 @@ static void draw_title(Pane *pane, Area area, bool focused) {
     const char *rule = focused ? glyph("━", "=") : glyph("─", "-");
     Style style = focused ? STYLE_CODE : STYLE_DIM;
     int below = (int)pane->lines.count - pane->top - pane->rows;
-    Line line = {0}, place = {0};
+    SCOPED(line_free) Line line = {0}, place = {0};
     if (pane->top > 0) line_addf(&place, STYLE_DIM, " %s %d", glyph("↑", "^"), pane->top);
     if (below > 0) line_addf(&place, STYLE_DIM, " %s %d more", glyph("↓", "v"), below);
     if (place.width) line_add(&place, STYLE_DIM, " ");
@@ -63,8 +63,6 @@ static void draw_title(Pane *pane, Area area, bool focused) {
     line_append(&line, &place);
     line_add(&line, style, rule);
     terminal_draw(area, 0, &line);
-    line_free(&place);
-    line_free(&line);
     line_free(&pane->title);
 }
 

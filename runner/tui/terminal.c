@@ -201,12 +201,11 @@ bool terminal_begin_frame(int least_width, int least_height, Area *whole) {
     erase();
     *whole = (Area){0, 0, COLS, LINES};
     if (COLS >= least_width && LINES >= least_height) return true;
-    Lines lines = {0};
+    SCOPED(lines_free) Lines lines = {0};
     lines_addf(&lines, STYLE_STRONG, COLS, "This terminal is too small.");
     lines_addf(&lines, STYLE_PLAIN, COLS, "It is %dx%d, and %dx%d is needed. Make it larger, or press q to quit.", COLS,
                LINES, least_width, least_height);
     for (size_t i = 0; i < lines.count; i++) terminal_draw(*whole, (int)i, &lines.items[i]);
-    lines_free(&lines);
     return false;
 }
 

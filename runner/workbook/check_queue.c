@@ -14,11 +14,10 @@ bool check_queue_advance(CheckQueue *queue, bool passed, Error *summary) {
     size_t count = queue->exercises.count;
     if (!passed) strings_add(&queue->not_passing, queue->exercises.items[queue->done]->name);
     if (++queue->done < count) return false;
-    Text names = {0};
+    SCOPED(text_free) Text names = {0};
     VEC_EACH(name, &queue->not_passing) text_addf(&names, "%s%s", names.length ? ", " : " Not passing: ", *name);
     error_format(summary, "Checked %zu edited exercise%s: %zu passed.%s", count, plural(count),
                  count - queue->not_passing.count, text_string(&names));
-    text_free(&names);
     check_queue_clear(queue);
     return true;
 }

@@ -9,11 +9,10 @@
 PRINTF_LIKE(2) static void desk_say(Desk *desk, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *words = xvasprintf(format, arguments);
+    SCOPED_FREE char *words = xvasprintf(format, arguments);
     va_end(arguments);
     error_format(&desk->message, "%s", words);
     desk->events |= DESK_MESSAGE;
-    free(words);
 }
 
 static void say_error(Desk *desk, const Error *error) {
@@ -32,10 +31,9 @@ static uint64_t next_seed(const Desk *desk) {
 }
 
 static void watch_file(Desk *desk) {
-    char *path = workbook_file(desk->workbook, desk->exercise);
+    SCOPED_FREE char *path = workbook_file(desk->workbook, desk->exercise);
     file_watch_stop(&desk->file);
     file_watch_start(&desk->file, path);
-    free(path);
 }
 
 static bool bring_back(Desk *desk, const char *file) {
@@ -62,10 +60,8 @@ bool desk_ensure_file(Desk *desk) {
 static bool start_activity(Desk *desk, Activity activity, const Exercise *subject) {
     stop_activity(desk);
     warm_up_pause(&desk->warm_up);
-    char *file = workbook_file(desk->workbook, subject);
-    bool present = bring_back(desk, file);
-    free(file);
-    if (!present) return false;
+    SCOPED_FREE char *file = workbook_file(desk->workbook, subject);
+    if (!bring_back(desk, file)) return false;
     CheckRequest request = desk->settings;
     request.submission = &desk->running.submission;
     request.exercise = subject;
@@ -144,15 +140,13 @@ static void show_report(Desk *desk, Activity activity, Report *report) {
 
 // A stored `error` is worth trying again: the toolkit may have been installed since.
 static bool show_stored_report(Desk *desk) {
-    Text source = {0};
-    Report report = {0};
+    SCOPED(text_free) Text source = {0};
+    SCOPED(report_free) Report report = {0};
     Error unused;
     bool stands = workbook_read(desk->workbook, desk->exercise, &source, &unused) &&
                   history_last_report(desk->workbook, desk->exercise, &source, &report) &&
                   report.verdict != VERDICT_ERROR;
     if (stands) show_report(desk, ACTIVITY_CHECK, &report);
-    report_free(&report);
-    text_free(&source);
     return stands;
 }
 

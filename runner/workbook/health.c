@@ -14,43 +14,35 @@ static void add_course(Diagnoses *diagnoses, const Course *course) {
 }
 
 static bool examine_built_in_course(Diagnoses *diagnoses) {
-    Course course;
+    SCOPED(course_free) Course course = {0};
     Error error;
     if (!course_load(NULL, &course, &error)) return add(diagnoses, "course", HEALTH_PROBLEM, error.message);
     add_course(diagnoses, &course);
-    course_free(&course);
     return true;
 }
 
 static bool can_record(const Workbook *workbook, Error *error) {
-    char *work = path_join(workbook->folder, "work");
-    bool writable = folder_takes_writes(workbook->folder, error) && folder_takes_writes(work, error);
-    free(work);
-    if (!writable) return false;
+    SCOPED_FREE char *work = path_join(workbook->folder, "work");
+    if (!folder_takes_writes(workbook->folder, error) || !folder_takes_writes(work, error)) return false;
     database_begin(workbook->store, DATABASE_WRITE_CAREFULLY);
     // Only a write shows that the file itself is writable. This one changes nothing.
-    char *place = store_setting(workbook->store, "place");
+    SCOPED_FREE char *place = store_setting(workbook->store, "place");
     store_set_setting(workbook->store, "place", place);
-    free(place);
     return database_end(workbook->store, error);
 }
 
 static bool examine_workspace(const char *folder, Diagnoses *diagnoses) {
-    Workbook workbook;
+    SCOPED(workbook_close) Workbook workbook = {0};
     Error error;
     bool opened = workbook_open(&workbook, folder, &error), sound = opened && can_record(&workbook, &error);
     add(diagnoses, "workspace", sound ? HEALTH_OK : HEALTH_PROBLEM, sound ? workbook.folder : error.message);
     if (opened) add_course(diagnoses, &workbook.course);
-    workbook_close(&workbook);
     return sound;
 }
 
 bool health_examine(const char *named, Diagnoses *diagnoses) {
-    char *folder = workspace_find(named);
-    bool sound = folder && workspace_exists(folder)
-                     ? examine_workspace(folder, diagnoses)
-                     : add(diagnoses, "workspace", HEALTH_ABSENT, "there is none yet; `warpbook init DIR` makes one") &&
-                           examine_built_in_course(diagnoses);
-    free(folder);
-    return sound;
+    SCOPED_FREE char *folder = workspace_find(named);
+    if (folder && workspace_exists(folder)) return examine_workspace(folder, diagnoses);
+    add(diagnoses, "workspace", HEALTH_ABSENT, "there is none yet; `warpbook init DIR` makes one");
+    return examine_built_in_course(diagnoses);
 }

@@ -18,47 +18,41 @@ static bool read_keys(Workbook *workbook, const Exercise *exercise, Strings *key
 }
 
 bool hints_seen(Workbook *workbook, const Exercise *exercise, Hints *seen, Error *error) {
-    Strings keys = {0};
+    SCOPED(strings_free) Strings keys = {0};
     bool read = read_keys(workbook, exercise, &keys, error);
     VEC_EACH(key, &keys) {
         Hint hint = hint_called(exercise, *key);
         if (hint.text) VEC_PUSH(seen, hint);
     }
-    strings_free(&keys);
     return read;
 }
 
 static char *next_key(Workbook *workbook, const Exercise *exercise, const Strings *seen, bool *held) {
-    Report report = {0};
-    Strings wanted = {0};
+    SCOPED(report_free) Report report = {0};
+    SCOPED(strings_free) Strings wanted = {0};
     history_last_report(workbook, exercise, NULL, &report);
     VEC_EACH(finding, &report.findings) {
         if (exercise->finding_hints[finding->code]) strings_add(&wanted, finding_name(finding));
     }
     for (size_t i = 0; i < exercise->hints.count; i++) strings_addf(&wanted, "%zu", i + 1);
-    char *next = NULL;
     VEC_EACH(key, &wanted) {
-        if (next || strings_contain(seen, *key)) continue;
+        if (strings_contain(seen, *key)) continue;
         *held = !lab_allows_hint(workbook, exercise, (int)strtol(*key, NULL, 10));
-        if (!*held) next = xstrdup(*key);
+        if (!*held) return xstrdup(*key);
     }
-    strings_free(&wanted);
-    report_free(&report);
-    return next;
+    return NULL;
 }
 
 bool hints_reveal(Workbook *workbook, const Exercise *exercise, Hints *seen, bool *revealed, Error *error) {
-    Strings keys = {0};
+    SCOPED(strings_free) Strings keys = {0};
     bool done = read_keys(workbook, exercise, &keys, error), held = false;
-    char *key = done ? next_key(workbook, exercise, &keys, &held) : NULL;
+    SCOPED_FREE char *key = done ? next_key(workbook, exercise, &keys, &held) : NULL;
     *revealed = key != NULL;
     if (key) {
         database_begin(workbook->store, DATABASE_WRITE);
         store_add_hint(workbook->store, exercise->name, key);
         done = workbook_commit(workbook, error);
     }
-    free(key);
-    strings_free(&keys);
     return done && hints_seen(workbook, exercise, seen, error) &&
            (!held || error_set(error, "the instructor has not released %s for %s",
                                seen->count ? "another hint" : "a hint", exercise->name));

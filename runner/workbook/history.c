@@ -19,10 +19,8 @@ bool history_source(Workbook *workbook, const Exercise *exercise, int number, Te
 bool history_report(Workbook *workbook, const Exercise *exercise, int number, Report *report) {
     Error unused;
     database_begin(workbook->store, DATABASE_READ);
-    char *text = store_report(workbook->store, exercise->name, number);
-    bool found = database_end(workbook->store, &unused) && report_deserialize(text, report);
-    free(text);
-    return found;
+    SCOPED_FREE char *text = store_report(workbook->store, exercise->name, number);
+    return database_end(workbook->store, &unused) && report_deserialize(text, report);
 }
 
 bool history_last_report(Workbook *workbook, const Exercise *exercise, const Text *source, Report *report) {
@@ -36,8 +34,8 @@ bool history_last_report(Workbook *workbook, const Exercise *exercise, const Tex
 // The old text is committed before the file changes, so that no crash can lose it.
 static bool replace_file(Workbook *workbook, const Exercise *exercise, const Text *content, Attempt *old,
                          Error *error) {
-    char *file = workbook_file(workbook, exercise);
-    Text present = {0};
+    SCOPED_FREE char *file = workbook_file(workbook, exercise);
+    SCOPED(text_free) Text present = {0};
     // Beginning can mean waiting, and the learner may save meanwhile, so the file is read afterwards.
     database_begin(workbook->store, DATABASE_WRITE_CAREFULLY);
     bool exists = path_exists(file);
@@ -48,44 +46,35 @@ static bool replace_file(Workbook *workbook, const Exercise *exercise, const Tex
         if (old->source != store_find_source(workbook->store, content))
             store_add_attempt(workbook->store, exercise->name, old, NULL);
     }
-    char *folder = path_folder(file);
-    bool replaced = database_end(workbook->store, error) && folder_make(folder, error) &&
-                    file_write(file, text_string(content), content->length, error);
-    text_free(&present);
-    free(folder);
-    free(file);
-    return replaced;
+    SCOPED_FREE char *folder = path_folder(file);
+    return database_end(workbook->store, error) && folder_make(folder, error) &&
+           file_write(file, text_string(content), content->length, error);
 }
 
 bool history_reset(Workbook *workbook, const Exercise *exercise, int *kept, Error *error) {
-    Text starter = {0};
+    SCOPED(text_free) Text starter = {0};
     Attempt old = {.kind = "reset"};
-    bool reset = file_read(exercise->starter_path, COURSE_FILE_LIMIT, &starter, error) &&
-                 replace_file(workbook, exercise, &starter, &old, error);
-    if (reset) {
-        database_begin(workbook->store, DATABASE_WRITE);
-        Progress progress = store_progress(workbook->store, exercise->name);
-        progress.status = STATUS_TODO;
-        progress.starter = progress.course_starter = store_add_source(workbook->store, &starter);
-        store_mark_starter(workbook->store, progress.starter);
-        store_set_progress(workbook->store, exercise->name, &progress);
-        reset =
-            workbook_commit(workbook, error) ||
-            error_set(error, "the starter is back and your code is in the history, but the reset was not recorded: %s",
-                      error->message);
-    }
+    bool replaced = file_read(exercise->starter_path, COURSE_FILE_LIMIT, &starter, error) &&
+                    replace_file(workbook, exercise, &starter, &old, error);
     *kept = old.number;
-    text_free(&starter);
-    return reset;
+    if (!replaced) return false;
+    database_begin(workbook->store, DATABASE_WRITE);
+    Progress progress = store_progress(workbook->store, exercise->name);
+    progress.status = STATUS_TODO;
+    progress.starter = progress.course_starter = store_add_source(workbook->store, &starter);
+    store_mark_starter(workbook->store, progress.starter);
+    store_set_progress(workbook->store, exercise->name, &progress);
+    return workbook_commit(workbook, error) ||
+           error_set(error, "the starter is back and your code is in the history, but the reset was not recorded: %s",
+                     error->message);
 }
 
 bool history_restore(Workbook *workbook, const Exercise *exercise, int number, int *kept, Error *error) {
-    Text content = {0};
+    SCOPED(text_free) Text content = {0};
     Attempt old = {.kind = "restore"};
     bool restored = history_source(workbook, exercise, number, &content, error) &&
                     replace_file(workbook, exercise, &content, &old, error);
     *kept = old.number;
-    text_free(&content);
     return restored;
 }
 

@@ -18,22 +18,19 @@ static void add_way_to_course(const LabPlan *plan, const Link *link, Text *advic
         text_add(advice, "Join with --course ");
         text_add_shell_word(advice, plan->course);
     } else {
-        char *remote = xasprintf("%s:%s", link->host, plan->course);
+        SCOPED_FREE char *remote = xasprintf("%s:%s", link->host, plan->course);
         text_add(advice, "Copy the lab's course with `scp -r ");
         text_add_shell_word(advice, remote);
         text_add(advice, " course`, and join with --course course");
-        free(remote);
     }
 }
 
 static bool has_exercises(const Course *course, const LabPlan *plan, const Link *link, Error *error) {
     VEC_EACH(planned, &plan->exercises) {
         if (course_find(course, planned->name)) continue;
-        Text advice = {0};
+        SCOPED(text_free) Text advice = {0};
         add_way_to_course(plan, link, &advice);
-        error_format(error, "the lab has the exercise %s, and your course has not. %s", planned->name, advice.data);
-        text_free(&advice);
-        return false;
+        return error_set(error, "the lab has the exercise %s, and your course has not. %s", planned->name, advice.data);
     }
     return true;
 }
@@ -44,25 +41,20 @@ static bool open_workspace(Workbook *workbook, const char *folder, const char *c
     bool is_new = !workspace_exists(folder);
     if (!course && is_new && !link->host) course = plan->course;
     if (course || is_new) {
-        Course chosen;
-        bool right = course_load(course, &chosen, error) && has_exercises(&chosen, plan, link, error);
-        course_free(&chosen);
-        if (!right) return false;
+        SCOPED(course_free) Course chosen = {0};
+        if (!course_load(course, &chosen, error) || !has_exercises(&chosen, plan, link, error)) return false;
     }
     return workbook_create(workbook, folder, course, error) && has_exercises(&workbook->course, plan, link, error);
 }
 
 static bool become_member(Workbook *workbook, Link *link, const Text *plan, Error *error) {
-    char *address = link_address(link);
-    bool begun = membership_begin(&workbook->membership, workbook->folder, address, plan, error);
-    bool joined = begun && lab_write_outbox(workbook, error) &&
-                  syncer_start_with(&workbook->membership, workbook->folder, link, error);
-    if (begun && !joined) {
-        workbook->membership.left = true;
-        membership_save(&workbook->membership, &(Error){0});
-    }
-    free(address);
-    return joined;
+    SCOPED_FREE char *address = link_address(link);
+    if (!membership_begin(&workbook->membership, workbook->folder, address, plan, error)) return false;
+    if (lab_write_outbox(workbook, error) && syncer_start_with(&workbook->membership, workbook->folder, link, error))
+        return true;
+    workbook->membership.left = true;
+    membership_save(&workbook->membership, &(Error){0});
+    return false;
 }
 
 static bool fetch_plan(Link *link, const char *address, Text *text, LabPlan *plan, Error *error) {
@@ -75,30 +67,21 @@ static bool fetch_plan(Link *link, const char *address, Text *text, LabPlan *pla
 }
 
 char *lab_last_address(const char *workspace) {
-    char *folder = workspace_for_lab(workspace);
-    Membership membership = {0};
+    SCOPED_FREE char *folder = workspace_for_lab(workspace);
+    SCOPED(membership_free) Membership membership = {0};
     membership_load(&membership, folder);
-    char *address = string_copy(membership.address);
-    membership_free(&membership);
-    free(folder);
-    return address;
+    return string_copy(membership.address);
 }
 
 bool lab_join(Workbook *workbook, const char *address, const char *workspace, const char *course, Error *error) {
     *workbook = (Workbook){0};
-    char *folder = workspace_for_lab(workspace);
-    Membership old = {0};
-    Link link = {0};
-    Text text = {0};
-    LabPlan plan = {0};
+    SCOPED_FREE char *folder = workspace_for_lab(workspace);
+    SCOPED(membership_free) Membership old = {0};
+    SCOPED(link_close) Link link = {0};
+    SCOPED(text_free) Text text = {0};
+    SCOPED(plan_free) LabPlan plan = {0};
     membership_load(&old, folder);
-    bool joined = fetch_plan(&link, address, &text, &plan, error) && takes_learners(&plan, &old, error) &&
-                  open_workspace(workbook, folder, course, &plan, &link, error) &&
-                  become_member(workbook, &link, &text, error);
-    plan_free(&plan);
-    text_free(&text);
-    link_close(&link);
-    membership_free(&old);
-    free(folder);
-    return joined;
+    return fetch_plan(&link, address, &text, &plan, error) && takes_learners(&plan, &old, error) &&
+           open_workspace(workbook, folder, course, &plan, &link, error) &&
+           become_member(workbook, &link, &text, error);
 }

@@ -17,11 +17,9 @@ static void keep_name_only(char *path) {
 }
 
 static json_t *read_report(Database *store, int number, SharedProgress *shared) {
-    char *stored = store_report(store, shared->name, number);
-    Report report;
-    bool read = report_deserialize(stored, &report);
-    free(stored);
-    if (!read) return json_null();
+    SCOPED_FREE char *stored = store_report(store, shared->name, number);
+    SCOPED(report_free) Report report = {0};
+    if (!report_deserialize(stored, &report)) return json_null();
     while (report.findings.count > FINDINGS_SENT) finding_free(&report.findings.items[--report.findings.count]);
     VEC_EACH(finding, &report.findings) {
         keep_name_only(finding->location.file);
@@ -30,16 +28,14 @@ static json_t *read_report(Database *store, int number, SharedProgress *shared) 
         if (!shared->message) shared->message = xstrdup(finding->message);
         if (!strings_contain(&shared->codes, finding_name(finding))) strings_add(&shared->codes, finding_name(finding));
     }
-    json_t *json = report_to_json(&report);
-    report_free(&report);
-    return json;
+    return report_to_json(&report);
 }
 
 static void add_last_check(Database *store, const Attempt *last, SharedProgress *shared, json_t *work, size_t *room) {
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     store_read_source(store, last->source, &source);
     file_decode_source(&source, &(Error){0});
-    json_t *text = json_from_bytes(source.data, source.length);
+    json_auto_t *text = json_from_bytes(source.data, source.length);
     size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     bool fits = bytes <= RECORD_SOURCE_LIMIT && bytes <= *room;
     *room -= fits ? bytes : 0;
@@ -48,8 +44,6 @@ static void add_last_check(Database *store, const Attempt *last, SharedProgress 
     json_object_set_new(
         work, shared->name,
         json_pack("{sO so}", "source", fits ? text : json_null(), "report", read_report(store, last->number, shared)));
-    json_decref(text);
-    text_free(&source);
 }
 
 static void add_exercise(Database *store, const char *name, ProgressRecord *record, json_t *work, size_t *room) {
@@ -71,14 +65,14 @@ static void add_exercise(Database *store, const char *name, ProgressRecord *reco
 }
 
 static char *working_on(Workbook *workbook) {
-    char *name = store_setting(workbook->store, "worked_on");
+    SCOPED_FREE char *name = store_setting(workbook->store, "worked_on");
     const Exercise *last = name ? course_find(&workbook->course, name) : NULL;
-    free(name);
     return xstrdup((last && lab_offers(workbook, last) ? last : workbook_current(workbook))->name);
 }
 
 static void write_record(Workbook *workbook, Text *text) {
     const Membership *membership = &workbook->membership;
+    SCOPED(record_free)
     ProgressRecord record = {.lab = xstrdup(membership->lab),
                              .host = xstrdup(host_name()),
                              .at = working_on(workbook),
@@ -87,32 +81,27 @@ static void write_record(Workbook *workbook, Text *text) {
                              .left = membership->left,
                              .help_ticket = membership->help_ticket,
                              .help_asked = membership->help_asked};
-    json_t *work = json_object();
+    json_auto_t *work = json_object();
     size_t room = RECORD_LIMIT / 2;
     VEC_EACH(planned, &membership->plan.exercises) {
         if (planned->released > 0) add_exercise(workbook->store, planned->name, &record, work, &room);
     }
     record.failures =
         store_failed_versions(workbook->store, record.at, (int64_t)fmax(record.progressed, record.joined));
-    Text line = {0};
+    SCOPED(text_free) Text line = {0};
     document_add_line(work, &line);
     record_write(&record, line.data, line.length, text);
-    text_free(&line);
-    json_decref(work);
-    record_free(&record);
 }
 
 bool lab_write_outbox(Workbook *workbook, Error *error) {
     workbook->shared_at = wall_seconds();
     if (plan_has_ended(&workbook->membership.plan)) return true;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     database_begin(workbook->store, DATABASE_READ);
     write_record(workbook, &text);
     // What a failed read gave must never replace what the lab has.
-    bool written = database_end(workbook->store, error) &&
-                   document_replace(workbook->membership.folder, MEMBERSHIP_OUTBOX, &text, S_IRUSR | S_IWUSR, error);
-    text_free(&text);
-    return written;
+    return database_end(workbook->store, error) &&
+           document_replace(workbook->membership.folder, MEMBERSHIP_OUTBOX, &text, S_IRUSR | S_IWUSR, error);
 }
 
 void lab_share(Workbook *workbook, bool wait) {

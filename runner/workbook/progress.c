@@ -12,20 +12,15 @@ enum { STORED_OUTPUT = 8 << 10 };
 bool workbook_reload(Workbook *workbook, Error *error) {
     Database *store = workbook->store;
     size_t count = workbook->course.exercises.count;
-    Progress *progress = xcalloc(count, sizeof *progress);
+    SCOPED_FREE Progress *progress = xcalloc(count, sizeof *progress);
     database_begin(store, DATABASE_READ);
     for (size_t i = 0; i < count; i++) progress[i] = store_progress(store, workbook->course.exercises.items[i].name);
-    char *place = store_setting(store, "place"), *passed = store_setting(store, "place_passed");
-    bool read = database_end(store, error);
-    if (read) {
-        memcpy(workbook->progress, progress, count * sizeof *progress);
-        workbook->place = place ? course_find(&workbook->course, place) : NULL;
-        workbook->place_passed = workbook->place && passed;
-    }
-    free(passed);
-    free(place);
-    free(progress);
-    return read;
+    SCOPED_FREE char *place = store_setting(store, "place"), *passed = store_setting(store, "place_passed");
+    if (!database_end(store, error)) return false;
+    memcpy(workbook->progress, progress, count * sizeof *progress);
+    workbook->place = place ? course_find(&workbook->course, place) : NULL;
+    workbook->place_passed = workbook->place && passed;
+    return true;
 }
 
 bool workbook_commit(Workbook *workbook, Error *error) {
@@ -132,20 +127,18 @@ static char *report_for_history(const Report *report) {
 
 static int64_t add_check(Database *store, const Exercise *exercise, const Text *source, const Report *report) {
     Attempt attempt = {.kind = "check", .source = store_add_source(store, source), .seed = (int64_t)report->seed};
-    Text devices = {0};
+    SCOPED(text_free) Text devices = {0};
     VEC_EACH(run, &report->runs) text_addf(&devices, "%s%s", devices.length ? "+" : "", run->device);
     snprintf(attempt.device, sizeof attempt.device, "%s", text_string(&devices));
     snprintf(attempt.verdict, sizeof attempt.verdict, "%s", verdict_name(report->verdict));
     snprintf(attempt.toolkit, sizeof attempt.toolkit, "%s", report->toolkit ? report->toolkit : "");
-    char *json = report_for_history(report);
+    SCOPED_FREE char *json = report_for_history(report);
     int64_t id = store_add_attempt(store, exercise->name, &attempt, json);
     VEC_EACH(finding, &report->findings) {
         if (!finding_code_is_ours(finding->code) || report->verdict == VERDICT_ERROR)
             store_add_finding(store, id, finding_name(finding),
                               finding->severity == SEVERITY_ERROR ? "error" : "warning");
     }
-    free(json);
-    text_free(&devices);
     return attempt.source;
 }
 

@@ -32,7 +32,7 @@ static char *excerpt_at(const char *text, const char *hit) {
 
 static bool has_words(const Strings *words, Match *match) {
     const Exercise *exercise = match->exercise;
-    Text about = {0}, lesson = {0};
+    SCOPED(text_free) Text about = {0}, lesson = {0};
     Error unused;
     text_addf(&about, "%s %s %s", exercise->name, exercise->title, exercise->chapter->title);
     VEC_EACH(code, &exercise->treats) text_addf(&about, " %s", finding_code_name(*code));
@@ -43,14 +43,12 @@ static bool has_words(const Strings *words, Match *match) {
         all = all && (hit || strcasestr(text_string(&about), *word));
         if (hit && !match->excerpt) match->excerpt = excerpt_at(text_string(&lesson), hit);
     }
-    text_free(&lesson);
-    text_free(&about);
     return all;
 }
 
 Matches search_exercises(const Workbook *workbook, Show show, const char *words) {
     Matches matches = {0};
-    Strings wanted = {0};
+    SCOPED(strings_free) Strings wanted = {0};
     if (words) strings_split(&wanted, words, " \t");
     VEC_EACH(exercise, &workbook->course.exercises) {
         Match match = {.exercise = exercise};
@@ -61,7 +59,6 @@ Matches search_exercises(const Workbook *workbook, Show show, const char *words)
             free(match.excerpt);
         }
     }
-    strings_free(&wanted);
     return matches;
 }
 

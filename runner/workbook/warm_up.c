@@ -12,13 +12,12 @@ static void move_on(WarmUp *warm_up) {
 }
 
 void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
-    Report report = {0};
+    SCOPED(report_free) Report report = {0};
     if (background_step(&warm_up->check, &report) == BACKGROUND_FINISHED) move_on(warm_up);
-    report_free(&report);
     if (background_is_running(&warm_up->check) || !warm_up->exercises[0]) return;
     CheckRequest request = *settings;
     request.exercise = warm_up->exercises[0];
-    Submission starter;
+    SCOPED(submission_free) Submission starter = {0};
     request.submission = &starter;
     request.build_only = true;
     request.jobs = 1; // the learner's editor and their neighbours need the other cores
@@ -26,7 +25,6 @@ void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
     if (!submission_read(&starter, request.exercise->starter_path, &ignored) ||
         !background_start(&warm_up->check, &request, &ignored))
         move_on(warm_up);
-    submission_free(&starter);
 }
 
 void warm_up_pause(WarmUp *warm_up) {

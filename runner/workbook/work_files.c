@@ -16,56 +16,45 @@ char *workbook_file(const Workbook *workbook, const Exercise *exercise) {
 }
 
 bool workbook_read(const Workbook *workbook, const Exercise *exercise, Text *source, Error *error) {
-    char *file = workbook_file(workbook, exercise);
-    bool read = file_read(file, SOURCE_FILE_LIMIT, source, error);
-    free(file);
-    return read;
+    SCOPED_FREE char *file = workbook_file(workbook, exercise);
+    return file_read(file, SOURCE_FILE_LIMIT, source, error);
 }
 
 bool workbook_submission(const Workbook *workbook, const Exercise *exercise, Submission *submission, Error *error) {
-    char *file = workbook_file(workbook, exercise);
+    SCOPED_FREE char *file = workbook_file(workbook, exercise);
     *submission = submission_of(file, &(Text){0});
-    free(file);
     return workbook_read(workbook, exercise, &submission->files.items[0].bytes, error);
 }
 
 // 0 when the file cannot be read, or holds a text that the store has never seen.
 static int64_t stored_source_of(Database *store, const char *path) {
-    Text content = {0};
+    SCOPED(text_free) Text content = {0};
     Error unused;
-    int64_t source = file_read(path, SOURCE_FILE_LIMIT, &content, &unused) ? store_find_source(store, &content) : 0;
-    text_free(&content);
-    return source;
+    return file_read(path, SOURCE_FILE_LIMIT, &content, &unused) ? store_find_source(store, &content) : 0;
 }
 
 bool workbook_is_edited(const Workbook *workbook, const Exercise *exercise) {
-    char *file = absolute_file(workbook, exercise);
+    SCOPED_FREE char *file = absolute_file(workbook, exercise);
     Error unused;
     database_begin(workbook->store, DATABASE_READ);
     bool edited = stored_source_of(workbook->store, file) != workbook_progress(workbook, exercise)->starter;
     database_end(workbook->store, &unused);
-    free(file);
     return edited;
 }
 
 static bool is_stale(const Workbook *workbook, const Exercise *exercise) {
-    char *file = absolute_file(workbook, exercise);
+    SCOPED_FREE char *file = absolute_file(workbook, exercise);
     int64_t known = workbook_progress(workbook, exercise)->course_starter;
-    bool stale = !known || !path_exists(file) || stored_source_of(workbook->store, exercise->starter_path) != known;
-    free(file);
-    return stale;
+    return !known || !path_exists(file) || stored_source_of(workbook->store, exercise->starter_path) != known;
 }
 
 static bool write_source(Database *store, int64_t source, const char *file, Error *error) {
-    Text content = {0};
+    SCOPED(text_free) Text content = {0};
     store_read_source(store, source, &content);
     // A store that has failed finds nothing, and says why when the transaction ends.
-    bool written =
-        store_find_source(store, &content) == source
-            ? file_write(file, text_string(&content), content.length, error)
-            : error_set(error, "the copy of %s in course.db is damaged; `warpbook reset` makes a new file", file);
-    text_free(&content);
-    return written;
+    if (store_find_source(store, &content) == source)
+        return file_write(file, text_string(&content), content.length, error);
+    return error_set(error, "the copy of %s in course.db is damaged; `warpbook reset` makes a new file", file);
 }
 
 // The learner's own version that was checked last, or 0.
@@ -101,36 +90,26 @@ static int64_t choose_source(Workbook *workbook, const Exercise *exercise, const
 }
 
 static bool update_file(Workbook *workbook, const Exercise *exercise, Error *error) {
-    Text content = {0};
-    bool updated = file_read(exercise->starter_path, COURSE_FILE_LIMIT, &content, error);
-    if (updated) {
-        char *file = absolute_file(workbook, exercise);
-        Progress progress = store_progress(workbook->store, exercise->name);
-        int64_t starter = store_add_source(workbook->store, &content);
-        store_mark_starter(workbook->store, starter);
-        size_t told = workbook->notes.count;
-        int64_t wanted = choose_source(workbook, exercise, file, starter, &progress);
-        updated = !wanted || write_source(workbook->store, wanted, file, error);
-        while (!updated && workbook->notes.count > told) free(workbook->notes.items[--workbook->notes.count]);
-        progress.course_starter = starter;
-        if (updated) store_set_progress(workbook->store, exercise->name, &progress);
-        free(file);
-    }
-    text_free(&content);
+    SCOPED(text_free) Text content = {0};
+    if (!file_read(exercise->starter_path, COURSE_FILE_LIMIT, &content, error)) return false;
+    SCOPED_FREE char *file = absolute_file(workbook, exercise);
+    Progress progress = store_progress(workbook->store, exercise->name);
+    int64_t starter = store_add_source(workbook->store, &content);
+    store_mark_starter(workbook->store, starter);
+    size_t told = workbook->notes.count;
+    int64_t wanted = choose_source(workbook, exercise, file, starter, &progress);
+    bool updated = !wanted || write_source(workbook->store, wanted, file, error);
+    while (!updated && workbook->notes.count > told) free(workbook->notes.items[--workbook->notes.count]);
+    progress.course_starter = starter;
+    if (updated) store_set_progress(workbook->store, exercise->name, &progress);
     return updated;
 }
 
-static void sweep(const char *work) {
-    char *settings = path_join(work, ".vscode");
+bool work_files_update(Workbook *workbook, Error *error) {
+    SCOPED_FREE char *work = path_join(workbook->folder, "work"), *settings = path_join(work, ".vscode");
     folder_sweep(work);
     folder_sweep(settings);
-    free(settings);
-}
-
-bool work_files_update(Workbook *workbook, Error *error) {
-    char *work = path_join(workbook->folder, "work");
-    sweep(work);
-    VEC(const Exercise *) stale = {0};
+    SCOPED_FREE VEC(const Exercise *) stale = {0};
     database_begin(workbook->store, DATABASE_READ);
     VEC_EACH(exercise, &workbook->course.exercises) {
         if (is_stale(workbook, exercise)) VEC_PUSH(&stale, exercise);
@@ -143,7 +122,5 @@ bool work_files_update(Workbook *workbook, Error *error) {
         updated = workbook_commit(workbook, error) && updated;
     }
     if (updated) editor_files_write(workbook->folder);
-    VEC_FREE(&stale);
-    free(work);
     return updated;
 }

@@ -11,10 +11,8 @@
 #define DATABASE_NAME "course.db"
 
 bool workspace_exists(const char *folder) {
-    char *database = path_join(folder, DATABASE_NAME);
-    bool found = path_exists(database);
-    free(database);
-    return found;
+    SCOPED_FREE char *database = path_join(folder, DATABASE_NAME);
+    return path_exists(database);
 }
 
 static char *find_above(void) {
@@ -36,10 +34,8 @@ static char *find_own(const char *named) {
     const char *given = named ? named : environment_value("WARPBOOK_WORKSPACE");
     char *folder = given ? path_absolute(given) : find_above();
     if (folder) return folder;
-    char *home = home_workspace();
-    folder = workspace_exists(home) ? path_absolute(home) : NULL;
-    free(home);
-    return folder;
+    SCOPED_FREE char *home = home_workspace();
+    return workspace_exists(home) ? path_absolute(home) : NULL;
 }
 
 char *workspace_find(const char *named) {
@@ -56,24 +52,21 @@ char *workspace_for_lab(const char *named) {
 static bool open_store(Workbook *workbook, const char *folder, Error *error) {
     if (!folder_make(folder, error)) return false;
     workbook->folder = path_absolute(folder);
-    char *path = path_join(workbook->folder, DATABASE_NAME);
+    SCOPED_FREE char *path = path_join(workbook->folder, DATABASE_NAME);
     workbook->store = store_open(path, error);
-    free(path);
     return workbook->store != NULL;
 }
 
 static bool load_remembered_course(Workbook *workbook, Error *error) {
     database_begin(workbook->store, DATABASE_READ);
-    char *root = store_setting(workbook->store, "course");
+    SCOPED_FREE char *root = store_setting(workbook->store, "course");
     bool loaded = database_end(workbook->store, error) && course_load(root, &workbook->course, error);
     if (!loaded && root && !path_is_folder(root)) {
-        Text folder = {0};
+        SCOPED(text_free) Text folder = {0};
         text_add_shell_word(&folder, workbook->folder);
         error_format(error, "this workspace's course, %s, is gone. If it moved, run: warpbook init %s --course DIR",
                      root, folder.data);
-        text_free(&folder);
     }
-    free(root);
     return loaded;
 }
 
@@ -101,13 +94,11 @@ bool workbook_create(Workbook *workbook, const char *folder, const char *course,
 
 bool workbook_open(Workbook *workbook, const char *named, Error *error) {
     *workbook = (Workbook){0};
-    char *folder = workspace_find(named);
+    SCOPED_FREE char *folder = workspace_find(named);
     if (!folder)
         return error_set(error, "there is no workspace (" DATABASE_NAME ") here or in a folder above. Make one with "
                                 "`warpbook init DIR`, or name one with --workspace DIR");
-    bool opened = load(workbook, folder, NULL, error);
-    free(folder);
-    if (!opened) return false;
+    if (!load(workbook, folder, NULL, error)) return false;
     // On a disk that is full or read-only, all that is there can still be read.
     if (!work_files_update(workbook, error))
         strings_addf(&workbook->notes, "work/ is not up to date: %s", error->message);

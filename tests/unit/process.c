@@ -13,9 +13,7 @@
 #define ESCAPE "(setsid sh -c 'echo >&3; exec sleep 1000' &); "
 
 static ProcessResult run(ProcessSpec spec) {
-    ProcessResult result;
-    process_run(&spec, &result);
-    return result;
+    return process_run(&spec);
 }
 
 static void assert_limit(ProcessSpec spec, ProcessEnd end, ProcessLimit limit) {
@@ -37,10 +35,12 @@ static void exit_signal_and_failure_differ(void **state) {
     result = run((ProcessSpec){.arguments = SHELL("kill -SEGV $$")});
     assert_int_equal(result.end, PROCESS_SIGNALLED);
     assert_int_equal(result.status, SIGSEGV);
+    process_result_free(&result);
 
     result = run((ProcessSpec){.arguments = (char *[]){"./absent", NULL}});
     assert_int_equal(result.end, PROCESS_FAILED);
     assert_contains(result.error.message, "cannot run ./absent: No such file");
+    process_result_free(&result);
 }
 
 static void time_limits_end_it(void **state) {
@@ -111,9 +111,8 @@ static void tree_ends_with_the_program_or_when_stopped(void **state) {
         if (stopped) {
             process_stop(process);
         } else {
-            ProcessResult result;
             assert_true(descriptor_write(go[1], "\n", 1));
-            process_finish(process, &result);
+            SCOPED(process_result_free) ProcessResult result = process_finish(process);
             assert_true(process_succeeded(&result));
         }
         assert_all_gone(ends[0]);
@@ -165,6 +164,7 @@ static void child_gets_only_what_it_is_given(void **state) {
     assert_int_equal(result.end, PROCESS_FAILED);
     assert_string_equal(result.error.message, "no sandbox");
     assert_int_equal(result.output.length, 0);
+    process_result_free(&result);
 }
 
 static void input_is_given_again_without_waiting_for_its_end(void **state) {

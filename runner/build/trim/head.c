@@ -11,33 +11,33 @@ typedef struct {
     size_t name_count; // since the start, or since `class`
     Names name;        // the latest, with its qualifiers
     bool qualified;    // it ends in '::'
-} Reader;
+} HeadReader;
 
 static const Head UNKNOWN = {0};
 
-static bool at(const Reader *reader, const char *spelling) {
+static bool at(const HeadReader *reader, const char *spelling) {
     return token_is(*reader->next, spelling);
 }
 
-static bool take(Reader *reader, const char *spelling) {
+static bool take(HeadReader *reader, const char *spelling) {
     bool there = reader->next < reader->last && at(reader, spelling);
     reader->next += there;
     return there;
 }
 
-static bool take_doubled(Reader *reader, const char *mark) {
+static bool take_doubled(HeadReader *reader, const char *mark) {
     bool there = reader->next + 1 < reader->last && at(reader, mark) && token_is(reader->next[1], mark);
     if (there) reader->next += 2;
     return there;
 }
 
-static void skip_brackets(Reader *reader) {
+static void skip_brackets(HeadReader *reader) {
     int depth = 0;
     while (reader->next < reader->last && (depth += token_nesting(*reader->next++)) > 0) continue;
 }
 
 // A '<' that compares leaves this unbalanced, and the head unknown.
-static bool skip_angles(Reader *reader) {
+static bool skip_angles(HeadReader *reader) {
     int depth = 0;
     while (reader->next < reader->last) {
         depth += at(reader, "<") - at(reader, ">");
@@ -48,19 +48,19 @@ static bool skip_angles(Reader *reader) {
 }
 
 // Takes one token, or brackets of any kind with all that is in them.
-static void skip_item(Reader *reader) {
+static void skip_item(HeadReader *reader) {
     if (at(reader, "<"))
         skip_angles(reader);
     else
         skip_brackets(reader);
 }
 
-static bool has_outer(Reader reader, const char *spelling) {
+static bool has_outer(HeadReader reader, const char *spelling) {
     while (reader.next < reader.last && !at(&reader, spelling)) skip_item(&reader);
     return reader.next < reader.last;
 }
 
-static bool next_parameter(Reader *reader) {
+static bool next_parameter(HeadReader *reader) {
     while (reader->next < reader->last && !at(reader, ",") && !at(reader, ")")) skip_item(reader);
     return take(reader, ",");
 }
@@ -70,7 +70,7 @@ static Names name_of(Token word) {
 }
 
 // name := '::'? (word angles? '::')* word angles?     It stops before `operator`, `~` or `*` after a '::'.
-static bool read_name(Reader *reader) {
+static bool read_name(HeadReader *reader) {
     reader->name.count = 0;
     reader->name_count++;
     take(reader, "::");
@@ -86,7 +86,7 @@ static bool read_name(Reader *reader) {
 }
 
 // constraint := primary (('&&' | '||') primary)*     primary := '(' anything ')' | name | 'requires' parameters? braces
-static bool skip_constraint(Reader *reader) {
+static bool skip_constraint(HeadReader *reader) {
     do {
         if (take(reader, "requires")) {
             if (at(reader, "(")) skip_brackets(reader);
@@ -95,7 +95,7 @@ static bool skip_constraint(Reader *reader) {
         } else if (at(reader, "(")) {
             skip_brackets(reader);
         } else {
-            Reader name = *reader;
+            HeadReader name = *reader;
             if (!read_name(&name) || !name.name.count || name.qualified) return false;
             reader->next = name.next;
         }
@@ -104,14 +104,14 @@ static bool skip_constraint(Reader *reader) {
 }
 
 // Whether what follows a function's parameters has no constraint, or one that leads to the function's body or end.
-static bool constraint_is_plain(Reader reader) {
+static bool constraint_is_plain(HeadReader reader) {
     while (reader.next < reader.last && !at(&reader, "requires")) skip_item(&reader);
     if (!take(&reader, "requires")) return true;
     return skip_constraint(&reader) && (reader.next == reader.last || at(&reader, ":") || at(&reader, "="));
 }
 
 // An operator has no name to spell, but is of no use without an object of the class that it takes.
-static Names first_class_parameter(Reader reader) {
+static Names first_class_parameter(HeadReader reader) {
     take(&reader, "(");
     do {
         take(&reader, "const");
@@ -124,7 +124,7 @@ static Names first_class_parameter(Reader reader) {
 }
 
 // Whether this can only be a parameter, and not an argument as in `Type object(rows * columns);`.
-static bool is_parameter(Reader reader) {
+static bool is_parameter(HeadReader reader) {
     static const char *const types[] = {"void",   "bool",     "char",  "short",    "int",    "long", "float", "double",
                                         "signed", "unsigned", "const", "volatile", "struct", "enum", NULL};
     if (token_is_any(*reader.next, types)) return !token_is(reader.next[1], "(") && !token_is(reader.next[1], "{");
@@ -136,7 +136,7 @@ static bool is_parameter(Reader reader) {
                         map_find(reader.classes, reader.name.hashes[reader.name.count - 1]));
 }
 
-static bool has_parameters(Reader reader) {
+static bool has_parameters(HeadReader reader) {
     take(&reader, "(");
     if (at(&reader, ")")) return true;
     while (!is_parameter(reader)) {
@@ -146,7 +146,7 @@ static bool has_parameters(Reader reader) {
 }
 
 // If anything else follows, the parentheses belonged to a type, as in `__underlying_type(T) name()`.
-static bool follows_parameters(Reader reader) {
+static bool follows_parameters(HeadReader reader) {
     static const char *const suffixes[] = {"const",         "volatile", "&",     "noexcept", "throw",
                                            "__attribute__", "__asm__",  "__asm", "asm",      NULL};
     static const char *const endings[] = {";", "{", "->", ":", "=", "try", "requires", NULL};
@@ -159,13 +159,13 @@ static bool follows_parameters(Reader reader) {
 }
 
 // Making such an object runs no code. One with an attribute may be the device's, and so be in the PTX.
-static bool is_constant(const Reader *reader) {
+static bool is_constant(const HeadReader *reader) {
     return reader->is_constexpr && !reader->has_attribute;
 }
 
 // function := specifier* name '(' parameters ')' anything     A declarator in parentheses, a second declarator and
 // an object's initialiser all look much the same.
-static Head finish_function(Reader *reader, Names names) {
+static Head finish_function(HeadReader *reader, Names names) {
     const Token *first = reader->next + 1;
     if (first->kind == TOKEN_LITERAL || token_is(*first, "*") || token_is(*first, "&")) return UNKNOWN;
     bool certain = reader->is_pattern || reader->is_extern || is_constant(reader) || has_parameters(*reader);
@@ -178,7 +178,7 @@ static Head finish_function(Reader *reader, Names names) {
     return (Head){.form = HEAD_FUNCTION, .names = names};
 }
 
-static Head read_operator(Reader *reader) {
+static Head read_operator(HeadReader *reader) {
     bool member = reader->qualified;
     reader->next++;
     if (at(reader, "(")) skip_brackets(reader);
@@ -190,14 +190,14 @@ static Head read_operator(Reader *reader) {
 }
 
 // using := 'using' word anything '=' type | 'using' name
-static Head read_using(Reader *reader) {
+static Head read_using(HeadReader *reader) {
     if (at(reader, "namespace") || at(reader, "enum") || has_outer(*reader, "operator")) return UNKNOWN;
     if (has_outer(*reader, "=")) return (Head){.names = name_of(*reader->next)};
     return has_outer(*reader, ",") ? UNKNOWN : (Head){.names = name_of(reader->last[-1])};
 }
 
 // Takes one specifier that is not a name. False when there is none.
-static bool read_specifier(Reader *reader) {
+static bool read_specifier(HeadReader *reader) {
     static const char *const with_brackets[] = {"__attribute__", "alignas",    "decltype", "__decltype",
                                                 "__typeof",      "__typeof__", "typeof",   NULL};
     static const char *const vanishing[] = {"inline", "__inline", "__inline__", "static", "constexpr", NULL};
@@ -226,7 +226,7 @@ static bool read_specifier(Reader *reader) {
 }
 
 // Only `extern template` promises to make no code.
-static bool read_template(Reader *reader, const Token *first) {
+static bool read_template(HeadReader *reader, const Token *first) {
     bool after_extern = reader->next > first && token_is(reader->next[-1], "extern");
     reader->next++;
     reader->is_template = true;
@@ -236,7 +236,7 @@ static bool read_template(Reader *reader, const Token *first) {
 }
 
 // What follows the last name decides.
-static Head conclude(Reader *reader) {
+static Head conclude(HeadReader *reader) {
     bool ended = reader->next == reader->last;
     if (!reader->name.count || reader->qualified) return UNKNOWN;
     if (reader->is_typedef) {
@@ -257,7 +257,7 @@ static Head conclude(Reader *reader) {
 static Head read_head(const Token *tokens, size_t count, const Map *classes) {
     static const char *const foreign[] = {"enum", "static_assert", "requires", "namespace",
                                           "asm",  "__asm",         "__asm__",  NULL};
-    Reader reader = {.next = tokens, .last = tokens + count - 1, .classes = classes};
+    HeadReader reader = {.next = tokens, .last = tokens + count - 1, .classes = classes};
     while (reader.next < reader.last) {
         // Unlike a plain enum's, a scoped one's values cannot be used without its name.
         if (at(&reader, "enum") && token_is(reader.next[1], "class")) reader.next++;

@@ -51,7 +51,7 @@ static const char *skip_mark(const char *cursor) {
     return cursor + (cursor[1] && token_is_any((Token){TOKEN_MARK, cursor, 2}, pairs) ? 2 : 1);
 }
 
-static Token token_between(TokenKind kind, const char *start, const char *end) {
+static Token token_between(CppTokenKind kind, const char *start, const char *end) {
     return (Token){kind, start, (size_t)(end - start)};
 }
 

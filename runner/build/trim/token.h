@@ -12,10 +12,10 @@ typedef enum {
     TOKEN_LITERAL,
     TOKEN_MARK,      // one character, or one of  ::  ->  <<  <=  >=  ==  !=
     TOKEN_DIRECTIVE, // a line marker or a pragma, without its line end
-} TokenKind;
+} CppTokenKind;
 
 typedef struct {
-    TokenKind kind;
+    CppTokenKind kind;
     const char *start;
     size_t length;
 } Token;

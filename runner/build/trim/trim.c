@@ -108,24 +108,21 @@ static void blank(Text *text, const Declaration *declaration) {
 }
 
 void trim_text(Text *text, const Strings *library_folders) {
-    Declarations declarations = {0};
+    SCOPED_FREE Declarations declarations = {0};
     // A literal may hold a NUL, which would hide the words after it.
     if (strlen(text_string(text)) == text->length) declarations_find(text_string(text), library_folders, &declarations);
     keep_what_is_reached(&declarations);
     VEC_EACH(declaration, &declarations) {
         if (declaration->names.count) blank(text, declaration);
     }
-    VEC_FREE(&declarations);
 }
 
 bool trim_file(const char *path, const Strings *library_folders, Error *error) {
     if (path_size(path) > LARGEST_FILE) return true;
-    Text text = {0};
-    bool done = file_read(path, LARGEST_FILE, &text, error);
-    if (done) trim_text(&text, library_folders);
-    done = done && file_write_scratch(path, text.data, text.length, error);
-    text_free(&text);
-    return done;
+    SCOPED(text_free) Text text = {0};
+    if (!file_read(path, LARGEST_FILE, &text, error)) return false;
+    trim_text(&text, library_folders);
+    return file_write_scratch(path, text.data, text.length, error);
 }
 
 bool trim_could_hide_errors(const char *source, const Strings *flags) {

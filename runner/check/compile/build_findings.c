@@ -21,10 +21,8 @@ static void add_our_failure(const Check *check, const Artifact *artifact, Findin
     bool toolchain =
         artifact->untrusted || cause == CAUSE_HOST_COMPILER || cause == CAUSE_MACHINE || !check_judges(check);
     if (!toolchain && add_toolkits_failure(check, artifact, findings)) return;
-    Error why;
-    builder_explain_failure(&check->builder, artifact, &why);
-    Finding *finding =
-        findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", why.message);
+    SCOPED_FREE char *why = builder_explain_failure(&check->builder, artifact);
+    Finding *finding = findings_add(findings, toolchain ? FINDING_NO_TOOLCHAIN : FINDING_CHECKER_ERROR, "%s", why);
     if (diagnostics_show_shortage(text_string(&artifact->log)))
         finding->help = xstrdup("This machine seems to have run out of memory. " SHORTAGE_HELP);
     else
@@ -38,7 +36,7 @@ static bool is_word_character(char character) {
 
 // Only to point the learner at the place: the first line that has `name(`.
 static int line_of_function(const Check *check, const char *signature) {
-    char *name = xstrndup(signature, strcspn(signature, "(<"));
+    SCOPED_FREE char *name = xstrndup(signature, strcspn(signature, "(<"));
     const char *source = text_string(&submission_main(&check->submission)->bytes), *place = source;
     size_t length = strlen(name);
     while (length && (place = strstr(place, name))) {
@@ -48,7 +46,6 @@ static int line_of_function(const Check *check, const char *signature) {
     }
     int line = place && length ? 1 : 0;
     for (const char *cursor = source; line && cursor < place; cursor++) line += *cursor == '\n';
-    free(name);
     return line;
 }
 
@@ -86,13 +83,12 @@ static void explain_undefined(const Check *check, const Artifact *link, const ch
 static void add_link_errors(const Check *check, const Artifact *link, Findings *findings) {
     diagnostics_parse_link(text_string(&link->log), findings);
     VEC_EACH(finding, findings) {
-        Strings symbols = {0};
+        SCOPED(strings_free) Strings symbols = {0};
         diagnostics_undefined(finding->message, &symbols);
         if (symbols.count)
             explain_undefined(check, link, symbols.items[0], finding);
         else
             finding->help = xstrdup("The checker or a library defines this name too. Rename yours, or make it static.");
-        strings_free(&symbols);
     }
 }
 
@@ -116,14 +112,13 @@ static void add_learners_failure(const Check *check, const Artifact *artifact, F
     if (artifact->kind == ARTIFACT_LINK) add_link_errors(check, artifact, findings);
     if (!findings->count) diagnostics_parse(log, check->name, findings);
     if (findings_verdict(findings) != VERDICT_PASS) return;
-    char *summary = diagnostics_summary(log);
+    SCOPED_FREE char *summary = diagnostics_summary(log);
     findings_add(findings, FINDING_COMPILE_ERROR, "%s", summary);
-    free(summary);
 }
 
 // What reads as an error in the log of a build that worked is the learner's own text, as from #pragma message.
 static void add_warnings(const Check *check, const Artifact *artifact, Findings *findings) {
-    Findings all = {0};
+    SCOPED_FREE Findings all = {0};
     diagnostics_parse(text_string(&artifact->log), check->name, &all);
     VEC_EACH(finding, &all) {
         if (finding->severity == SEVERITY_WARNING)
@@ -131,7 +126,6 @@ static void add_warnings(const Check *check, const Artifact *artifact, Findings 
         else
             finding_free(finding);
     }
-    VEC_FREE(&all);
 }
 
 bool build_findings_add(Check *check, const Artifacts *artifacts) {

@@ -32,7 +32,7 @@ static bool share_ptx(const Check *check) {
 }
 
 static void compile_for(const Check *check, Artifact *artifact, const TargetDevice *targets, size_t count) {
-    Architectures machines = {0};
+    SCOPED_FREE Architectures machines = {0};
     for (size_t i = 0; i < count; i++) {
         int architecture = targets[i].architecture;
         if (architectures_contain(&check->builder.toolchain.architectures, architecture) &&
@@ -41,7 +41,6 @@ static void compile_for(const Check *check, Artifact *artifact, const TargetDevi
         if (targets[i].device->configure) targets[i].device->configure(&targets[i], artifact);
     }
     artifact_set_architectures(artifact, ptx_architecture(check, targets, artifact->untrusted), &machines);
-    VEC_FREE(&machines);
 }
 
 static Artifact *learner_artifact(Check *check, const TargetDevice *targets, size_t count) {
@@ -76,14 +75,12 @@ static Artifact *checker_artifact(Check *check, ArtifactKind kind, const char *p
 
 // `card` is the GPU for which to add the folder's .cu files, or NULL to add its .cpp files.
 static void add_support(Check *check, const char *subfolder, const TargetDevice *card, Artifacts *artifacts) {
-    char *folder = xasprintf("%s/kernels/support/%s", install_data_folder(), subfolder);
-    Strings paths = paths_in(folder, card ? ".cu" : ".cpp");
+    SCOPED_FREE char *folder = xasprintf("%s/kernels/support/%s", install_data_folder(), subfolder);
+    SCOPED(strings_free) Strings paths = paths_in(folder, card ? ".cu" : ".cpp");
     VEC_EACH(path, &paths) {
         VEC_PUSH(artifacts, checker_artifact(check, card ? ARTIFACT_CUDA : ARTIFACT_HOST, *path, card ? "" : "-O1"));
         if (card) compile_for(check, VEC_LAST(artifacts), card, 1);
     }
-    strings_free(&paths);
-    free(folder);
 }
 
 static void add_objects(ProgramBuild *program, const Artifacts *objects) {
@@ -188,12 +185,11 @@ static void compile_and_link(Check *check, const Artifacts *objects, Artifacts *
 static bool add_stubs(const Device *device, ProgramBuild *program) {
     if (!device->can_stub || !program->linked || program->linked->outcome != ARTIFACT_REJECTED || program->stubs.count)
         return false;
-    Strings undefined = {0};
+    SCOPED(strings_free) Strings undefined = {0};
     diagnostics_undefined(text_string(&program->linked->log), &undefined);
     VEC_EACH(symbol, &undefined) {
         if (device->can_stub(*symbol)) strings_add(&program->stubs, *symbol);
     }
-    strings_free(&undefined);
     if (program->stubs.count) program->linked = NULL;
     return program->stubs.count > 0;
 }
@@ -246,12 +242,9 @@ static bool paths_are_usable(const Check *check) {
 bool programs_build(Check *check) {
     if (!paths_are_usable(check)) return false;
     plan(check);
-    Artifacts objects = {0}, links = {0};
+    SCOPED_FREE Artifacts objects = {0}, links = {0};
     VEC_EACH(object, &check->artifacts) VEC_PUSH(&objects, *object);
     do compile_and_link(check, &objects, &links);
     while (prepare_retry(check, &links));
-    bool built = build_findings_add(check, &objects) && build_findings_add(check, &links);
-    VEC_FREE(&objects);
-    VEC_FREE(&links);
-    return built;
+    return build_findings_add(check, &objects) && build_findings_add(check, &links);
 }

@@ -24,39 +24,27 @@ bool probe_driver_present(void) {
 
 static bool build_probe(const Builder *builder, Artifact *program, Error *error) {
     const Architectures *known = &builder->toolchain.architectures;
-    Artifact object = {.kind = ARTIFACT_CUDA};
+    SCOPED(artifact_free) Artifact object = {.kind = ARTIFACT_CUDA};
     artifact_read_source(&object, install_data_path(PROBE_SOURCE));
     // A driver older than the toolkit can run its machine code, but not its PTX.
     artifact_set_architectures(&object, known->items[0], known);
-    bool built = builder_make_one(builder, &object, error);
-    if (built) {
-        artifact_add_object(program, &object);
-        strings_add(&program->flags, "--no-device-link");
-        built = builder_make_one(builder, program, error);
-    }
-    artifact_free(&object);
-    return built;
+    if (!builder_make_one(builder, &object, error)) return false;
+    artifact_add_object(program, &object);
+    strings_add(&program->flags, "--no-device-link");
+    return builder_make_one(builder, program, error);
 }
 
 static bool run_probe(const Builder *builder, Text *answer, Error *error) {
-    Artifact program = {.kind = ARTIFACT_LINK};
-    bool ran = stand_in() || build_probe(builder, &program, error);
-    if (ran) {
-        char *path = stand_in() ? xstrdup(stand_in()) : artifact_file(&program, ARTIFACT_PROGRAM);
-        ProcessSpec spec = {.arguments = (char *[]){path, NULL},
-                            .limits = {.wall_seconds = 60, .output_bytes = 1 << 20}};
-        ProcessResult result;
-        process_run(&spec, &result);
-        if (process_succeeded(&result))
-            text_add(answer, text_string(&result.output));
-        else
-            text_addf(answer, "{\"ending\": \"%s\"}",
-                      result.end == PROCESS_FAILED ? "did not run" : result.ending.data);
-        process_result_free(&result);
-        free(path);
-    }
-    artifact_free(&program);
-    return ran;
+    SCOPED(artifact_free) Artifact program = {.kind = ARTIFACT_LINK};
+    if (!stand_in() && !build_probe(builder, &program, error)) return false;
+    SCOPED_FREE char *path = stand_in() ? xstrdup(stand_in()) : artifact_file(&program, ARTIFACT_PROGRAM);
+    ProcessSpec spec = {.arguments = (char *[]){path, NULL}, .limits = {.wall_seconds = 60, .output_bytes = 1 << 20}};
+    SCOPED(process_result_free) ProcessResult result = process_run(&spec);
+    if (process_succeeded(&result))
+        text_add(answer, text_string(&result.output));
+    else
+        text_addf(answer, "{\"ending\": \"%s\"}", result.end == PROCESS_FAILED ? "did not run" : result.ending.data);
+    return true;
 }
 
 static bool explain_answer(const Toolchain *toolchain, const json_t *answer, const ProbedGpu *gpu, Error *error) {
@@ -108,14 +96,13 @@ static void read_cards(const json_t *answer, ProbedGpu *gpu) {
 }
 
 bool probe_read_answer(const Toolchain *toolchain, const Text *text, ProbedGpu *gpu, Error *error) {
-    json_t *lines = json_lines_parse(text->data, text->length), *answer = json_array_get(lines, 0);
+    json_auto_t *lines = json_lines_parse(text->data, text->length);
+    const json_t *answer = json_array_get(lines, 0);
     *gpu = (ProbedGpu){.architecture = field_count(answer, "architecture"),
                        .driver_release = field_count(answer, "driver")};
     snprintf(gpu->name, sizeof gpu->name, "%s", field_string(answer, "name") ? field_string(answer, "name") : "GPU");
     read_cards(answer, gpu);
-    bool works = explain_answer(toolchain, answer, gpu, error);
-    json_decref(lines);
-    return works;
+    return explain_answer(toolchain, answer, gpu, error);
 }
 
 // Hosts may share a cache, and a driver changes only with a restart.
@@ -133,12 +120,10 @@ static Key probe_key(const Builder *builder) {
 
 bool probe_remembered(const Builder *builder, ProbedGpu *gpu) {
     Key key = probe_key(builder);
-    Text answer = {0};
+    SCOPED(text_free) Text answer = {0};
     Error ignored;
-    bool works = cache_read_note(&builder->cache, &key, SUCCESS_SECONDS, &answer) &&
-                 probe_read_answer(&builder->toolchain, &answer, gpu, &ignored);
-    text_free(&answer);
-    return works;
+    return cache_read_note(&builder->cache, &key, SUCCESS_SECONDS, &answer) &&
+           probe_read_answer(&builder->toolchain, &answer, gpu, &ignored);
 }
 
 bool probe_gpu(const Builder *builder, bool afresh, ProbedGpu *gpu, Error *error) {
@@ -147,13 +132,10 @@ bool probe_gpu(const Builder *builder, bool afresh, ProbedGpu *gpu, Error *error
                                 "or in a container pass the GPU in (docker run --gpus all)");
     if (!afresh && probe_remembered(builder, gpu)) return true;
     Key key = probe_key(builder);
-    Text answer = {0};
-    bool known = !afresh && cache_read_note(&builder->cache, &key, FAILURE_SECONDS, &answer);
-    if (!known && run_probe(builder, &answer, error)) {
+    SCOPED(text_free) Text answer = {0};
+    if (afresh || !cache_read_note(&builder->cache, &key, FAILURE_SECONDS, &answer)) {
+        if (!run_probe(builder, &answer, error)) return false;
         cache_write_note(&builder->cache, &key, text_string(&answer));
-        known = true;
     }
-    bool works = known && probe_read_answer(&builder->toolchain, &answer, gpu, error);
-    text_free(&answer);
-    return works;
+    return probe_read_answer(&builder->toolchain, &answer, gpu, error);
 }

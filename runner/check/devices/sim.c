@@ -13,11 +13,9 @@ enum { SMALL_ARCHITECTURE = 80, H100_ARCHITECTURE = 90 };
 bool sim_installed(Error *error) {
     if (!WARPBOOK_SIMULATOR)
         return error_set(error, "this warpbook was built without the simulator (-DWARPBOOK_SIMULATOR=OFF)");
-    char *library = path_join(install_library_folder(), SIM_LIBRARY);
-    bool present = path_is_file(library) ||
-                   error_set(error, "the simulator, %s, is missing; build or install warpbook again", library);
-    free(library);
-    return present;
+    SCOPED_FREE char *library = path_join(install_library_folder(), SIM_LIBRARY);
+    return path_is_file(library) ||
+           error_set(error, "the simulator, %s, is missing; build or install warpbook again", library);
 }
 
 static bool sim_open(Check *check, TargetDevice *target, Error *error) {
@@ -63,7 +61,7 @@ static void sim_add_objects(Check *check, ProgramBuild *program) {
 
 // The device link would define this function, whose name holds the module's id.
 static void write_registration(const Artifact *device_code, Text *source) {
-    Text id = {0};
+    SCOPED(text_free) Text id = {0};
     artifact_read(device_code, ARTIFACT_MODULE_ID, &id);
     text_addf(source,
               "void warpbook_sim_register_linked(void *, void *, void *, void *);\n"
@@ -71,7 +69,6 @@ static void write_registration(const Artifact *device_code, Text *source) {
               "    warpbook_sim_register_linked(a, b, c, d);\n"
               "}\n",
               text_string(&id));
-    text_free(&id);
 }
 
 static bool sim_can_stub(const char *symbol) {
@@ -97,20 +94,20 @@ static void sim_add_runtime(Check *check, const TargetDevice *target, ProgramBui
         }
         artifact_add_object(link, glue);
     }
-    char *library = path_join(install_library_folder(), SIM_LIBRARY);
+    SCOPED_FREE char *library = path_join(install_library_folder(), SIM_LIBRARY);
     artifact_add_link(link, "simulator", install_library_folder());
     key_add_stamp(&link->inputs, library);
     strings_split(&link->flags, "--cudart none --cudadevrt none --no-device-link -Lsimulator -lwarpbook-sim", " ");
     // What the library itself lacks is for the loader to report, or it would read as the learner's mistake.
     strings_split(&link->flags, "-Xlinker --allow-shlib-undefined -lpthread -ldl -lrt", " ");
-    free(library);
 }
 
 static void sim_prepare(const Check *check, RunSetup *setup) {
     const Artifact *code = setup->program->device_code;
-    char *written = artifact_file(code, ARTIFACT_WRITTEN_PTX), *optimised = artifact_file(code, ARTIFACT_OPTIMISED_PTX);
-    char *registers = artifact_file(code, ARTIFACT_REGISTERS);
-    Text foreign = {0};
+    SCOPED_FREE char *written = artifact_file(code, ARTIFACT_WRITTEN_PTX);
+    SCOPED_FREE char *optimised = artifact_file(code, ARTIFACT_OPTIMISED_PTX);
+    SCOPED_FREE char *registers = artifact_file(code, ARTIFACT_REGISTERS);
+    SCOPED(text_free) Text foreign = {0};
     VEC_EACH(toolkit, &check->builder.toolchain.folders) text_addf(&foreign, "%s\n", *toolkit);
     text_addf(&foreign, "%s/root\n/usr/lib", tools_folder()); // the first has an unpacked compiler's headers
     SimMode mode = setup->mode;
@@ -134,10 +131,6 @@ static void sim_prepare(const Check *check, RunSetup *setup) {
     // The processor-time and idle limits decide; this one only catches what slips between them.
     setup->limits.wall_seconds *= 30;
     if (setup->waits_for_typing) setup->limits.idle_seconds = setup->limits.wall_seconds = 0;
-    text_free(&foreign);
-    free(registers);
-    free(optimised);
-    free(written);
 }
 
 static const char MEMORY_HELP[] =

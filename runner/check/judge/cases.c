@@ -24,37 +24,35 @@ typedef struct {
 } CaseRun;
 
 static void add_checker_error(Findings *findings, const char *half, const Execution *execution) {
-    char *words = execution_last_words(execution);
+    SCOPED_FREE char *words = execution_last_words(execution);
     const Findings *simulators = &execution->records.findings;
     const char *reason = simulators->count && !words[0] ? VEC_LAST(simulators).message : words;
     findings_add(findings, FINDING_CHECKER_ERROR, "the checker's %s %s%s%s", half, execution->result.ending.data,
                  reason[0] ? ": " : "", reason)
         ->help = xstrdup("This is no fault in your code. `warpbook doctor` tests the toolchain and the devices.");
-    free(words);
 }
 
 // NULL, with a finding, when the judge failed.
 static json_t *ask_judge(Check *check, const TargetDevice *target, const Strings *arguments, Findings *findings) {
+    SCOPED(execution_free)
     Execution execution = {.target = target,
                            .program = &target->programs[ROLE_JUDGE],
                            .mode = SIM_MODE_PLAIN,
                            .arguments = arguments,
                            .folder = check->scratch.path};
     execution_run(check, &execution);
-    json_t *records = NULL;
     if (process_succeeded(&execution.result))
-        records = json_lines_parse(execution.result.output.data, execution.result.output.length);
-    else if (shortage_ended(&execution))
+        return json_lines_parse(execution.result.output.data, execution.result.output.length);
+    if (shortage_ended(&execution))
         shortage_report(&execution, "the checker's judge", findings);
     else
         add_checker_error(findings, "judge", &execution);
-    execution_free(&execution);
-    return records;
+    return NULL;
 }
 
 bool cases_list(Check *check, const TargetDevice *target, Cases *cases) {
     Findings *findings = &check->report->findings;
-    json_t *records = ask_judge(check, target, &(Strings){.items = (char *[]){"list"}, .count = 1}, findings);
+    json_auto_t *records = ask_judge(check, target, &(Strings){.items = (char *[]){"list"}, .count = 1}, findings);
     if (!records) return false;
     int version = 0;
     JSON_EACH(record, records) {
@@ -69,7 +67,6 @@ bool cases_list(Check *check, const TargetDevice *target, Cases *cases) {
                                .fresh = field_true(record, "fresh"),
                                .measured = field_true(record, "measured")});
     }
-    json_decref(records);
     if (version != CHECKER_VERSION)
         findings_add(findings, FINDING_CHECKER_ERROR, "the checker speaks version %d, and this warpbook version %d",
                      version, CHECKER_VERSION);
@@ -83,10 +80,8 @@ static char *case_file(const CaseRun *run, const Case *test, const char *extensi
 }
 
 static bool case_has(const CaseRun *run, const Case *test, const char *extension) {
-    char *path = case_file(run, test, extension);
-    bool exists = path_exists(path);
-    free(path);
-    return exists;
+    SCOPED_FREE char *path = case_file(run, test, extension);
+    return path_exists(path);
 }
 
 static void add_seed_and_folder(const CaseRun *run, Strings *arguments) {
@@ -114,9 +109,10 @@ static void explain_death(CaseRun *run, Execution *execution, const Case *victim
 
 // Returns how many of the batch began.
 static size_t run_driver(CaseRun *run, const CaseBatch *batch) {
-    Strings arguments = {0};
+    SCOPED(strings_free) Strings arguments = {0};
     add_seed_and_folder(run, &arguments);
     VEC_EACH(test, batch) strings_addf(&arguments, "%d", (*test)->index);
+    SCOPED(execution_free)
     Execution execution = {.target = run->target,
                            .program = &run->target->programs[ROLE_DRIVER],
                            .mode = batch->items[0]->measured ? SIM_MODE_PROFILE : SIM_MODE_CHECK,
@@ -133,8 +129,6 @@ static size_t run_driver(CaseRun *run, const CaseBatch *batch) {
     locations_keep_records(run->check, &execution.records.others);
     Text *shown = &run->check->report->error_output, *errors = &execution.result.errors;
     if (!shown->length) text_add_bytes(shown, errors->data, (size_t)fmin((double)errors->length, SHOWN_OUTPUT_LIMIT));
-    execution_free(&execution);
-    strings_free(&arguments);
     return began;
 }
 
@@ -149,13 +143,12 @@ static void next_batch(const CaseRun *run, CaseBatch *batch) {
 }
 
 static void run_drivers(CaseRun *run) {
-    CaseBatch batch = {0};
+    SCOPED_FREE CaseBatch batch = {0};
     // Each round begins at least one case. The count holds even if the learner's code deletes the files that say so.
     for (size_t round = 0; round < run->cases->count; round++) {
         next_batch(run, &batch);
         if (!batch.count || !run_driver(run, &batch)) break;
     }
-    VEC_FREE(&batch);
 }
 
 // Notes and results are the judge's alone, and are not in the protocol.
@@ -179,13 +172,12 @@ static void take_verdict(CaseRun *run, const json_t *json) {
 }
 
 static void run_judge(CaseRun *run) {
-    Strings arguments = {0};
+    SCOPED(strings_free) Strings arguments = {0};
     strings_add(&arguments, "judge");
     add_seed_and_folder(run, &arguments);
     VEC_EACH(test, run->cases) strings_addf(&arguments, "%d", test->index);
     run->verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
     JSON_EACH(record, run->verdicts) take_verdict(run, record);
-    strings_free(&arguments);
 }
 
 // An error that belongs to no case, such as one before main, counts against them all.
@@ -204,11 +196,10 @@ static bool case_passed(const CaseRun *run, const Case *test) {
 
 static void keep_output(const CaseRun *run, const Case *test) {
     Text *shown = &run->check->report->output;
-    char *path = case_file(run, test, "stdout");
+    SCOPED_FREE char *path = case_file(run, test, "stdout");
     Error ignored;
     if (!shown->length && path_is_plain_file(path)) file_read(path, SHOWN_OUTPUT_LIMIT, shown, &ignored);
     text_truncate(shown, SHOWN_OUTPUT_LIMIT);
-    free(path);
 }
 
 static void decide(CaseRun *run) {
@@ -217,7 +208,7 @@ static void decide(CaseRun *run) {
         if (finding_codes_contain(&run->check->request->exercise->strict, finding->code))
             finding->severity = SEVERITY_ERROR;
     }
-    Strings failed = {0};
+    SCOPED(strings_free) Strings failed = {0};
     VEC_EACH(test, run->cases) {
         if (case_passed(run, test)) continue;
         if (!failed.count) keep_output(run, test);
@@ -232,7 +223,6 @@ static void decide(CaseRun *run) {
     if (failed.count && findings_verdict(findings) == VERDICT_PASS)
         findings_add(findings, FINDING_CHECKER_ERROR, "the judge did not pass the case \"%s\", and gave no reason",
                      failed.items[0]);
-    strings_free(&failed);
 }
 
 void cases_run(Check *check, TargetDevice *target, Cases *cases) {

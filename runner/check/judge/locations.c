@@ -15,15 +15,11 @@ bool location_is_learners(const Check *check, const char *file) {
 }
 
 static char *excerpt_from_disk(const char *path, int line) {
-    Submission given = {0}, decoded = {0};
-    Findings ignored = {0};
+    SCOPED(submission_free) Submission given = {0}, decoded = {0};
+    SCOPED(findings_free) Findings ignored = {0};
     bool read = path_is_file(path) && submission_read(&given, path, &(Error){0}) &&
                 submission_decode(&given, &decoded, &ignored);
-    char *excerpt = read ? submission_file_excerpt(submission_main(&decoded), line) : NULL;
-    findings_free(&ignored);
-    submission_free(&decoded);
-    submission_free(&given);
-    return excerpt;
+    return read ? submission_file_excerpt(submission_main(&decoded), line) : NULL;
 }
 
 static void resolve(const Check *check, CodeLocation *location) {
@@ -51,9 +47,8 @@ void locations_resolve(const Check *check, Findings *findings) {
 
 void locations_keep_records(const Check *check, RunRecords *records) {
     VEC_EACH(record, records) {
-        CodeLocations locations = run_record_locations(record);
+        SCOPED_FREE CodeLocations locations = run_record_locations(record);
         VEC_EACH(location, &locations) resolve(check, *location);
-        VEC_FREE(&locations);
         VEC_PUSH(&check->report->records, *record);
     }
     VEC_FREE(records);

@@ -9,32 +9,28 @@
 enum { LONGEST_QUOTE = 300 };
 
 char *execution_last_words(const Execution *execution) {
-    char *errors = string_trim(text_string(&execution->result.errors), execution->result.errors.length);
+    SCOPED_FREE char *errors = string_trim(text_string(&execution->result.errors), execution->result.errors.length);
     const char *newline = strrchr(errors, '\n'), *line = newline ? newline + 1 : errors;
-    char *words = string_trim(line, strnlen(line, LONGEST_QUOTE));
-    free(errors);
-    return words;
+    return string_trim(line, strnlen(line, LONGEST_QUOTE));
 }
 
 // Puts the finding on the innermost of the learner's lines that was on the stack.
 static void locate(const Check *check, const Execution *execution, Finding *finding) {
     if (!execution->stack.length) return;
-    Strings arguments = {0}, places = {0};
+    SCOPED(strings_free) Strings arguments = {0}, addresses = {0}, places = {0};
     strings_split(&arguments, "addr2line -i -e", " ");
     strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, ARTIFACT_PROGRAM);
-    strings_split(&places, text_string(&execution->stack), "\n");
-    VEC_EACH(address, &places) {
+    strings_split(&addresses, text_string(&execution->stack), "\n");
+    VEC_EACH(address, &addresses) {
         if (!(*address)[strspn(*address, "0123456789abcdef")]) strings_add(&arguments, *address);
     }
-    strings_free(&places);
     ProcessSpec spec = {
         .arguments = arguments.items,
         .limits = {.cpu_seconds = 10, .idle_seconds = 10, .memory_bytes = 1 << 30, .output_bytes = 1 << 20}};
     SandboxPolicy policy = {.compiler = true, .writable = check->scratch.path};
     strings_add(&policy.readable, execution->program->linked->folder.path);
     sandbox_apply(check->request->sandbox, &policy, &spec);
-    ProcessResult result;
-    process_run(&spec, &result);
+    SCOPED(process_result_free) ProcessResult result = process_run(&spec);
     strings_free(&policy.readable);
     strings_split(&places, text_string(&result.output), "\n");
     VEC_EACH(place, &places) {
@@ -46,9 +42,6 @@ static void locate(const Check *check, const Execution *execution, Finding *find
         finding->location.file = xstrdup(*place);
         finding->location.line = line;
     }
-    process_result_free(&result);
-    strings_free(&places);
-    strings_free(&arguments);
 }
 
 static bool outgrew_device(const Execution *execution) {
@@ -90,10 +83,9 @@ static Finding *find_stopping(Execution *execution) {
 // An abort's reason, such as the assertion that failed, is the last thing on stderr.
 static void add_last_words(const Execution *execution, Finding *crash) {
     static const char own_name[] = ARTIFACT_PROGRAM ": ";
-    char *words = execution_last_words(execution);
+    SCOPED_FREE char *words = execution_last_words(execution);
     if (execution->result.status == SIGABRT && words[0])
         finding_add_related(crash, string_starts_with(words, own_name) ? words + strlen(own_name) : words, NULL, 0);
-    free(words);
 }
 
 // The simulator saw the crash first, and its words for it are better than the signal's.
@@ -119,20 +111,18 @@ Finding *execution_explain_ending(const Check *check, Execution *execution) {
     Finding *finding = find_stopping(execution);
     if (finding && result->end == PROCESS_SIGNALLED && finding->code == FINDING_CRASH) add_signal(execution, finding);
     if (finding && result->end != PROCESS_LIMITED) return finding;
-    char *words = execution_last_words(execution);
-    finding = NULL;
-    if (result->end != PROCESS_EXITED) {
-        // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
-        bool ours = outgrew_device(execution) && !check_judges(check);
-        finding = findings_add(findings, ours ? FINDING_UNSUPPORTED : codes[result->end], "the program %s",
-                               result->ending.data);
-        finding->help = string_copy(help_for(check, execution));
-        locate(check, execution, finding);
-        if (result->end == PROCESS_SIGNALLED) add_last_words(execution, finding);
-    } else if (result->status == 127 && string_starts_with(words, execution->program->linked->folder.path)) {
+    SCOPED_FREE char *words = execution_last_words(execution);
+    if (result->end == PROCESS_EXITED) {
         // The dynamic loader's words begin with the program's path.
-        finding = findings_add(findings, FINDING_NO_TOOLCHAIN, "the program could not start%s", strchrnul(words, ':'));
+        if (result->status != 127 || !string_starts_with(words, execution->program->linked->folder.path)) return NULL;
+        return findings_add(findings, FINDING_NO_TOOLCHAIN, "the program could not start%s", strchrnul(words, ':'));
     }
-    free(words);
+    // A checker's sizes are known to fit. A program's own may be right, and too large only for our bookkeeping.
+    bool ours = outgrew_device(execution) && !check_judges(check);
+    finding =
+        findings_add(findings, ours ? FINDING_UNSUPPORTED : codes[result->end], "the program %s", result->ending.data);
+    finding->help = string_copy(help_for(check, execution));
+    locate(check, execution, finding);
+    if (result->end == PROCESS_SIGNALLED) add_last_words(execution, finding);
     return finding;
 }

@@ -65,7 +65,7 @@ static void describe_access(const Check *check, const Execution *execution, Sand
 
 void execution_run(Check *check, Execution *execution) {
     const Device *device = execution->target->device;
-    Strings arguments = {0};
+    SCOPED(strings_free) Strings arguments = {0};
     if (execution->wrapper) strings_add_all(&arguments, execution->wrapper);
     strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, ARTIFACT_PROGRAM);
     if (execution->arguments) strings_add_all(&arguments, execution->arguments);
@@ -88,9 +88,9 @@ void execution_run(Check *check, Execution *execution) {
                         .passed_count = 2};
     describe_access(check, execution, &setup.policy);
     if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &setup.policy, &spec);
-    process_run(&spec, &execution->result);
+    execution->result = process_run(&spec);
 
-    Text records = {0};
+    SCOPED(text_free) Text records = {0};
     close_channel(spec.passed[0], RECORDS_LIMIT, &records);
     close_channel(spec.passed[1], STACK_LIMIT, &execution->stack);
     records_parse(records.data, device->writes_records ? records.length : 0, &execution->records);
@@ -99,11 +99,9 @@ void execution_run(Check *check, Execution *execution) {
                      "the simulator's records passed the limit of %d MiB, and the rest were not read",
                      RECORDS_LIMIT >> 20)
             ->help = xstrdup("Launch fewer kernels, or use --device gpu.");
-    text_free(&records);
     strings_free(&setup.policy.readable);
     strings_free(&setup.environment);
     text_free(&setup.library_path);
-    strings_free(&arguments);
 }
 
 void execution_free(Execution *execution) {

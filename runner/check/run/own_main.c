@@ -22,7 +22,7 @@ static void take_text(Text *into, Text *from) {
 
 bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     const CheckRequest *request = check->request;
-    Execution execution = describe_run(check, target, SIM_MODE_CHECK);
+    SCOPED(execution_free) Execution execution = describe_run(check, target, SIM_MODE_CHECK);
     execution.echo = echo;
     execution.last_with_input = echo && !request->profile && !request->pictures && !request->sanitize;
     execution_run(check, &execution);
@@ -48,12 +48,11 @@ bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     if (!failed) findings_drop_conditional(findings);
     findings_append(&target->findings, findings);
     locations_keep_records(check, &execution.records.others);
-    execution_free(&execution);
     return report->exit_status == 0;
 }
 
 void own_main_profile(Check *check, const TargetDevice *target) {
-    Execution execution = describe_run(check, target, SIM_MODE_PROFILE);
+    SCOPED(execution_free) Execution execution = describe_run(check, target, SIM_MODE_PROFILE);
     execution_run(check, &execution);
     const Finding *ending = execution_explain_ending(check, &execution);
     if (ending && check->request->profile) check_note(check, "the profile is incomplete: %s", ending->message);
@@ -62,5 +61,4 @@ void own_main_profile(Check *check, const TargetDevice *target) {
     if (!launched && !ending && check->request->profile)
         check_note(check, "there is no profile, because no kernel ran");
     locations_keep_records(check, &execution.records.others);
-    execution_free(&execution);
 }

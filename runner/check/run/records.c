@@ -9,17 +9,17 @@ enum { MOST_FINDINGS = 10000, MOST_OTHERS = 20000 };
 typedef struct {
     uint64_t id;
     Finding finding;
-} Numbered;
+} NumberedFinding;
 
 typedef struct {
     Records *records;
-    VEC(Numbered) findings;
+    VEC(NumberedFinding) findings;
     Map indexes; // from an id to its index
     size_t other_values;
     bool overflowed;
-} Reader;
+} RecordReader;
 
-static void take_finding(Reader *reader, FindingRecord *record) {
+static void take_finding(RecordReader *reader, FindingRecord *record) {
     uint64_t id = (uint64_t)record->id;
     const MapValue *known = map_find(&reader->indexes, id);
     if (known) {
@@ -28,14 +28,14 @@ static void take_finding(Reader *reader, FindingRecord *record) {
         *earlier = finding_from_record(record);
     } else if (reader->findings.count < MOST_FINDINGS) {
         map_at(&reader->indexes, id)->number = reader->findings.count;
-        VEC_PUSH(&reader->findings, (Numbered){id, finding_from_record(record)});
+        VEC_PUSH(&reader->findings, (NumberedFinding){id, finding_from_record(record)});
     } else {
         reader->overflowed = true;
     }
 }
 
 static void take_record(json_t *json, size_t values, void *context) {
-    Reader *reader = context;
+    RecordReader *reader = context;
     Records *records = reader->records;
     RunRecord record;
     if (!run_record_from_json(json, &record)) return;
@@ -52,13 +52,13 @@ static void take_record(json_t *json, size_t values, void *context) {
 }
 
 static int compare_ids(const void *left_item, const void *right_item) {
-    const Numbered *left = left_item, *right = right_item;
+    const NumberedFinding *left = left_item, *right = right_item;
     return (left->id > right->id) - (left->id < right->id);
 }
 
 void records_parse(const char *text, size_t length, Records *records) {
     *records = (Records){0};
-    Reader reader = {.records = records};
+    RecordReader reader = {.records = records};
     json_lines_read(text, length, take_record, &reader);
     VEC_SORT(&reader.findings, compare_ids);
     VEC_EACH(numbered, &reader.findings) VEC_PUSH(&records->findings, numbered->finding);

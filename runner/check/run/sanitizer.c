@@ -75,14 +75,13 @@ static void add_distance(Finding *finding, const char *text) {
     const char *address = strstr(text, " at 0x"), *size = strstr(text, " of size ");
     if (!string_starts_with(text, "and is ") || !address || !size) return;
     text += strlen("and ");
-    char *words = xasprintf("the address %.*s,%s", (int)(address - text), text, size);
+    SCOPED_FREE char *words = xasprintf("the address %.*s,%s", (int)(address - text), text, size);
     finding_add_related(finding, words, NULL, 0);
-    free(words);
 }
 
 static void add_details(Finding *finding, const Strings *lines, const char *name) {
     bool host_frame_seen = false;
-    char *stub = NULL; // the host function that stands for the kernel has the kernel's name and line
+    SCOPED_FREE char *stub = NULL; // the host function that stands for the kernel has the kernel's name and line
     VEC_EACH(item, lines) {
         const char *text = *item, *threads = strstr(text, "by thread ");
         bool host_frame = strstr(text, "Host Frame") != NULL;
@@ -103,7 +102,6 @@ static void add_details(Finding *finding, const Strings *lines, const char *name
                 finding, strstr(text, "Read") ? "the other access, a read" : "the other access, a write", name, line);
         }
     }
-    free(stub);
 }
 
 static const SanitizerRule *classify(const Strings *lines) {
@@ -129,10 +127,9 @@ static void add_report(Strings *lines, const char *name, Findings *findings) {
         finding->help = string_copy(rule->help);
         const char *headline = lines->items[0], *place = strstr(headline, " between ");
         if (!place) place = strstr(headline, " at ");
-        char *said = xasprintf("compute-sanitizer: %.*s", (int)(place ? (size_t)(place - headline) : strlen(headline)),
-                               headline);
+        SCOPED_FREE char *said = xasprintf("compute-sanitizer: %.*s",
+                                           (int)(place ? (size_t)(place - headline) : strlen(headline)), headline);
         finding_add_related(finding, said, NULL, 0);
-        free(said);
         add_details(finding, lines, name);
         findings_merge(findings, &one);
     }
@@ -140,7 +137,7 @@ static void add_report(Strings *lines, const char *name, Findings *findings) {
 }
 
 void sanitizer_parse(const char *log, const char *name, Findings *findings) {
-    Strings lines = {0}, report = {0};
+    SCOPED(strings_free) Strings lines = {0}, report = {0};
     strings_split(&lines, log, "\n");
     VEC_EACH(line, &lines) {
         if (!string_starts_with(*line, MARGIN)) continue;
@@ -150,17 +147,17 @@ void sanitizer_parse(const char *log, const char *name, Findings *findings) {
         if (text[indent]) strings_add(&report, text + indent);
     }
     add_report(&report, name, findings);
-    strings_free(&lines);
 }
 
 static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, const char *tool) {
-    char *log_path = xasprintf("%s/%s.log", check->scratch.path, tool);
-    Strings wrapper = {0};
+    SCOPED_FREE char *log_path = xasprintf("%s/%s.log", check->scratch.path, tool);
+    SCOPED(strings_free) Strings wrapper = {0};
     strings_add(&wrapper, sanitizer);
     strings_addf(&wrapper, "--tool=%s", tool);
     strings_addf(&wrapper, "--log-file=%s", log_path);
     if (!strcmp(tool, "memcheck")) strings_add(&wrapper, "--leak-check=full");
     bool judges = check_judges(check);
+    SCOPED(execution_free)
     Execution execution = {.target = target,
                            .program = &target->programs[ROLE_OWN_MAIN],
                            .wrapper = &wrapper,
@@ -170,7 +167,7 @@ static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, 
     check_stage(check, STAGE_RUN, "running compute-sanitizer's %s", tool);
     execution_run(check, &execution);
 
-    Text log = {0};
+    SCOPED(text_free) Text log = {0};
     Error ignored;
     file_read(log_path, LOG_LIMIT, &log, &ignored);
     const char *text = text_string(&log);
@@ -179,11 +176,11 @@ static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, 
         strstr(text, "not supported") || strstr(text, "Internal Sanitizer Error") || !strstr(text, "SUMMARY");
     if (refused) {
         const char *reason = strstr(text, "Error: ");
-        char *words = reason ? xstrndup(reason + strlen("Error: "), strcspn(reason + strlen("Error: "), "\n"))
-                             : execution_last_words(&execution);
+        SCOPED_FREE char *words = reason
+                                      ? xstrndup(reason + strlen("Error: "), strcspn(reason + strlen("Error: "), "\n"))
+                                      : execution_last_words(&execution);
         check_note(check, "compute-sanitizer's %s did not check the whole program%s%s", tool, words[0] ? ": " : "",
                    words);
-        free(words);
     }
     sanitizer_parse(text, check->name, &findings);
     VEC_EACH(finding, &findings) { // only the driver's message has the line of an assert
@@ -191,15 +188,11 @@ static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, 
         if (line && finding->location.file) finding->location.line = line;
     }
     findings_merge(&target->findings, &findings);
-    text_free(&log);
-    execution_free(&execution);
-    strings_free(&wrapper);
-    free(log_path);
 }
 
 void sanitizer_run(Check *check, TargetDevice *target) {
     static const char *const tools[] = {"memcheck", "initcheck", "racecheck", "synccheck"};
-    char *sanitizer = toolchain_program(&check->builder.toolchain, "compute-sanitizer");
+    SCOPED_FREE char *sanitizer = toolchain_program(&check->builder.toolchain, "compute-sanitizer");
     if (!sanitizer) check_note(check, "--sanitize did nothing: compute-sanitizer is not installed");
     double started = clock_seconds();
     size_t count = target->learner->relocatable ? 1 : COUNT_OF(tools);
@@ -207,5 +200,4 @@ void sanitizer_run(Check *check, TargetDevice *target) {
         check_note(check, "only compute-sanitizer's memcheck ran: its other tools refuse dynamic parallelism");
     for (size_t i = 0; sanitizer && i < count; i++) run_tool(check, target, sanitizer, tools[i]);
     check_time(check, "sanitize", started);
-    free(sanitizer);
 }

@@ -36,7 +36,7 @@ static const struct {
 
 // With its place as the compiler gave it, which may be in a header. The caller frees it.
 static Finding first_error(const Artifact *artifact) {
-    Findings findings = {0};
+    SCOPED_FREE Findings findings = {0};
     Finding first = {0};
     diagnostics_parse(text_string(&artifact->log), "", &findings);
     VEC_EACH(finding, &findings) {
@@ -45,18 +45,15 @@ static Finding first_error(const Artifact *artifact) {
         else
             finding_free(finding);
     }
-    VEC_FREE(&findings);
     return first;
 }
 
 static bool is_missing(const Builder *builder, const char *header) {
-    Artifact artifact = {.kind = ARTIFACT_HOST, .name = xstrdup("header.cpp")};
+    SCOPED(artifact_free) Artifact artifact = {.kind = ARTIFACT_HOST, .name = xstrdup("header.cpp")};
     // Of all errors, only that of a missing file is never cached.
     text_addf(&artifact.source, "#if !__has_include(<%s>)\n#include <%s>\n#endif\n", header, header);
     builder_make(builder, &(Artifacts){.items = (Artifact *[]){&artifact}, .count = 1});
-    bool missing = artifact.outcome == ARTIFACT_REJECTED;
-    artifact_free(&artifact);
-    return missing;
+    return artifact.outcome == ARTIFACT_REJECTED;
 }
 
 static bool lacks_library(const Builder *builder, const char *message, Error *why) {
@@ -78,14 +75,13 @@ static bool is_public_header(const char *name) {
 
 // The file's library headers and nothing else: none of its code, and none of its macros.
 static void copy_includes(const Artifact *learners, Artifact *control) {
-    Strings lines = {0};
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, text_string(&learners->source), "\n");
     VEC_EACH(line, &lines) {
         char name[256];
         if (sscanf(*line, " # include %*1[<\"]%255[^>\"]", name) == 1 && is_public_header(name))
             text_addf(&control->source, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", name, name);
     }
-    strings_free(&lines);
     for (size_t i = 0; i < learners->flags.count; i++) {
         const char *flag = learners->flags.items[i];
         bool is_dialect = strstr(flag, "-std") || (i && string_ends_with(learners->flags.items[i - 1], "-std"));
@@ -102,48 +98,41 @@ static Artifact build_headers_alone(const Builder *builder, const Artifact *lear
 }
 
 static bool headers_are_broken(const Builder *builder, const Artifact *learners, const Finding *error, Error *why) {
-    Artifact control = build_headers_alone(builder, learners);
-    Finding again = first_error(&control);
-    bool same = control.outcome == ARTIFACT_REJECTED && string_equal(again.message, error->message) &&
-                string_equal(again.location.file, error->location.file) && again.location.line == error->location.line;
-    if (same)
-        error_format(why,
-                     "CUDA %s, at %s, cannot compile the headers that this file includes, even with none of its "
-                     "code; use a toolkit that suits this machine's compiler, and point CUDACXX to its nvcc. "
-                     "nvcc said: %s:%d: %s",
-                     builder->toolchain.version, builder->toolchain.nvcc, error->location.file, error->location.line,
-                     error->message);
-    finding_free(&again);
-    artifact_free(&control);
-    return same;
+    SCOPED(artifact_free) Artifact control = build_headers_alone(builder, learners);
+    SCOPED(finding_free) Finding again = first_error(&control);
+    if (control.outcome != ARTIFACT_REJECTED || !string_equal(again.message, error->message) ||
+        !string_equal(again.location.file, error->location.file) || again.location.line != error->location.line)
+        return false;
+    error_format(why,
+                 "CUDA %s, at %s, cannot compile the headers that this file includes, even with none of its "
+                 "code; use a toolkit that suits this machine's compiler, and point CUDACXX to its nvcc. "
+                 "nvcc said: %s:%d: %s",
+                 builder->toolchain.version, builder->toolchain.nvcc, error->location.file, error->location.line,
+                 error->message);
+    return true;
 }
 
 static bool headers_are_forbidden(const Builder *builder, const Artifact *learners, Error *why) {
     if (!strstr(text_string(&learners->log), FORBIDDEN)) return false;
-    Artifact control = build_headers_alone(builder, learners);
-    char *summary = diagnostics_summary(text_string(&control.log));
-    bool forbidden = control.outcome == ARTIFACT_REJECTED && string_ends_with(summary, FORBIDDEN);
-    if (forbidden)
-        error_format(why,
-                     "the compiler may not read a library header that this file needs; make it readable or, for "
-                     "`grade`, name the folder where it really lies with --allow-read. nvcc said: %s",
-                     summary);
-    free(summary);
-    artifact_free(&control);
-    return forbidden;
+    SCOPED(artifact_free) Artifact control = build_headers_alone(builder, learners);
+    SCOPED_FREE char *summary = diagnostics_summary(text_string(&control.log));
+    if (control.outcome != ARTIFACT_REJECTED || !string_ends_with(summary, FORBIDDEN)) return false;
+    error_format(why,
+                 "the compiler may not read a library header that this file needs; make it readable or, for "
+                 "`grade`, name the folder where it really lies with --allow-read. nvcc said: %s",
+                 summary);
+    return true;
 }
 
 bool blame_toolkit(const Builder *builder, const Artifact *rejected, Error *why) {
     // Every other kind of link was tried before the check began.
     if (rejected->kind == ARTIFACT_LINK)
         return rejected->relocatable && trial_run(builder, TRIAL_RELOCATABLE, why) != TRIAL_PASSED;
-    Finding error = first_error(rejected);
+    SCOPED(finding_free) Finding error = first_error(rejected);
     bool missing = error.message && string_ends_with(error.message, NO_SUCH_FILE);
     // With #error, a header says that it is being misused.
     bool in_library = error.message && error.location.file && error.location.file[0] == '/' && error.message[0] != '#';
-    bool toolkits = (missing && lacks_library(builder, error.message, why)) ||
-                    (in_library && headers_are_broken(builder, rejected, &error, why)) ||
-                    headers_are_forbidden(builder, rejected, why);
-    finding_free(&error);
-    return toolkits;
+    return (missing && lacks_library(builder, error.message, why)) ||
+           (in_library && headers_are_broken(builder, rejected, &error, why)) ||
+           headers_are_forbidden(builder, rejected, why);
 }

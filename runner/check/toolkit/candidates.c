@@ -11,22 +11,17 @@
 // nvcc finds the rest of the toolkit from the path it was called by, so a link to it must be followed;
 // but not one to a wrapper such as ccache, which goes by its name.
 static void add_program(Strings *programs, const char *name) {
-    char *found = path_find_program(name);
+    SCOPED_FREE char *found = path_find_program(name);
     if (!found) return;
-    char *real = path_absolute(found), *here = path_absolute("."), *as_named = path_join(here, found);
+    SCOPED_FREE char *real = path_absolute(found), *here = path_absolute("."), *as_named = path_join(here, found);
     const char *program = strcmp(path_name(real), path_name(found)) == 0 ? real : as_named;
     if (!strings_contain(programs, program)) strings_add(programs, program);
-    free(as_named);
-    free(here);
-    free(real);
-    free(found);
 }
 
 static void add_toolkit(Strings *programs, const char *folder) {
     if (!folder || !folder[0]) return;
-    char *nvcc = path_join(folder, "bin/nvcc");
+    SCOPED_FREE char *nvcc = path_join(folder, "bin/nvcc");
     add_program(programs, nvcc);
-    free(nvcc);
 }
 
 static int compare_newest_first(const void *left, const void *right) {
@@ -45,9 +40,8 @@ static void add_installed(Strings *programs, const char *tools) {
     // Version 0.1.0 installed the last.
     static const char *const names[] = {"cuda-13", "cuda-12", "cuda"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *folder = path_join(tools, names[i]);
+        SCOPED_FREE char *folder = path_join(tools, names[i]);
         add_toolkit(programs, folder);
-        free(folder);
     }
 }
 
@@ -59,10 +53,9 @@ size_t candidates_list(Strings *programs) {
     for (size_t i = 0; i < COUNT_OF(homes); i++) add_toolkit(programs, getenv(homes[i]));
 
     const char *replaced = getenv("WARPBOOK_CUDA_FOLDERS");
-    Strings patterns = {0};
+    SCOPED(strings_free) Strings patterns = {0};
     strings_split(&patterns, replaced ? replaced : USUAL_FOLDERS, " ");
     VEC_EACH(pattern, &patterns) add_matches(programs, *pattern);
-    strings_free(&patterns);
 
     size_t machines_own = programs->count;
     add_installed(programs, tools_folder());

@@ -14,14 +14,11 @@ static void ask(const Cache *cache, char *program, Text *answer) {
     key_add(&key, getenv("SLURM_JOB_ID"));
     if (cache_read_note(cache, &key, 0, answer)) return;
     char *arguments[] = {program, "--query-gpu=compute_cap,driver_version", "--format=csv,noheader", NULL};
-    ProcessResult result;
-    process_run(&(ProcessSpec){.arguments = arguments, .limits = {.wall_seconds = 20, .output_bytes = 1 << 16}},
-                &result);
-    if (process_succeeded(&result)) {
-        text_add(answer, text_string(&result.output));
-        cache_write_note(cache, &key, text_string(answer));
-    }
-    process_result_free(&result);
+    ProcessSpec spec = {.arguments = arguments, .limits = {.wall_seconds = 20, .output_bytes = 1 << 16}};
+    SCOPED(process_result_free) ProcessResult result = process_run(&spec);
+    if (!process_succeeded(&result)) return;
+    text_add(answer, text_string(&result.output));
+    cache_write_note(cache, &key, text_string(answer));
 }
 
 // line := major '.' minor ', ' driver '.' anything
@@ -39,25 +36,21 @@ static bool reaches(Card card, Card oldest) {
 }
 
 Card card_read_answer(const char *answer) {
-    Strings lines = {0};
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, answer, "\n");
     Card newest = {0};
     VEC_EACH(line, &lines) {
         Card card = read_line(*line);
         if (card.architecture > newest.architecture) newest = card;
     }
-    strings_free(&lines);
     return reaches(newest, OLDEST_FOR_12) ? newest : (Card){0};
 }
 
 Card card_find(const Cache *cache) {
-    char *program = path_find_program("nvidia-smi");
-    Text answer = {0};
+    SCOPED_FREE char *program = path_find_program("nvidia-smi");
+    SCOPED(text_free) Text answer = {0};
     if (program) ask(cache, program, &answer);
-    Card card = card_read_answer(text_string(&answer));
-    text_free(&answer);
-    free(program);
-    return card;
+    return card_read_answer(text_string(&answer));
 }
 
 int card_best_cuda(Card card) {

@@ -23,7 +23,7 @@ static Fit measure_fit(Builder *builder, const char *nvcc, Card card, bool repla
 }
 
 static Fit choose(Builder *builder, Error *error) {
-    Strings programs = {0};
+    SCOPED(strings_free) Strings programs = {0};
     size_t machines_own = candidates_list(&programs);
     const char *named = environment_value("CUDACXX");
     if (named)
@@ -44,7 +44,6 @@ static Fit choose(Builder *builder, Error *error) {
         builder->toolchain = trying.toolchain;
         *error = trouble;
     }
-    strings_free(&programs);
     return best;
 }
 
@@ -79,19 +78,18 @@ static ToolkitState assess(Builder *builder, Card card, Error *why) {
 }
 
 ToolkitAssessment toolkit_assess(void) {
-    Builder builder = {0};
+    SCOPED(builder_close) Builder builder = {0};
     ToolkitAssessment assessment = {.state = TOOLKIT_UNKNOWN};
-    if (open_cache(&builder, &assessment.account)) {
-        Card card = card_find(&builder.cache);
-        assessment.best_cuda = card_best_cuda(card);
-        Fit fit = choose(&builder, &assessment.account);
-        if (fit >= FIT_PARTLY) {
-            assessment.nvcc = xstrdup(builder.toolchain.nvcc);
-            assessment.state = assess(&builder, card, &assessment.account);
-        } else if (fit != FIT_UNKNOWN) {
-            assessment.state = TOOLKIT_LACKING;
-        }
+    if (!open_cache(&builder, &assessment.account)) return assessment;
+    Card card = card_find(&builder.cache);
+    assessment.best_cuda = card_best_cuda(card);
+    Fit fit = choose(&builder, &assessment.account);
+    if (fit >= FIT_PARTLY) {
+        assessment.nvcc = xstrdup(builder.toolchain.nvcc);
+        assessment.state = assess(&builder, card, &assessment.account);
+    } else if (fit != FIT_UNKNOWN) {
+        assessment.state = TOOLKIT_LACKING;
     }
-    builder_close(&builder);
+
     return assessment;
 }

@@ -27,30 +27,25 @@ static TrialResult make(const Builder *builder, ToolkitTrial trial, Artifact *ar
         *error = why;
         return unfinished ? TRIAL_UNFINISHED : TRIAL_FAILED;
     }
-    char *summary = diagnostics_summary(log);
+    SCOPED_FREE char *summary = diagnostics_summary(log);
     error_format(error, "CUDA %s, at %s, cannot %s; %s. nvcc said: %s", builder->toolchain.version,
                  builder->toolchain.nvcc, trials[trial].task, toolchain_remedy(), summary);
-    free(summary);
     return TRIAL_FAILED;
 }
 
 TrialResult trial_run(const Builder *builder, ToolkitTrial trial, Error *error) {
     int oldest = builder->toolchain.architectures.items[0];
     bool relocatable = trial == TRIAL_RELOCATABLE;
-    Artifact object = {.kind = ARTIFACT_CUDA, .whole_headers = true, .relocatable = relocatable};
-    Artifact program = {.kind = ARTIFACT_LINK, .relocatable = relocatable};
+    SCOPED(artifact_free) Artifact object = {.kind = ARTIFACT_CUDA, .whole_headers = true, .relocatable = relocatable};
+    SCOPED(artifact_free) Artifact program = {.kind = ARTIFACT_LINK, .relocatable = relocatable};
     artifact_read_source(&object, install_data_path(trials[trial].source));
     artifact_set_architectures(&object, oldest, &(Architectures){.items = &oldest, .count = 1});
     TrialResult result = make(builder, trial, &object, error);
-    if (object.outcome == ARTIFACT_BUILT && trials[trial].link_flags) {
-        artifact_add_object(&program, &object);
-        strings_addf(&program.flags, "-arch=sm_%d", oldest);
-        strings_split(&program.flags, trials[trial].link_flags, " ");
-        result = make(builder, trial, &program, error);
-    }
-    artifact_free(&program);
-    artifact_free(&object);
-    return result;
+    if (object.outcome != ARTIFACT_BUILT || !trials[trial].link_flags) return result;
+    artifact_add_object(&program, &object);
+    strings_addf(&program.flags, "-arch=sm_%d", oldest);
+    strings_split(&program.flags, trials[trial].link_flags, " ");
+    return make(builder, trial, &program, error);
 }
 
 TrialResult trial_run_all(const Builder *builder, Error *error) {

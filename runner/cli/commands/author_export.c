@@ -1,39 +1,33 @@
 #include "runner/cli/checking.h"
 #include "runner/course/export.h"
 
-static ExitStatus write_copy(const Arguments *arguments, const Course *course, Export *export, Error *error) {
-    const char *destination = arguments_operand(arguments, 0);
-    Strings names = {0};
-    ExitStatus status = EXIT_PASSED;
-    if (!checking_exercise_names(arguments, 1, course, &names, error) || !export_accepts(course, destination, error))
-        status = EXIT_USAGE;
-    else if (!export_plan(course, &names, destination, export, error))
-        status = EXIT_FAILED;
-    else if (!new_files_write(&export->files, error))
-        status = EXIT_ERROR;
-    strings_free(&names);
-    return status;
+static void describe(const Course *course, const Export *export, const char *destination) {
+    command_print("Wrote %zu exercise%s of %s to %s.", export->exercises, plural(export->exercises), course->root,
+                  destination);
+    command_print("Left out: the solutions, the attempts and %zu grading-only passage%s.", export->passages_removed,
+                  plural(export->passages_removed));
+    command_print("Students start with `warpbook init WORKSPACE --course DIR`, where DIR is their copy.");
 }
 
 static ExitStatus run(const Arguments *arguments) {
-    Course course;
+    SCOPED(course_free) Course course = {0};
     ExitStatus status = checking_load_authors_course(arguments, &course);
     if (status != EXIT_PASSED) return status;
 
-    Export export = {0};
+    const char *destination = arguments_operand(arguments, 0);
+    SCOPED(strings_free) Strings names = {0};
     Error error;
-    status = write_copy(arguments, &course, &export, &error);
-    if (status == EXIT_PASSED) {
-        command_print("Wrote %zu exercise%s of %s to %s.", export.exercises, plural(export.exercises), course.root,
-                      arguments_operand(arguments, 0));
-        command_print("Left out: the solutions, the attempts and %zu grading-only passage%s.", export.passages_removed,
-                      plural(export.passages_removed));
-        command_print("Students start with `warpbook init WORKSPACE --course DIR`, where DIR is their copy.");
-    } else {
-        command_fail(status, "%s", error.message);
-    }
+    if (!checking_exercise_names(arguments, 1, &course, &names, &error) ||
+        !export_accepts(&course, destination, &error))
+        return command_fail(EXIT_USAGE, "%s", error.message);
+    Export export = {0};
+    if (!export_plan(&course, &names, destination, &export, &error))
+        status = command_fail(EXIT_FAILED, "%s", error.message);
+    else if (!new_files_write(&export.files, &error))
+        status = command_fail(EXIT_ERROR, "%s", error.message);
+    else
+        describe(&course, &export, destination);
     new_files_free(&export.files);
-    course_free(&course);
     return status;
 }
 

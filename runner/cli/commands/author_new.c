@@ -16,21 +16,16 @@ static ExitStatus run(const Arguments *arguments) {
     const char *root = arguments_value(arguments, "course");
     if (root ? !*root : !path_is_folder("exercises") && !folder_is_empty("."))
         return command_fail(EXIT_USAGE, "say where the course is, or where to start one, with --course DIR");
-    Course course;
+    SCOPED(course_free) Course course = {0};
     Error error;
     if (!course_load_draft(root ? root : ".", &course, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
 
-    NewFiles files = {0};
-    ExitStatus status = EXIT_PASSED;
-    if (!scaffold_accepts(&course, name, chapter, &error))
-        status = command_fail(EXIT_USAGE, "%s", error.message);
-    else if (!scaffold_plan(&course, name, chapter, &files, &error) || !new_files_write(&files, &error))
-        status = command_fail(EXIT_ERROR, "%s", error.message);
-    else
-        show_files(&course, &files, name, root != NULL);
-    new_files_free(&files);
-    course_free(&course);
-    return status;
+    SCOPED(new_files_free) NewFiles files = {0};
+    if (!scaffold_accepts(&course, name, chapter, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!scaffold_plan(&course, name, chapter, &files, &error) || !new_files_write(&files, &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
+    show_files(&course, &files, name, root != NULL);
+    return EXIT_PASSED;
 }
 
 const Command author_new_command = {

@@ -34,8 +34,8 @@ static void add_disagreement(const Proof *proof, Text *text) {
 
 static void print_proof(const Proof *proof, size_t done, size_t total, void *context) {
     const Arguments *arguments = context;
-    char *expected = spell_expectation(proof_expectation(proof));
-    Text text = {0}, shown = {0};
+    SCOPED_FREE char *expected = spell_expectation(proof_expectation(proof));
+    SCOPED(text_free) Text text = {0}, shown = {0};
     text_addf(&text, "%-7s %s  %s/%s: %s", status_names[proof->status], device_name(proof),
               proof->attempt->exercise->name, proof->attempt->label,
               arguments_has(arguments, "build-only") ? "builds" : expected);
@@ -49,13 +49,10 @@ static void print_proof(const Proof *proof, size_t done, size_t total, void *con
     text_truncate(&text, 0);
     if (done < total) text_addf(&text, "%zu of %zu done...", done, total);
     checking_status(text_string(&text));
-    text_free(&shown);
-    text_free(&text);
-    free(expected);
 }
 
 static json_t *proof_to_json(const Proof *proof) {
-    char *expected = spell_expectation(proof_expectation(proof));
+    SCOPED_FREE char *expected = spell_expectation(proof_expectation(proof));
     const StatedAttempt *attempt = proof->attempt;
     json_t *json = json_pack(
         "{ss so so ss so ss sI sI}", "name", attempt->exercise->name, "attempt", json_from_string(attempt->label),
@@ -64,7 +61,6 @@ static json_t *proof_to_json(const Proof *proof) {
     json_object_set_new(json, "verdict", proof->runs ? json_string(verdict_name(proof->report.verdict)) : json_null());
     json_object_set_new(json, "seed", proof->runs ? json_integer((json_int_t)proof->report.seed) : json_null());
     json_object_set_new(json, "findings", findings_to_json(&proof->report.findings));
-    free(expected);
     return json;
 }
 
@@ -98,16 +94,14 @@ static ExitStatus gather(const Arguments *arguments, const Course *course, State
         error_format(error, "--attempts: %s is not a folder", named);
         return EXIT_USAGE;
     }
-    Strings wanted = {0};
-    ExitStatus status = checking_exercise_names(arguments, 0, course, &wanted, error) ? EXIT_PASSED : EXIT_USAGE;
-    char *folder = named ? xstrdup(named) : attempts_folder(course);
+    SCOPED(strings_free) Strings wanted = {0};
+    if (!checking_exercise_names(arguments, 0, course, &wanted, error)) return EXIT_USAGE;
+    SCOPED_FREE char *folder = named ? xstrdup(named) : attempts_folder(course);
     VEC_EACH(exercise, &course->exercises) {
-        if (status != EXIT_PASSED || (wanted.count && !strings_contain(&wanted, exercise->name))) continue;
-        if (!stated_attempts_load(exercise, folder, attempts, error)) status = EXIT_FAILED;
+        if (wanted.count && !strings_contain(&wanted, exercise->name)) continue;
+        if (!stated_attempts_load(exercise, folder, attempts, error)) return EXIT_FAILED;
     }
-    free(folder);
-    strings_free(&wanted);
-    return status;
+    return EXIT_PASSED;
 }
 
 static bool read_options(const Arguments *arguments, Verification *verification, Error *error) {
@@ -125,22 +119,17 @@ static ExitStatus run(const Arguments *arguments) {
     Verification verification = {.on_proof = print_proof, .context = (void *)arguments};
     Error error;
     if (!read_options(arguments, &verification, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
-    Course course;
+    SCOPED(course_free) Course course = {0};
     ExitStatus status = checking_load_authors_course(arguments, &course);
     if (status != EXIT_PASSED) return status;
 
-    StatedAttempts attempts = {0};
-    Proofs proofs = {0};
-    Strings notes = {0};
+    SCOPED(stated_attempts_free) StatedAttempts attempts = {0};
+    SCOPED(proofs_free) Proofs proofs = {0};
+    SCOPED(strings_free) Strings notes = {0};
     status = gather(arguments, &course, &attempts, &error);
     if (status == EXIT_PASSED && !verify_attempts(&verification, &attempts, &proofs, &notes, &error))
         status = EXIT_ERROR;
-    status = status == EXIT_PASSED ? summarise(arguments, &proofs, &notes) : command_fail(status, "%s", error.message);
-    strings_free(&notes);
-    proofs_free(&proofs);
-    stated_attempts_free(&attempts);
-    course_free(&course);
-    return status;
+    return status == EXIT_PASSED ? summarise(arguments, &proofs, &notes) : command_fail(status, "%s", error.message);
 }
 
 const Command author_verify_command = {

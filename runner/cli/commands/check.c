@@ -30,12 +30,11 @@ static ExitStatus print_report(const Arguments *arguments, const Exercise *exerc
     if (arguments_has(arguments, "json")) {
         command_print_json(named_json(exercise, report));
     } else {
-        Text text = {0};
+        SCOPED(text_free) Text text = {0};
         add_output(report, &text);
         checking_add_pictures(arguments, report, STDOUT_FILENO, &text);
         report_render(report, colour_is_shown(STDOUT_FILENO), &text);
         fputs(text.data, stdout);
-        text_free(&text);
     }
     return (ExitStatus)verdict_exit_status(report->verdict);
 }
@@ -44,19 +43,15 @@ static ExitStatus print_report(const Arguments *arguments, const Exercise *exerc
 static bool check_work(Workbook *workbook, const Exercise *exercise, const Arguments *arguments, Report *report,
                        Error *error) {
     CheckRequest request;
-    Submission submission = {0};
-    bool done =
-        checking_request(arguments, &request, error) && workbook_submission(workbook, exercise, &submission, error);
-    if (done) {
-        request.submission = &submission;
-        request.exercise = exercise;
-        checking_run(&request, report);
-        // Checking everything is no attempt at the exercises that the learner has not touched.
-        bool attempted = !arguments_has(arguments, "all") || workbook_is_edited(workbook, exercise);
-        done = !attempted || workbook_record(workbook, exercise, &submission, report, error);
-    }
-    submission_free(&submission);
-    return done;
+    SCOPED(submission_free) Submission submission = {0};
+    if (!checking_request(arguments, &request, error) || !workbook_submission(workbook, exercise, &submission, error))
+        return false;
+    request.submission = &submission;
+    request.exercise = exercise;
+    checking_run(&request, report);
+    // Checking everything is no attempt at the exercises that the learner has not touched.
+    bool attempted = !arguments_has(arguments, "all") || workbook_is_edited(workbook, exercise);
+    return !attempted || workbook_record(workbook, exercise, &submission, report, error);
 }
 
 static void say_what_next(const Workbook *workbook, const Exercise *exercise, const Report *report) {
@@ -74,12 +69,11 @@ static ExitStatus check_one(Workbook *workbook, const Exercise *exercise, const 
         learner_introduce(workbook, exercise);
         putchar('\n');
     }
-    Report report = {0};
+    SCOPED(report_free) Report report = {0};
     Error error;
     bool recorded = check_work(workbook, exercise, arguments, &report, &error);
     ExitStatus status = report.scored ? print_report(arguments, exercise, &report) : EXIT_ERROR;
     if (recorded && !json) say_what_next(workbook, exercise, &report);
-    report_free(&report);
     return recorded ? status : command_fail(EXIT_ERROR, "%s", error.message);
 }
 
@@ -92,11 +86,11 @@ static void print_row(const Exercise *exercise, const Report *report) {
 
 static ExitStatus check_all(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
     (void)current;
-    json_t *results = json_array();
+    json_auto_t *results = json_array();
     size_t counts[VERDICT_ERROR + 1] = {0};
     VEC_EACH(exercise, &workbook->course.exercises) {
         if (!lab_offers(workbook, exercise)) continue;
-        Report report = {0};
+        SCOPED(report_free) Report report = {0};
         Error error;
         if (!check_work(workbook, exercise, arguments, &report, &error)) {
             command_fail(EXIT_ERROR, "%s", error.message);
@@ -109,14 +103,12 @@ static ExitStatus check_all(Workbook *workbook, const Exercise *current, const A
             json_array_append_new(results, named_json(exercise, &report));
         else
             print_row(exercise, &report);
-        report_free(&report);
     }
     if (arguments_has(arguments, "json"))
         command_print_json(json_pack("{sO}", "results", results));
     else
         printf("\n%zu passed, %zu failed, %zu could not be checked\n", counts[VERDICT_PASS], counts[VERDICT_FAIL],
                counts[VERDICT_ERROR]);
-    json_decref(results);
     return counts[VERDICT_ERROR] ? EXIT_ERROR : counts[VERDICT_FAIL] ? EXIT_FAILED : EXIT_PASSED;
 }
 
@@ -124,17 +116,14 @@ static ExitStatus check_file_against(const Exercise *exercise, const Arguments *
     CheckRequest request;
     Error error;
     checking_request(arguments, &request, &error);
-    Submission submission;
+    SCOPED(submission_free) Submission submission = {0};
+    if (!submission_read(&submission, arguments_value(arguments, "file"), &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
     request.submission = &submission;
     request.exercise = exercise;
-    Report report = {0};
-    bool read = submission_read(&submission, arguments_value(arguments, "file"), &error);
-    if (read) checking_run(&request, &report);
-    ExitStatus status =
-        read ? print_report(arguments, exercise, &report) : command_fail(EXIT_ERROR, "%s", error.message);
-    submission_free(&submission);
-    report_free(&report);
-    return status;
+    SCOPED(report_free) Report report = {0};
+    checking_run(&request, &report);
+    return print_report(arguments, exercise, &report);
 }
 
 static ExitStatus check_file_against_current(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
@@ -146,18 +135,12 @@ static ExitStatus check_file_against_current(Workbook *workbook, const Exercise 
 static ExitStatus check_file(const Arguments *arguments, const char *name, const char *file) {
     Error error;
     if (!file_is_readable(file, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
-    Course course = {0};
+    SCOPED(course_free) Course course = {0};
     if (!checking_load_course(arguments, &course, &error)) return command_fail(EXIT_ERROR, "%s", error.message);
     const Exercise *exercise = course_look_up(&course, name ? name : file, &error);
-    ExitStatus status = EXIT_USAGE;
-    if (exercise)
-        status = check_file_against(exercise, arguments);
-    else if (name || arguments_has(arguments, "course"))
-        command_fail(status, "%s", error.message);
-    else
-        status = learner_run(arguments, NULL, check_file_against_current);
-    course_free(&course);
-    return status;
+    if (exercise) return check_file_against(exercise, arguments);
+    if (name || arguments_has(arguments, "course")) return command_fail(EXIT_USAGE, "%s", error.message);
+    return learner_run(arguments, NULL, check_file_against_current);
 }
 
 static ExitStatus run(const Arguments *arguments) {

@@ -10,9 +10,8 @@ enum { HEALTH_WIDTH = 9, DETAIL_COLUMN = 20 };
 static const char *const health_names[] = {"ok", "absent", "problem"};
 
 static void show_trying(const char *name) {
-    char *words = xasprintf("trying the %s...", name);
+    SCOPED_FREE char *words = xasprintf("trying the %s...", name);
     checking_status(words);
-    free(words);
 }
 
 static void print_json(const Diagnoses *diagnoses, bool ready) {
@@ -52,12 +51,11 @@ static void print_text(const Diagnoses *diagnoses, bool ready) {
 }
 
 static ExitStatus run(const Arguments *arguments) {
-    Diagnoses diagnoses = {0};
+    SCOPED(diagnoses_free) Diagnoses diagnoses = {0};
     bool usable = health_examine(arguments_value(arguments, "workspace"), &diagnoses);
     bool ready = doctor_examine(&diagnoses, show_trying) && usable;
     checking_status("");
     (arguments_has(arguments, "json") ? print_json : print_text)(&diagnoses, ready);
-    diagnoses_free(&diagnoses);
     return ready ? EXIT_PASSED : EXIT_ERROR;
 }
 

@@ -7,19 +7,15 @@
 // A gradebook that cannot be used is better found before the checks than after them.
 static bool check_gradebook(const Grading *grading, const Arguments *arguments, Error *error) {
     const char *path = arguments_value(arguments, "gradebook");
-    Gradebook gradebook = {0};
-    bool usable = !path || gradebook_load(path, arguments_value(arguments, "column"), grading->assignment.title,
-                                          &gradebook, error);
-    gradebook_free(&gradebook);
-    return usable;
+    SCOPED(gradebook_free) Gradebook gradebook = {0};
+    return !path ||
+           gradebook_load(path, arguments_value(arguments, "column"), grading->assignment.title, &gradebook, error);
 }
 
 static ExitStatus fill_gradebook(const MarkBook *book, const Arguments *arguments, const char *path) {
     const char *dot = strrchr(path_name(path), '.'), *output = arguments_value(arguments, "output");
-    char *beside = xasprintf("%.*s-graded.csv", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
-    ExitStatus status = teacher_fill_gradebook(book, arguments, path, output ? output : beside);
-    free(beside);
-    return status;
+    SCOPED_FREE char *beside = xasprintf("%.*s-graded.csv", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
+    return teacher_fill_gradebook(book, arguments, path, output ? output : beside);
 }
 
 static ExitStatus finish(const Grading *grading, const MarkBook *before, const MarkBook *after,

@@ -4,24 +4,20 @@
 
 static ExitStatus run(const Arguments *arguments) {
     const char *output = arguments_has(arguments, "output") ? arguments_value(arguments, "output") : "autograder.zip";
-    char *chosen = teacher_join_values(arguments, "exercise");
+    SCOPED_FREE char *chosen = teacher_join_values(arguments, "exercise");
     AssignmentSources sources = {.file = arguments_value(arguments, "assignment"),
                                  .course = arguments_value(arguments, "course"),
                                  .chosen = chosen};
-    Assignment assignment = {0};
+    SCOPED(assignment_free) Assignment assignment = {0};
     uint64_t seed = check_fresh_seed();
     Error error;
-    ExitStatus status = EXIT_PASSED;
     if (!arguments_number(arguments, "seed", 0, CHECK_SEED_LIMIT - 1, &seed, &error) ||
         !assignment_load(&sources, &assignment, &error))
-        status = command_fail(EXIT_USAGE, "%s", error.message);
-    else if (!gradescope_write(&assignment, seed, arguments_has(arguments, "no-sandbox"), output, &error))
-        status = command_fail(assignment.assigned.count ? EXIT_ERROR : EXIT_USAGE, "%s", error.message);
-    else
-        command_print("Wrote %s. It holds the solutions and the seed, so keep it from students.", output);
-    assignment_free(&assignment);
-    free(chosen);
-    return status;
+        return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!gradescope_write(&assignment, seed, arguments_has(arguments, "no-sandbox"), output, &error))
+        return command_fail(assignment.assigned.count ? EXIT_ERROR : EXIT_USAGE, "%s", error.message);
+    command_print("Wrote %s. It holds the solutions and the seed, so keep it from students.", output);
+    return EXIT_PASSED;
 }
 
 const Command gradescope_command = {

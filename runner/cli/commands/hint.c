@@ -21,21 +21,21 @@ static void print_text(const Exercise *exercise, const Hints *seen, bool reveale
 }
 
 static ExitStatus hint(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
-    Hints seen = {0};
+    SCOPED_FREE Hints seen = {0};
     Error error;
     bool revealed = false, only_seen = arguments_has(arguments, "seen");
     bool read = only_seen ? hints_seen(workbook, exercise, &seen, &error)
                           : hints_reveal(workbook, exercise, &seen, &revealed, &error);
-    if (read && arguments_has(arguments, "json")) {
+    if (!read)
+        return command_fail(lab_allows_hint(workbook, exercise, 0) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
+    if (arguments_has(arguments, "json")) {
         print_json(exercise, &seen, revealed);
-    } else if (read) {
+    } else {
         print_text(exercise, &seen, revealed);
         if (only_seen && !seen.count) command_print("You have seen no hints for %s.", exercise->name);
         if (!only_seen && !revealed) puts("\nThere are no more hints.");
     }
-    VEC_FREE(&seen);
-    return read ? EXIT_PASSED
-                : command_fail(lab_allows_hint(workbook, exercise, 0) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
+    return EXIT_PASSED;
 }
 
 const Command hint_command = {

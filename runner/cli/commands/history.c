@@ -4,17 +4,14 @@
 #include "runner/text/code.h"
 
 static json_t *attempt_to_json(Workbook *workbook, const Exercise *exercise, const Attempt *attempt) {
-    Report report = {0};
-    Text source = {0};
+    SCOPED(report_free) Report report = {0};
+    SCOPED(text_free) Text source = {0};
     Error unused;
     json_t *result =
         history_report(workbook, exercise, attempt->number, &report) ? report_to_json(&report) : json_null();
     history_source(workbook, exercise, attempt->number, &source, &unused);
-    json_t *json = json_pack("{si sI ss so so}", "number", attempt->number, "time", (json_int_t)attempt->time, "kind",
-                             attempt->kind, "source", json_from_bytes(source.data, source.length), "report", result);
-    text_free(&source);
-    report_free(&report);
-    return json;
+    return json_pack("{si sI ss so so}", "number", attempt->number, "time", (json_int_t)attempt->time, "kind",
+                     attempt->kind, "source", json_from_bytes(source.data, source.length), "report", result);
 }
 
 static void print_json(Workbook *workbook, const Exercise *exercise, const Attempts *attempts) {
@@ -32,8 +29,8 @@ static void print_table(const Exercise *exercise, const Attempts *attempts) {
 }
 
 static ExitStatus print_attempt(Workbook *workbook, const Exercise *exercise, int number) {
-    Text source = {0}, result = {0};
-    Report report = {0};
+    SCOPED(text_free) Text source = {0}, result = {0};
+    SCOPED(report_free) Report report = {0};
     Lines lines = {0};
     Error error;
     if (!history_source(workbook, exercise, number, &source, &error))
@@ -42,15 +39,12 @@ static ExitStatus print_attempt(Workbook *workbook, const Exercise *exercise, in
     lines_print(&lines);
     if (history_report(workbook, exercise, number, &report)) report_render(&report, false, &result);
     printf("\n%s", text_string(&result));
-    report_free(&report);
-    text_free(&result);
-    text_free(&source);
     return EXIT_PASSED;
 }
 
 static ExitStatus history(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
     if (!arguments->operands.count) exercise = workbook_last_worked(workbook);
-    Attempts attempts = {0};
+    SCOPED_FREE Attempts attempts = {0};
     Error error;
     int number = 0;
     bool json = arguments_has(arguments, "json");
@@ -60,7 +54,6 @@ static ExitStatus history(Workbook *workbook, const Exercise *exercise, const Ar
     bool read = history_list(workbook, exercise, &attempts, &error);
     if (read && json) print_json(workbook, exercise, &attempts);
     if (read && !json) print_table(exercise, &attempts);
-    VEC_FREE(&attempts);
     return read ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 

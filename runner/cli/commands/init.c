@@ -1,19 +1,15 @@
 #include "runner/cli/command.h"
 
 static ExitStatus run(const Arguments *arguments) {
-    Workbook workbook;
+    SCOPED(workbook_close) Workbook workbook = {0};
     Error error;
-    bool made =
-        workbook_create(&workbook, arguments_operand(arguments, 0), arguments_value(arguments, "course"), &error);
-    if (made) {
-        size_t count = workbook.course.exercises.count;
-        VEC_EACH(note, &workbook.notes) command_print("%s", *note);
-        command_print("The workspace %s is ready, with %zu exercise%s in work/.", workbook.folder, count,
-                      plural(count));
-        command_print("Go to that folder and run `warpbook`.");
-    }
-    workbook_close(&workbook);
-    return made ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
+    if (!workbook_create(&workbook, arguments_operand(arguments, 0), arguments_value(arguments, "course"), &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
+    size_t count = workbook.course.exercises.count;
+    VEC_EACH(note, &workbook.notes) command_print("%s", *note);
+    command_print("The workspace %s is ready, with %zu exercise%s in work/.", workbook.folder, count, plural(count));
+    command_print("Go to that folder and run `warpbook`.");
+    return EXIT_PASSED;
 }
 
 const Command init_command = {

@@ -2,27 +2,21 @@
 #include "runner/lab/room.h"
 #include "runner/lab/staff.h"
 
-static ExitStatus answer(const Room *room, const char *name) {
+static ExitStatus run(const Arguments *arguments) {
+    SCOPED(room_close) Room room = {0};
     Error error;
-    const Learner *learner = name ? room_find(room, name, &error) : room->learners.items;
+    if (!room_open(&room, arguments_operand(arguments, 0), &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
+    const char *name = arguments_operand(arguments, 1);
+    const Learner *learner = name ? room_find(&room, name, &error) : room.learners.items;
     if (name && !learner) return command_fail(EXIT_USAGE, "%s", error.message);
     if (!learner || learner->state != LEARNER_HELP)
         return command_fail(EXIT_FAILED, "%s is %swaiting for help", name ? name : "nobody", name ? "not " : "");
-    if (!staff_answer(room->folder, learner->help->record.help_ticket, &error))
+    if (!staff_answer(room.folder, learner->help->record.help_ticket, &error))
         return command_fail(EXIT_ERROR, "%s", error.message);
     command_print("%s, on %s and at %s, is told that you are coming.", learner->name, learner->help->record.host,
-                  room->plan.exercises.items[learner->at].name);
+                  room.plan.exercises.items[learner->at].name);
     return EXIT_PASSED;
-}
-
-static ExitStatus run(const Arguments *arguments) {
-    Room room;
-    Error error;
-    ExitStatus status = room_open(&room, arguments_operand(arguments, 0), &error)
-                            ? answer(&room, arguments_operand(arguments, 1))
-                            : command_fail(EXIT_ERROR, "%s", error.message);
-    room_close(&room);
-    return status;
 }
 
 const Command lab_answer_command = {

@@ -6,7 +6,7 @@ static void report(const Room *room, const char *target, const Collection *colle
     command_print("The lab is closed. Collected %zu file%s from %zu learner%s, with " ATTENDANCE_FILE ".",
                   collection->files, plural(collection->files), collection->learners, plural(collection->learners));
     if (!collection->files) return;
-    Text command = {0};
+    SCOPED(text_free) Text command = {0};
     text_add_shell_word(&command, target);
     text_add(&command, " --db grades.db");
     if (room->plan.course) {
@@ -15,21 +15,18 @@ static void report(const Room *room, const char *target, const Collection *colle
     }
     printf("Marks come from running the work again:\n\n");
     command_print("    warpbook grade %s", command.data);
-    text_free(&command);
 }
 
 static ExitStatus run(const Arguments *arguments) {
-    Room room;
+    SCOPED(room_close) Room room = {0};
     Collection collection = {0};
     Error error;
     const char *named = arguments_value(arguments, "to");
     bool closed = room_open(&room, arguments_operand(arguments, 0), &error);
-    char *target = named ? path_absolute(named) : path_join(room.folder, "collected");
+    SCOPED_FREE char *target = named ? path_absolute(named) : path_join(room.folder, "collected");
     closed = closed && collect_lab(&room, target, &collection, &error);
     if (closed) report(&room, target, &collection);
     strings_free(&collection.notes);
-    room_close(&room);
-    free(target);
     return closed ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 

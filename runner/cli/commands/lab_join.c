@@ -6,7 +6,7 @@ static void welcome(Workbook *workbook) {
     const LabPlan *plan = &workbook->membership.plan;
     int count = workbook_totals(workbook).exercises;
     Lines lines = {0};
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     plan_describe_time(plan, &text);
     lines_addf(&lines, STYLE_STRONG, print_width(), "You have joined the lab '%s': %d exercise%s%s%s.", plan->title,
                count, plural(count), text.length ? ", " : "", text_string(&text));
@@ -15,7 +15,7 @@ static void welcome(Workbook *workbook) {
     lines_add(&lines);
     lines_print(&lines);
 
-    char *usual = workspace_find(NULL);
+    SCOPED_FREE char *usual = workspace_find(NULL);
     text_truncate(&text, 0);
     if (!string_equal(usual, workbook->folder)) {
         text_add(&text, " --workspace ");
@@ -23,20 +23,16 @@ static void welcome(Workbook *workbook) {
     }
     command_print("Your files are in %s/work.", workbook->folder);
     command_print("Run `warpbook%s` to begin. There, the key ! asks for help.", text_string(&text));
-    free(usual);
-    text_free(&text);
 }
 
 static ExitStatus run(const Arguments *arguments) {
     const char *workspace = arguments_value(arguments, "workspace"), *given = arguments_operand(arguments, 0);
-    char *address = given ? xstrdup(given) : lab_last_address(workspace);
+    SCOPED_FREE char *address = given ? xstrdup(given) : lab_last_address(workspace);
     if (!address) return command_fail(EXIT_USAGE, "say which lab to join: `warpbook lab join DIR`, or HOST:DIR");
-    Workbook workbook;
+    SCOPED(workbook_close) Workbook workbook = {0};
     Error error;
     bool joined = lab_join(&workbook, address, workspace, arguments_value(arguments, "course"), &error);
-    free(address);
     if (joined) welcome(&workbook);
-    workbook_close(&workbook);
     return joined ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 

@@ -4,11 +4,10 @@
 static ExitStatus leave(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
     (void)current;
     const char *named = arguments_operand(arguments, 0);
-    char *folder = named ? path_absolute(named) : NULL;
+    SCOPED_FREE char *folder = named ? path_absolute(named) : NULL;
     const char *address = workbook->membership.address;
-    bool other = named && address && !string_equal(address, named) && !string_equal(address, folder);
-    free(folder);
-    if (other) return command_fail(EXIT_USAGE, "your lab is %s, not %s", address, named);
+    if (named && address && !string_equal(address, named) && !string_equal(address, folder))
+        return command_fail(EXIT_USAGE, "your lab is %s, not %s", address, named);
     Error error;
     if (!lab_leave(workbook, &error)) return command_fail(EXIT_FAILED, "%s", error.message);
     command_print("You have left the lab. No later work is shared, and the whole course is open again.");

@@ -28,10 +28,8 @@ static bool read_options(const Arguments *arguments, Opening *opening, Error *er
 static bool load_course(const Arguments *arguments, const char *folder, Course *course, Error *error) {
     if (arguments_has(arguments, "course") || !folder_has_plan(folder))
         return checking_load_course(arguments, course, error);
-    LabPlan plan;
-    bool loaded = folder_read_plan(folder, &plan, error) && course_load(plan.course, course, error);
-    plan_free(&plan);
-    return loaded;
+    SCOPED(plan_free) LabPlan plan = {0};
+    return folder_read_plan(folder, &plan, error) && course_load(plan.course, course, error);
 }
 
 static void describe(const LabPlan *plan) {
@@ -41,19 +39,18 @@ static void describe(const LabPlan *plan) {
         hints += exercise->hints == PLAN_ALL_HINTS;
         solutions += exercise->solution;
     }
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     text_addf(&words, "%zu exercise%s", count, plural(count));
     if (released < count) text_addf(&words, " (%zu held back)", count - released);
     text_addf(&words, ", hints %s, solutions %s", hints == count ? "on" : "held back",
               solutions == count ? "on" : "held back");
     if (plan->ends > 0) text_add_time(&words, ", until %F %R %Z", plan->ends);
     command_print("The lab '%s' is open: %s.", plan->title, words.data);
-    text_free(&words);
 }
 
 static void invite(const char *folder) {
-    Text local = {0}, remote = {0};
-    char *address = xasprintf("%s:%s", host_name(), folder);
+    SCOPED(text_free) Text local = {0}, remote = {0};
+    SCOPED_FREE char *address = xasprintf("%s:%s", host_name(), folder);
     text_add_shell_word(&local, folder);
     text_add_shell_word(&remote, address);
     printf("\nLearners type:\n\n");
@@ -61,39 +58,32 @@ static void invite(const char *folder) {
     printf("\n");
     command_print("On a laptop they write %s in place of the folder.", remote.data);
     command_print("To see how they are doing: warpbook lab watch %s", local.data);
-    free(address);
-    text_free(&remote);
-    text_free(&local);
 }
 
 static ExitStatus open_lab(const Opening *opening, const char *named) {
-    Strings warnings = {0};
-    LabPlan plan = {0};
+    SCOPED(strings_free) Strings warnings = {0};
+    SCOPED(plan_free) LabPlan plan = {0};
     Error error;
     bool opened = folder_make(named, &error);
-    char *folder = path_absolute(named);
+    SCOPED_FREE char *folder = path_absolute(named);
     opened = opened && opening_apply(opening, folder, &warnings, &error) && folder_read_plan(folder, &plan, &error);
     if (opened) {
         describe(&plan);
         invite(folder);
     }
     VEC_EACH(warning, &warnings) command_warn("warning: %s", *warning);
-    strings_free(&warnings);
-    plan_free(&plan);
-    free(folder);
     return opened ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 
 static ExitStatus run(const Arguments *arguments) {
     const char *folder = arguments_operand(arguments, 0);
-    Course course = {0};
+    SCOPED(course_free) Course course = {0};
     Error error;
     if (!load_course(arguments, folder, &course, &error)) return command_fail(EXIT_ERROR, "%s", error.message);
     Opening opening = {.course = &course};
     ExitStatus status = read_options(arguments, &opening, &error) ? open_lab(&opening, folder)
                                                                   : command_fail(EXIT_USAGE, "%s", error.message);
     strings_free(&opening.exercises);
-    course_free(&course);
     return status;
 }
 

@@ -2,12 +2,11 @@
 #include "runner/lab/staff.h"
 
 static ExitStatus run(const Arguments *arguments) {
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     Error error;
     for (size_t i = 1; i < arguments->operands.count; i++) text_addf(&words, " %s", arguments->operands.items[i]);
     bool said = staff_say(arguments_operand(arguments, 0), text_string(&words), &error);
     if (said) command_print("Your message is on its way to every screen.");
-    text_free(&words);
     return said ? EXIT_PASSED : command_fail(EXIT_ERROR, "%s", error.message);
 }
 

@@ -37,13 +37,11 @@ static ExitStatus watch(Room *room, const Arguments *arguments) {
 }
 
 static ExitStatus run(const Arguments *arguments) {
-    Room room;
+    SCOPED(room_close) Room room = {0};
     Error error;
-    ExitStatus status = room_open(&room, arguments_operand(arguments, 0), &error)
-                            ? watch(&room, arguments)
-                            : command_fail(EXIT_ERROR, "%s", error.message);
-    room_close(&room);
-    return status;
+    if (!room_open(&room, arguments_operand(arguments, 0), &error))
+        return command_fail(EXIT_ERROR, "%s", error.message);
+    return watch(&room, arguments);
 }
 
 const Command lab_watch_command = {

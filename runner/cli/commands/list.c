@@ -7,7 +7,7 @@ static void print_json(const Workbook *workbook, const Exercise *current, const 
     VEC_EACH(match, matches) {
         const Exercise *exercise = match->exercise;
         const Progress *progress = workbook_progress(workbook, exercise);
-        char *file = workbook_file(workbook, exercise), *absolute = path_absolute(file);
+        SCOPED_FREE char *file = workbook_file(workbook, exercise), *absolute = path_absolute(file);
         json_array_append_new(
             exercises,
             json_pack("{ss so so so si ss si ss si si sb}", "name", exercise->name, "chapter",
@@ -15,8 +15,6 @@ static void print_json(const Workbook *workbook, const Exercise *current, const 
                       json_from_string(absolute), "points", exercise->points, "status", status_name(progress->status),
                       "difficulty", exercise->difficulty, "kind", exercise_kind_name(exercise->kind), "checks",
                       progress->checks, "hints", progress->hints, "solution_seen", progress->solution_seen != 0));
-        free(absolute);
-        free(file);
     }
     command_print_json(json_pack("{ss so}", "current", current->name, "exercises", exercises));
 }
@@ -37,9 +35,8 @@ static ExitStatus list(Workbook *workbook, const Exercise *current, const Argume
     Show show = SHOW_ALL;
     Error error;
     if (status && !show_parse(status, &show, &error)) return command_fail(EXIT_USAGE, "--status: %s", error.message);
-    Matches matches = search_exercises(workbook, show, NULL);
+    SCOPED(matches_free) Matches matches = search_exercises(workbook, show, NULL);
     (arguments_has(arguments, "json") ? print_json : print_table)(workbook, current, &matches);
-    matches_free(&matches);
     return EXIT_PASSED;
 }
 

@@ -9,21 +9,19 @@ static ExitStatus override(const MarkBook *book, const Arguments *arguments) {
     double score = 0;
     if (typed && !sheet_number(typed, &score))
         return command_fail(EXIT_USAGE, "--score must be a number, not '%s'", typed);
-    char *author = account_name(getuid());
+    SCOPED_FREE char *author = account_name(getuid());
     OverrideRequest request = {arguments_operand(arguments, 0), arguments_operand(arguments, 1), typed ? &score : NULL,
                                reason ? reason : "taken back", author};
     Error error;
     const Student *student = book_override(book, &request, &error);
-    free(author);
     if (!student) return command_fail(EXIT_USAGE, "%s", error.message);
     if (!teacher_commit(book)) return EXIT_ERROR;
-    Scorecard scorecard = book_scorecard(book, student);
+    SCOPED(scorecard_free) Scorecard scorecard = book_scorecard(book, student);
     if (scorecard.settled)
         command_print("%s now has %s of %s.", student_name(student), scorecard_show(&scorecard).string,
                       points_show(book->max_score).string);
     else
         command_print("Recorded. Other work by %s still waits for your review.", student_name(student));
-    scorecard_free(&scorecard);
     return EXIT_PASSED;
 }
 

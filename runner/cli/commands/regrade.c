@@ -31,25 +31,22 @@ static ExitStatus conclude(const MarkBook *current, const Arguments *arguments) 
     if (!round)
         return command_fail(EXIT_USAGE,
                             "no regrade is waiting; run `warpbook regrade --db FILE` first, to see its changes");
-    MarkBook proposed;
+    SCOPED(book_close) MarkBook proposed = {0};
     Error error;
-    ExitStatus status = EXIT_PASSED;
-    if (!book_open(&proposed, current->grades, round, &error)) {
-        status = command_fail(EXIT_ERROR, "%s", error.message);
-    } else if (arguments_has(arguments, "discard")) {
+    if (!book_open(&proposed, current->grades, round, &error)) return command_fail(EXIT_ERROR, "%s", error.message);
+    if (arguments_has(arguments, "discard")) {
         grades_remove_round(current->grades, round);
         if (teacher_commit(current)) puts("The regrade is discarded, and the marks stand.");
-    } else if (!is_whole(&proposed)) {
-        status = command_fail(EXIT_ERROR, "the regrade is not finished; run it again without --apply");
-    } else {
-        grades_make_current(current->grades, round);
-        if (teacher_commit(current)) {
-            print_changes(current, &proposed, "changed");
-            printf("`warpbook report --round %" PRId64 "` still gives the old ones.\n", current->round.id);
-        }
+        return EXIT_PASSED;
     }
-    book_close(&proposed);
-    return status;
+    if (!is_whole(&proposed))
+        return command_fail(EXIT_ERROR, "the regrade is not finished; run it again without --apply");
+    grades_make_current(current->grades, round);
+    if (teacher_commit(current)) {
+        print_changes(current, &proposed, "changed");
+        printf("`warpbook report --round %" PRId64 "` still gives the old ones.\n", current->round.id);
+    }
+    return EXIT_PASSED;
 }
 
 static ExitStatus run(const Arguments *arguments) {

@@ -41,26 +41,24 @@ static bool print_and_close(const ReportFormat *format, const MarkBook *book, FI
 static ExitStatus print_to_file(const ReportFormat *format, const MarkBook *book, const char *path) {
     struct stat old;
     bool exists = lstat(path, &old) == 0, replaces = !exists || S_ISREG(old.st_mode);
-    char *written = replaces ? xasprintf("%s.%d.tmp", path, getpid()) : xstrdup(path);
+    SCOPED_FREE char *written = replaces ? xasprintf("%s.%d.tmp", path, getpid()) : xstrdup(path);
     FILE *stream = fopen(written, "we");
     if (stream && exists && replaces) fchmod(fileno(stream), old.st_mode);
     bool whole = stream && print_and_close(format, book, stream) && (!replaces || rename(written, path) == 0);
     if (!whole && !database_has_failed(book->grades))
         command_fail(EXIT_ERROR, "cannot write %s: %s", path, strerror(errno));
     if (!whole && replaces) unlink(written);
-    free(written);
     return whole ? EXIT_PASSED : EXIT_ERROR;
 }
 
 // Marks that could not be read would show as zeros.
 static ExitStatus print_when_whole(const ReportFormat *format, const MarkBook *book) {
-    char *bytes = NULL;
+    SCOPED_FREE char *bytes = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&bytes, &length);
     bool whole = stream && print_and_close(format, book, stream);
     if (whole) fwrite(bytes, 1, length, stdout);
     if (!whole && !database_has_failed(book->grades)) command_fail(EXIT_ERROR, "out of memory; use --output FILE");
-    free(bytes);
     return whole ? EXIT_PASSED : EXIT_ERROR;
 }
 
@@ -80,15 +78,12 @@ static ExitStatus write_folder(const ReportFormat *format, const MarkBook *book,
 static ExitStatus fill_gradebook(const ReportFormat *format, const MarkBook *book, const Arguments *arguments,
                                  const char *output) {
     const char *named = arguments_value(arguments, "gradebook");
-    char *path = string_copy(named ? named : book->round.roster);
+    SCOPED_FREE char *path = string_copy(named ? named : book->round.roster);
     if (!path && book->round.assignment) path = assignment_roster_path(book->round.assignment);
-    ExitStatus status =
-        path ? teacher_fill_gradebook(book, arguments, path, output)
-             : command_fail(EXIT_USAGE,
-                            "--format %s fills in your gradebook: export that as CSV, and name it with --gradebook",
-                            format->name);
-    free(path);
-    return status;
+    if (path) return teacher_fill_gradebook(book, arguments, path, output);
+    return command_fail(EXIT_USAGE,
+                        "--format %s fills in your gradebook: export that as CSV, and name it with --gradebook",
+                        format->name);
 }
 
 static ExitStatus report(const MarkBook *book, const Arguments *arguments) {

@@ -3,12 +3,11 @@
 
 static ExitStatus restore(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
     int number = 0, kept = 0;
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     Error error;
-    bool exists = learner_read_attempt(arguments, 1, &number, &error) &&
-                  history_source(workbook, exercise, number, &source, &error);
-    text_free(&source);
-    if (!exists) return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!learner_read_attempt(arguments, 1, &number, &error) ||
+        !history_source(workbook, exercise, number, &source, &error))
+        return command_fail(EXIT_USAGE, "%s", error.message);
     if (!history_restore(workbook, exercise, number, &kept, &error))
         return command_fail(EXIT_ERROR, "%s", error.message);
     command_print("%s is back at attempt %d.", exercise->name, number);

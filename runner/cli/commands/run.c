@@ -17,20 +17,14 @@ static bool read_request(const Arguments *arguments, CheckRequest *request, Erro
     VEC_EACH(option, &arguments->options) {
         if (!strcmp(option->name, "nvcc-flag")) strings_add(&request->nvcc_flags, option->value);
     }
-    Flags flags = {0};
-    bool valid = flags_add(&flags, &request->nvcc_flags, error);
-    flags_free(&flags);
-    return valid;
+    SCOPED(flags_free) Flags flags = {0};
+    return flags_add(&flags, &request->nvcc_flags, error);
 }
 
 static bool write_report(const char *path, const Report *report, Error *error) {
-    json_t *json = report_to_json(report);
-    char *text = json_dumps(json, JSON_INDENT(2)), *line = xasprintf("%s\n", text);
-    bool written = file_write(path, line, strlen(line), error);
-    free(line);
-    free(text);
-    json_decref(json);
-    return written;
+    json_auto_t *json = report_to_json(report);
+    SCOPED_FREE char *text = json_dumps(json, JSON_INDENT(2)), *line = xasprintf("%s\n", text);
+    return file_write(path, line, strlen(line), error);
 }
 
 static bool ends_mid_line(const Text *output) {
@@ -38,7 +32,7 @@ static bool ends_mid_line(const Text *output) {
 }
 
 static void print_report(const Arguments *arguments, const Report *report) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     // What went to a terminal was not seen here, and may have ended anywhere.
     if ((report->runs.count && isatty(STDERR_FILENO)) || ends_mid_line(&report->output) ||
         ends_mid_line(&report->error_output))
@@ -47,19 +41,18 @@ static void print_report(const Arguments *arguments, const Report *report) {
     if (arguments_has(arguments, "profile")) report_render_profile(report, &text);
     report_render(report, colour_is_shown(STDERR_FILENO), &text);
     fputs(text.data, stderr);
-    text_free(&text);
 }
 
 static ExitStatus run_file(const Arguments *arguments, const char *file, const Exercise *exercise) {
     CheckRequest request;
     Error error;
-    Submission submission = {0};
+    SCOPED(submission_free) Submission submission = {0};
     ExitStatus status = EXIT_USAGE;
     bool done = read_request(arguments, &request, &error) && submission_read(&submission, file, &error);
     if (done) {
         request.submission = &submission;
         request.exercise = exercise;
-        Report report;
+        SCOPED(report_free) Report report = {0};
         checking_run(&request, &report);
         if (request.pass_through)
             print_report(arguments, &report);
@@ -68,19 +61,15 @@ static ExitStatus run_file(const Arguments *arguments, const char *file, const E
         const char *path = arguments_value(arguments, "report");
         done = !path || write_report(path, &report, &error);
         status = done ? (ExitStatus)verdict_exit_status(report.verdict) : EXIT_ERROR;
-        report_free(&report);
     }
-    submission_free(&submission);
     strings_free(&request.arguments);
     strings_free(&request.nvcc_flags);
     return done ? status : command_fail(status, "%s", error.message);
 }
 
 static ExitStatus run_exercise(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
-    char *file = workbook_file(workbook, exercise);
-    ExitStatus status = run_file(arguments, file, exercise);
-    free(file);
-    return status;
+    SCOPED_FREE char *file = workbook_file(workbook, exercise);
+    return run_file(arguments, file, exercise);
 }
 
 static ExitStatus run(const Arguments *arguments) {

@@ -13,9 +13,9 @@ static void print_json(const Matches *matches) {
 
 static ExitStatus search(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
     (void)current;
-    Text words = {0};
+    SCOPED(text_free) Text words = {0};
     VEC_EACH(word, &arguments->operands) text_addf(&words, "%s%s", words.length ? " " : "", *word);
-    Matches matches = search_exercises(workbook, SHOW_ALL, text_string(&words));
+    SCOPED(matches_free) Matches matches = search_exercises(workbook, SHOW_ALL, text_string(&words));
     if (arguments_has(arguments, "json")) {
         print_json(&matches);
     } else {
@@ -24,11 +24,7 @@ static ExitStatus search(Workbook *workbook, const Exercise *current, const Argu
             if (match->excerpt) command_print("    %s", match->excerpt);
         }
     }
-    ExitStatus status =
-        matches.count ? EXIT_PASSED : command_fail(EXIT_FAILED, "no exercise mentions '%s'", text_string(&words));
-    matches_free(&matches);
-    text_free(&words);
-    return status;
+    return matches.count ? EXIT_PASSED : command_fail(EXIT_FAILED, "no exercise mentions '%s'", text_string(&words));
 }
 
 const Command search_command = {

@@ -11,14 +11,11 @@
 
 // The script takes this process's place, so that its questions, its progress and Ctrl-C are the terminal's.
 static ExitStatus install(int cuda, bool agreed) {
-    char *program = path_absolute("/proc/self/exe"), *version = xasprintf("%d", cuda);
+    SCOPED_FREE char *program = path_absolute("/proc/self/exe"), *version = xasprintf("%d", cuda);
     setenv("WARPBOOK_TOOLS", tools_folder(), 1);
     execlp("bash", "bash", install_data_path("scripts/install-toolkit"), program, version, agreed ? "yes" : "ask",
            NULL);
-    ExitStatus status = command_fail(EXIT_ERROR, "cannot run bash, which the installer needs: %s", strerror(errno));
-    free(version);
-    free(program);
-    return status;
+    return command_fail(EXIT_ERROR, "cannot run bash, which the installer needs: %s", strerror(errno));
 }
 
 static ExitStatus report(const ToolkitAssessment *assessment, bool as_json) {

@@ -9,22 +9,20 @@
 static bool print_solution(Workbook *workbook, const Exercise *exercise, const Text *text, const Arguments *arguments,
                            Error *error) {
     Lines lines = {0};
-    Text own = {0};
-    bool printed = true;
+    SCOPED(text_free) Text own = {0};
     if (arguments_has(arguments, "json")) {
         command_print_json(
             json_pack("{ss so}", "name", exercise->name, "source", json_from_bytes(text->data, text->length)));
     } else if (arguments_has(arguments, "diff")) {
-        printed = workbook_read(workbook, exercise, &own, error);
-        if (printed) present_solution(&own, text, print_width(), &lines);
+        if (!workbook_read(workbook, exercise, &own, error)) return false;
+        present_solution(&own, text, print_width(), &lines);
     } else if (isatty(STDOUT_FILENO)) {
         code_render(text, false, print_width(), &lines);
     } else {
         fputs(text_string(text), stdout);
     }
     lines_print(&lines);
-    text_free(&own);
-    return printed;
+    return true;
 }
 
 static ExitStatus solution(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {
@@ -33,14 +31,12 @@ static ExitStatus solution(Workbook *workbook, const Exercise *exercise, const A
         !learner_confirms(arguments, "You have not passed %s, and a look is recorded. Show the solution?",
                           exercise->name))
         return EXIT_FAILED;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     Error error;
-    bool shown = workbook_solution(workbook, exercise, &text, &error) &&
-                 print_solution(workbook, exercise, &text, arguments, &error);
-    text_free(&text);
-    return shown
-               ? EXIT_PASSED
-               : command_fail(lab_allows_solution(workbook, exercise) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
+    if (workbook_solution(workbook, exercise, &text, &error) &&
+        print_solution(workbook, exercise, &text, arguments, &error))
+        return EXIT_PASSED;
+    return command_fail(lab_allows_solution(workbook, exercise) ? EXIT_ERROR : EXIT_FAILED, "%s", error.message);
 }
 
 const Command solution_command = {

@@ -19,27 +19,20 @@ static bool choose(const Workbook *workbook, const Arguments *arguments, Exercis
 static ExitStatus submit(Workbook *workbook, const Exercise *current, const Arguments *arguments) {
     (void)current;
     const char *student = arguments_value(arguments, "student"), *output = arguments_value(arguments, "output");
-    char *login = account_name(getuid());
+    SCOPED_FREE char *login = account_name(getuid());
     if (!student || !student[0]) student = login;
-    char *usual = bundle_usual_name(student);
-    Exercises chosen = {0};
+    SCOPED_FREE char *usual = bundle_usual_name(student);
+    SCOPED_FREE Exercises chosen = {0};
     Error error;
-    ExitStatus status = EXIT_PASSED;
-    if (!choose(workbook, arguments, &chosen, &error)) {
-        status = command_fail(EXIT_USAGE, "%s", error.message);
-    } else if (!bundle_write(workbook, &chosen, student, output ? output : usual, &error)) {
-        status = command_fail(EXIT_ERROR, "%s", error.message);
-    } else {
-        VEC_EACH(exercise, &chosen) {
-            bool passed = workbook_progress(workbook, *exercise)->status == STATUS_PASSED;
-            command_print("  %s.cu%s", (*exercise)->name, passed ? "" : " (has not passed a check)");
-        }
-        command_print("Wrote %s, as %s. Hand it in as it is.", output ? output : usual, student);
+    if (!output) output = usual;
+    if (!choose(workbook, arguments, &chosen, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!bundle_write(workbook, &chosen, student, output, &error)) return command_fail(EXIT_ERROR, "%s", error.message);
+    VEC_EACH(exercise, &chosen) {
+        bool passed = workbook_progress(workbook, *exercise)->status == STATUS_PASSED;
+        command_print("  %s.cu%s", (*exercise)->name, passed ? "" : " (has not passed a check)");
     }
-    VEC_FREE(&chosen);
-    free(usual);
-    free(login);
-    return status;
+    command_print("Wrote %s, as %s. Hand it in as it is.", output, student);
+    return EXIT_PASSED;
 }
 
 static ExitStatus run(const Arguments *arguments) {

@@ -28,12 +28,11 @@ static void print_lesson(const Desk *desk) {
 
 static void print_result(const Desk *desk) {
     Lines lines = {0};
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     if (desk->result.kind == ACTIVITY_RUN) present_output(&desk->result.report, print_width(), &lines);
     lines_print(&lines);
     report_render(&desk->result.report, colour_is_shown(STDOUT_FILENO), &text);
     printf("%s%s", desk->result.kind == ACTIVITY_RUN ? "\nThe run, which is not marked:\n" : "", text_string(&text));
-    text_free(&text);
     if (desk->result.kind == ACTIVITY_CHECK && desk->result.report.verdict == VERDICT_PASS)
         puts("Type n for the next exercise.");
 }
@@ -45,10 +44,9 @@ static void print_pictures(const Desk *desk) {
 }
 
 static void print_lab_news(Workbook *workbook) {
-    Strings news = {0};
+    SCOPED(strings_free) Strings news = {0};
     lab_take_news(workbook, &news);
     VEC_EACH(line, &news) command_print("%s", *line);
-    strings_free(&news);
 }
 
 static void print_news(Desk *desk) {
@@ -64,7 +62,7 @@ static void print_news(Desk *desk) {
 }
 
 static void hint(Desk *desk) {
-    Hints seen = {0};
+    SCOPED_FREE Hints seen = {0};
     Lines lines = {0};
     Error error;
     bool revealed = false;
@@ -76,7 +74,6 @@ static void hint(Desk *desk) {
         command_print("There are no more hints. `warpbook hint --seen` shows them again.");
     }
     lines_print(&lines);
-    VEC_FREE(&seen);
 }
 
 static bool predict(Desk *desk, int choice) {
@@ -111,7 +108,7 @@ static bool obey(Desk *desk, const Text *typed) {
 }
 
 static void run_loop(Desk *desk) {
-    Text typed = {0};
+    SCOPED(text_free) Text typed = {0};
     int input = STDIN_FILENO;
     for (bool going = true; going;) {
         print_news(desk);
@@ -129,7 +126,6 @@ static void run_loop(Desk *desk) {
             text_add_char(&typed, byte);
         }
     }
-    text_free(&typed);
 }
 
 static ExitStatus watch(Workbook *workbook, const Exercise *exercise, const Arguments *arguments) {

@@ -59,27 +59,23 @@ static void add_new_runs(Map *into, const Map *runs, const Map *known) {
 }
 
 void original_learn(Original *original, const Text *starter, const Text *solution) {
-    Original given = find_runs(starter), all = find_runs(solution);
+    SCOPED(original_free) Original given = find_runs(starter), all = find_runs(solution);
     *original = (Original){0};
     add_new_runs(&original->comments, &all.comments, &given.comments);
     add_new_runs(&original->code, &all.code, &given.code);
-    original_free(&given);
-    original_free(&all);
 }
 
 static bool shares(const Map *wanted, const Map *runs, size_t least, double share) {
-    Map absent = {0};
+    SCOPED(map_free) Map absent = {0};
     add_new_runs(&absent, wanted, runs);
     double found = (double)(wanted->count - absent.count);
-    map_free(&absent);
     return wanted->count >= least && found >= share * (double)wanted->count;
 }
 
 const char *original_compare(const Original *original, const Text *source) {
-    Original runs = find_runs(source);
+    SCOPED(original_free) Original runs = find_runs(source);
     bool comments = shares(&original->comments, &runs.comments, LEAST_COMMENT_RUNS, COPIED_COMMENTS);
     bool code = shares(&original->code, &runs.code, LEAST_CODE_RUNS, COPIED_CODE);
-    original_free(&runs);
     if (comments) return code ? "it has the solution's code and comments" : "it has the solution's comments";
     return code ? "it has the solution's code" : NULL;
 }

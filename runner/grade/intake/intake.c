@@ -44,13 +44,12 @@ static void add_notice(const Intake *intake, const OwnedItem *owned, bool seriou
 static const Reference *reference_for(const Intake *intake, const Exercise *exercise) {
     Reference *reference = &intake->references[exercise - intake->course->exercises.items];
     if (reference->known) return reference;
-    Text solution = {0};
+    SCOPED(text_free) Text solution = {0};
     Error ignored;
     file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &reference->starter, &ignored);
     file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, &solution, &ignored);
     original_learn(&reference->solution, &reference->starter, &solution);
     reference->known = true;
-    text_free(&solution);
     return reference;
 }
 
@@ -61,10 +60,8 @@ typedef struct {
 } Rank;
 
 static Rank rank_of(const OwnedItem *owned, int64_t starter) {
-    char *folder = path_folder(owned->item->path), *above = path_folder(folder);
+    SCOPED_FREE char *folder = path_folder(owned->item->path), *above = path_folder(folder);
     bool in_workspace = !strcmp(path_name(folder), "work") || !strcmp(path_name(above), "work");
-    free(above);
-    free(folder);
     return (Rank){owned->owner.upload, in_workspace, !owned->item->source || owned->item->source != starter};
 }
 
@@ -98,16 +95,13 @@ static void add_listed(Text *list, size_t index, const char *name) {
 }
 
 static char *find_rivalry(const Candidates *candidates) {
-    Text paths = {0};
+    SCOPED(text_free) Text paths = {0};
     bool differ = false;
     for (size_t i = 0; i < candidates->count; i++) {
         differ |= candidates->items[i]->item->source != candidates->items[0]->item->source;
         add_listed(&paths, i, candidates->items[i]->item->path);
     }
-    char *problem =
-        differ ? xasprintf("%zu files answer it, and they differ: %s", candidates->count, paths.data) : NULL;
-    text_free(&paths);
-    return problem;
+    return differ ? xasprintf("%zu files answer it, and they differ: %s", candidates->count, paths.data) : NULL;
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -121,19 +115,18 @@ static char *find_own_header(const StudentFiles *files, const Text *source) {
         const char *quote = at + strlen("include") + strspn(at + strlen("include"), " \t"), *line = at;
         while (line > start && strchr("# \t", line[-1])) line--;
         if (*quote != '"' || (line > start && line[-1] != '\n')) continue;
-        char *header = xstrndup(quote + 1, strcspn(quote + 1, "\"\n"));
+        SCOPED_FREE char *header = xstrndup(quote + 1, strcspn(quote + 1, "\"\n"));
         const char *name = path_name(header);
         char **own = header[0] && files->others.count
                          ? bsearch(&name, files->others.items, files->others.count, sizeof name, compare_names)
                          : NULL;
-        free(header);
         if (own) return xasprintf("it includes the student's own %s, and an answer is one file", *own);
     }
     return NULL;
 }
 
 static void choose_answer(const Intake *intake, const StudentFiles *files, const Exercise *exercise) {
-    Candidates candidates = {0};
+    SCOPED_FREE Candidates candidates = {0};
     EACH_OWNED_ITEM(owned, files) {
         if (files->answers[owned - files->first] == exercise) VEC_PUSH(&candidates, owned);
     }
@@ -142,29 +135,24 @@ static void choose_answer(const Intake *intake, const StudentFiles *files, const
     if (candidates.count > 1)
         drop_outranked(intake, &candidates, store_find_source(intake->grades, &reference->starter));
     const DownloadItem *item = candidates.items[0]->item;
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     store_read_source(intake->grades, item->source, &source);
-    char *problem = find_rivalry(&candidates);
+    SCOPED_FREE char *problem = find_rivalry(&candidates);
     if (!problem && item->problem) problem = xasprintf("%s cannot be used: %s", item->path, item->problem);
     if (!problem) problem = find_own_header(files, &source);
     HandIn hand_in = {
         files->student->id,         exercise->name, item->path,
         problem ? 0 : item->source, problem,        problem ? NULL : original_compare(&reference->solution, &source)};
     grades_put_hand_in(intake->grades, intake->round, &hand_in);
-    free(problem);
-    text_free(&source);
-    VEC_FREE(&candidates);
 }
 
 // A file that may be an answer under the wrong extension, such as scan.cpp, scan.txt or scan.docx.
 static const Exercise *resembles_answer(const Intake *intake, const OwnedItem *owned) {
     const char *dot = strrchr(owned->file, '.');
     if (!dot) return NULL; // most likely the compiled program
-    char *stem = xstrndup(owned->file, (size_t)(dot - owned->file));
+    SCOPED_FREE char *stem = xstrndup(owned->file, (size_t)(dot - owned->file));
     Error ignored;
-    const Exercise *exercise = name_match_exercise(intake->course, stem, false, &ignored);
-    free(stem);
-    return exercise;
+    return name_match_exercise(intake->course, stem, false, &ignored);
 }
 
 static void add_doubt(const Intake *intake, const StudentFiles *files, const OwnedItem *owned, const char *cause) {
@@ -173,7 +161,7 @@ static void add_doubt(const Intake *intake, const StudentFiles *files, const Own
 }
 
 static void list_unused(const Intake *intake, const StudentFiles *files) {
-    Text names = {0};
+    SCOPED(text_free) Text names = {0};
     size_t count = 0;
     EACH_OWNED_ITEM(owned, files) {
         if (name_is_source(owned->file) || owned->item->problem || owned->item->source || !owned->file[0]) continue;
@@ -185,7 +173,6 @@ static void list_unused(const Intake *intake, const StudentFiles *files) {
     }
     Notice notice = {NOTICE_INTAKE, files->student->id, names.data, "not used: not a .cu file", false};
     if (count) grades_add_notice(intake->grades, intake->round, &notice);
-    text_free(&names);
 }
 
 static void take_files(const Intake *intake, StudentFiles *files) {
@@ -224,14 +211,11 @@ static Key digest_of(const Intake *intake, const StudentFiles *files) {
 
 static void take_student(const Intake *intake, StudentFiles *files) {
     const PlatformName *owner = &files->first->owner;
-    Students found = {0};
+    SCOPED(students_free) Students found = {0};
     grades_students(intake->grades, intake->round, owner->id, &found);
     Key digest = digest_of(intake, files);
     bool amends = found.count && intake->amending;
-    if (found.count && !amends && string_equal(found.items->digest, digest.hex)) {
-        students_free(&found);
-        return;
-    }
+    if (found.count && !amends && string_equal(found.items->digest, digest.hex)) return;
     if (!amends) {
         students_free(&found);
         grades_remove_student(intake->grades, intake->round, owner->id);
@@ -246,7 +230,6 @@ static void take_student(const Intake *intake, StudentFiles *files) {
     files->student->doubt = NULL;
     take_files(intake, files);
     grades_put_student(intake->grades, intake->round, files->student);
-    students_free(&found);
 }
 
 // Returns how many students there were.
@@ -272,8 +255,8 @@ static size_t take_items(const Intake *intake, const OwnedItems *owned_items) {
 bool intake_read(Database *grades, int64_t round, const Course *course, const char *input, const char *student,
                  Error *error) {
     Intake intake = {grades, round, course, xcalloc(course->exercises.count, sizeof(Reference)), student != NULL};
-    DownloadItems items = {0};
-    OwnedItems owned_items = {0};
+    SCOPED(items_free) DownloadItems items = {0};
+    SCOPED(owned_items_free) OwnedItems owned_items = {0};
     bool read = unpack(input, grades, &items, error);
     if (read && student && !items.count) VEC_PUSH(&items, (DownloadItem){.path = xstrdup("")});
     if (read) layout_read(&items, input, student, grades, &owned_items);
@@ -287,7 +270,5 @@ bool intake_read(Database *grades, int64_t round, const Course *course, const ch
         original_free(&intake.references[i].solution);
     }
     free(intake.references);
-    owned_items_free(&owned_items);
-    items_free(&items);
     return read;
 }

@@ -18,7 +18,7 @@ typedef struct {
     Database *grades;
     OwnedItems *owned_items;
     const char *input_stem;
-} Reader;
+} LayoutReader;
 
 #define EACH_ITEM(item, group) for (const DownloadItem *item = (group)->first; item < (group)->end; item++)
 
@@ -58,16 +58,14 @@ static bool parse_platform(const Group *group, bool folders_too, PlatformName *p
 
 // How many students a platform's names tell apart here: 0, 1, or 2 for more.
 static int count_platform_students(const Groups *groups) {
-    PlatformName first = {0}, other;
-    int count = 0;
+    SCOPED_FREE char *first_id = NULL;
     VEC_EACH(group, groups) {
-        if (count == 2 || !parse_platform(group, false, count ? &other : &first)) continue;
-        if (!count++) continue;
-        if (!strcmp(first.id, other.id)) count--;
-        platform_name_free(&other);
+        SCOPED(platform_name_free) PlatformName name = {0};
+        if (!parse_platform(group, false, &name)) continue;
+        if (!first_id) first_id = xstrdup(name.id);
+        if (strcmp(first_id, name.id)) return 2;
     }
-    platform_name_free(&first);
-    return count;
+    return first_id ? 1 : 0;
 }
 
 static const DownloadItem *find_manifest(const Group *group) {
@@ -79,24 +77,21 @@ static const DownloadItem *find_manifest(const Group *group) {
 
 // Two students answer the same exercise; one student's folders do not.
 static bool repeats_a_file(const Groups *groups) {
-    json_t *earlier = json_object();
-    bool repeats = false;
-    for (size_t i = 0; i < groups->count && !repeats; i++) {
-        EACH_ITEM(item, &groups->items[i])
-        repeats |= item->source && json_object_get(earlier, path_name(item->path));
-        EACH_ITEM(item, &groups->items[i]) {
+    json_auto_t *earlier = json_object();
+    VEC_EACH(group, groups) {
+        EACH_ITEM(item, group) {
+            if (item->source && json_object_get(earlier, path_name(item->path))) return true;
+        }
+        EACH_ITEM(item, group) {
             if (item->source) json_object_set_nocheck(earlier, path_name(item->path), json_true());
         }
     }
-    json_decref(earlier);
-    return repeats;
+    return false;
 }
 
 static bool is_download(const Group *group) {
-    Groups inner = split_group(group);
-    bool download = count_platform_students(&inner) > 0;
-    groups_free(&inner);
-    return download;
+    SCOPED(groups_free) Groups inner = split_group(group);
+    return count_platform_students(&inner) > 0;
 }
 
 static size_t count_working(const Groups *groups) {
@@ -106,37 +101,31 @@ static size_t count_working(const Groups *groups) {
 }
 
 // Whether this group, the only one with any work, holds the class and is no student.
-static bool is_wrapper(const Reader *reader, const Group *group) {
+static bool is_wrapper(const LayoutReader *reader, const Group *group) {
     if (group->is_file || find_manifest(group)) return false;
-    Groups inner = split_group(group);
+    SCOPED(groups_free) Groups inner = split_group(group);
     size_t loose = 0, working = count_working(&inner);
     VEC_EACH(child, &inner) loose += child->is_file && child->first->source;
-    bool wrapper = count_platform_students(&inner) > 0;
-    if (!wrapper && 2 * loose < working) {
-        wrapper = string_equal(group->name, reader->input_stem) || repeats_a_file(&inner);
-        VEC_EACH(child, &inner) {
-            if (!wrapper && holds_work(child)) wrapper = find_manifest(child) && working > 1;
-            if (!wrapper && holds_work(child) && working == 1) wrapper = is_wrapper(reader, child);
-        }
+    if (count_platform_students(&inner) > 0) return true;
+    if (2 * loose >= working) return false;
+    if (string_equal(group->name, reader->input_stem) || repeats_a_file(&inner)) return true;
+    VEC_EACH(child, &inner) {
+        if (holds_work(child) && (working > 1 ? find_manifest(child) != NULL : is_wrapper(reader, child))) return true;
     }
-    groups_free(&inner);
-    return wrapper;
+    return false;
 }
 
-static char *manifest_student(const Reader *reader, const Group *group) {
+static char *manifest_student(const LayoutReader *reader, const Group *group) {
     const DownloadItem *manifest = find_manifest(group);
     if (!manifest) return NULL;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     store_read_source(reader->grades, manifest->source, &text);
-    json_t *json = json_loads(text_string(&text), 0, NULL);
+    json_auto_t *json = json_loads(text_string(&text), 0, NULL);
     const char *student = field_string(json, "student");
-    char *copy = student && *student && strlen(student) < 256 ? xstrdup(student) : NULL;
-    json_decref(json);
-    text_free(&text);
-    return copy;
+    return student && *student && strlen(student) < 256 ? xstrdup(student) : NULL;
 }
 
-static void add_parcels(const Reader *reader, const Group *group, const PlatformName *owner) {
+static void add_owned_items(const LayoutReader *reader, const Group *group, const PlatformName *owner) {
     EACH_ITEM(item, group) {
         bool itself = strlen(item->path) < group->inside;
         OwnedItem owned = {item, xstrdup(itself && owner->file ? owner->file : path_name(item->path)), *owner};
@@ -147,34 +136,32 @@ static void add_parcels(const Reader *reader, const Group *group, const Platform
     }
 }
 
-static char *plain_student(const Reader *reader, const Group *group) {
+static char *plain_student(const LayoutReader *reader, const Group *group) {
     if (!name_is_archive(group->name)) return group->is_file ? NULL : xstrdup(group->name);
     char *named = manifest_student(reader, group);
     return named ? named : name_stem(group->name);
 }
 
-static void read_class(const Reader *reader, const Group *class) {
-    Groups groups = split_group(class);
+static void read_class(const LayoutReader *reader, const Group *class) {
+    SCOPED(groups_free) Groups groups = split_group(class);
     bool platform = count_platform_students(&groups) > 0, alone = count_working(&groups) == 1;
     // Such as one for each section. It takes all of them, because a student can name their own files like a download.
     bool downloads = !platform;
     VEC_EACH(group, &groups) downloads = downloads && (!holds_work(group) || is_download(group));
     VEC_EACH(group, &groups) {
-        PlatformName owner = {0};
+        SCOPED(platform_name_free) PlatformName owner = {0};
         bool named = parse_platform(group, platform, &owner);
         if (!named && holds_work(group) && (downloads || (alone && is_wrapper(reader, group)))) {
             read_class(reader, group);
             continue;
         }
         if (!named) owner.id = plain_student(reader, group);
-        add_parcels(reader, group, &owner);
-        platform_name_free(&owner);
+        add_owned_items(reader, group, &owner);
     }
-    groups_free(&groups);
 }
 
-static int compare_parcels(const void *left_parcel, const void *right_parcel) {
-    const OwnedItem *left = left_parcel, *right = right_parcel;
+static int compare_owners(const void *left_item, const void *right_item) {
+    const OwnedItem *left = left_item, *right = right_item;
     int order = strcmp(left->owner.id ? left->owner.id : "", right->owner.id ? right->owner.id : "");
     return order ? order : (left->item > right->item) - (left->item < right->item);
 }
@@ -182,17 +169,16 @@ static int compare_parcels(const void *left_parcel, const void *right_parcel) {
 void layout_read(const DownloadItems *items, const char *input, const char *student, Database *grades,
                  OwnedItems *owned_items) {
     if (!items->count) return;
-    char *stem = path_is_folder(input) ? NULL : name_stem(path_name(input));
-    Reader reader = {grades, owned_items, stem};
+    SCOPED_FREE char *stem = path_is_folder(input) ? NULL : name_stem(path_name(input));
+    LayoutReader reader = {grades, owned_items, stem};
     Group everything = {.first = items->items, .end = items->items + items->count};
+    SCOPED(platform_name_free)
     PlatformName owner = {.id = student ? xstrdup(student) : manifest_student(&reader, &everything)};
     if (owner.id)
-        add_parcels(&reader, &everything, &owner);
+        add_owned_items(&reader, &everything, &owner);
     else
         read_class(&reader, &everything);
-    VEC_SORT(owned_items, compare_parcels);
-    platform_name_free(&owner);
-    free(stem);
+    VEC_SORT(owned_items, compare_owners);
 }
 
 void owned_items_free(OwnedItems *owned_items) {

@@ -47,7 +47,7 @@ char *name_fold(const char *name) {
     locale_t before = uselocale(names_locale());
     Text folded = {0};
     for (size_t left = strlen(name); left;) {
-        size_t size = utf8_length(name, left);
+        size_t size = utf8_character_size(name, left);
         if (size > 1)
             add_folded(&folded, name, size);
         else
@@ -63,7 +63,7 @@ char *name_for_file(const char *name) {
     enum { LONGEST = 80 };
     Text safe = {0};
     for (size_t left = strlen(name), at = 0, size = 0; at < left && safe.length < LONGEST; at += size ? size : 1) {
-        size = utf8_length(name + at, left - at);
+        size = utf8_character_size(name + at, left - at);
         bool plain = size == 1 && (isalnum((unsigned char)name[at]) || (at && strchr("-_.@ ", name[at])));
         bool letter = size > 1 && (unsigned char)name[at] > 0xc2;
         text_add_bytes(&safe, plain || letter ? name + at : "_", plain || letter ? size : 1);
@@ -174,33 +174,27 @@ static size_t addition_length(const char *name, size_t length) {
 }
 
 static const Exercise *find_folded(const Course *course, const char *name, size_t length) {
-    char *stem = xstrndup(name, length), *folded = name_fold(stem);
+    SCOPED_FREE char *stem = xstrndup(name, length), *folded = name_fold(stem);
     const Exercise *found = course_find(course, stem);
     for (size_t i = 0; !found && i < course->exercises.count; i++) {
-        char *other = name_fold(course->exercises.items[i].name);
+        SCOPED_FREE char *other = name_fold(course->exercises.items[i].name);
         if (!strcmp(folded, other)) found = &course->exercises.items[i];
-        free(other);
     }
-    free(folded);
-    free(stem);
     return found;
 }
 
 static void explain_mismatch(const Course *course, const char *name, size_t length, Error *error) {
-    char *stem = xstrndup(name, length), *folded = name_fold(stem);
+    SCOPED_FREE char *stem = xstrndup(name, length), *folded = name_fold(stem);
     Nearest nearest = {.typed = stem};
     const char *contained = NULL;
     VEC_EACH(exercise, &course->exercises) {
-        char *other = name_fold(exercise->name);
+        SCOPED_FREE char *other = name_fold(exercise->name);
         if (strstr(folded, other)) contained = exercise->name;
         nearest_offer(&nearest, exercise->name);
-        free(other);
     }
     const char *likely = contained ? contained : nearest.best;
     error_format(error, "its name is no exercise's");
     if (likely) error_format(error, "%s; it may be meant for %s", error->message, likely);
-    free(folded);
-    free(stem);
 }
 
 const Exercise *name_match_exercise(const Course *course, const char *name, bool renumbered, Error *error) {

@@ -41,10 +41,8 @@ static bool is_wanted(const char *path) {
 }
 
 static bool is_newer_bundle(const char *path, const Text *bytes) {
-    json_t *manifest = strcmp(path_name(path), BUNDLE_MANIFEST) ? NULL : json_loads(text_string(bytes), 0, NULL);
-    bool newer = field_count(manifest, "format") > BUNDLE_FORMAT;
-    json_decref(manifest);
-    return newer;
+    json_auto_t *manifest = strcmp(path_name(path), BUNDLE_MANIFEST) ? NULL : json_loads(text_string(bytes), 0, NULL);
+    return field_count(manifest, "format") > BUNDLE_FORMAT;
 }
 
 // `bytes` may go past the limit, to show that the file does.
@@ -69,8 +67,8 @@ static char *decode_name(const char *name) {
 
 // Adds the parts of an entry's name to `path`. False for litter.
 static bool add_parts(Text *path, const char *name, bool *escapes) {
-    char *decoded = decode_name(name);
-    Strings parts = {0};
+    SCOPED_FREE char *decoded = decode_name(name);
+    SCOPED(strings_free) Strings parts = {0};
     strings_split(&parts, decoded, "/\\");
     *escapes = name[0] == '/' || strings_contain(&parts, "..");
     bool litter = false;
@@ -79,8 +77,6 @@ static bool add_parts(Text *path, const char *name, bool *escapes) {
         litter |= name_is_litter(*part);
         text_addf(path, "%s%s", path->length ? "/" : "", *part);
     }
-    strings_free(&parts);
-    free(decoded);
     return !litter;
 }
 
@@ -107,7 +103,7 @@ static void refuse_large_archive(const Walk *walk, const char *path) {
 // Returns how many bytes it read.
 static size_t take_entry(const Walk *walk, struct archive *archive, struct archive_entry *entry, const char *path) {
     bool nested = name_is_archive(path);
-    Text bytes = {0};
+    SCOPED(text_free) Text bytes = {0};
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry)) {
         add_item(walk, path, 0, NOT_A_FILE);
     } else if (!nested && !is_wanted(path)) {
@@ -123,9 +119,7 @@ static size_t take_entry(const Walk *walk, struct archive *archive, struct archi
     } else {
         take_text(walk, path, &bytes);
     }
-    size_t length = bytes.length;
-    text_free(&bytes);
-    return length;
+    return bytes.length;
 }
 
 static bool is_within(const Quota *quota, Error *error) {
@@ -152,7 +146,7 @@ static bool read_entries(const Walk *walk, struct archive *archive, const char *
             add_item(walk, folder, 0, "it holds a file whose name cannot be read");
             continue;
         }
-        Text path = {0};
+        SCOPED(text_free) Text path = {0};
         text_add(&path, folder);
         bool escapes = false, wanted = add_parts(&path, name, &escapes) && archive_entry_filetype(entry) != AE_IFDIR;
         if (wanted && escapes) {
@@ -163,7 +157,6 @@ static bool read_entries(const Walk *walk, struct archive *archive, const char *
             if (read > stated) quota->bytes += read - stated;
             if (is_wanted(text_string(&path))) quota->source_bytes += read;
         }
-        text_free(&path);
     }
     return status == ARCHIVE_EOF || error_set(error, "it cannot be unpacked: %s", failure_of(archive));
 }
@@ -208,7 +201,7 @@ static void walk_archive(Walk walk, const char *path, const Text *bytes, const c
 }
 
 static void walk_file(const Walk *walk, const char *path, const char *file) {
-    Text bytes = {0};
+    SCOPED(text_free) Text bytes = {0};
     Error error;
     if (name_is_archive(path))
         walk_archive(*walk, path, NULL, file);
@@ -218,16 +211,16 @@ static void walk_file(const Walk *walk, const char *path, const char *file) {
         take_text(walk, path, &bytes);
     else
         add_item(walk, path, 0, error.message);
-    text_free(&bytes);
 }
 
 static bool walk_folder(const Walk *walk, const char *path, const char *folder, Error *error) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     if (!folder_list(folder, &names, error)) return false;
     size_t before = walk->items->count;
     VEC_EACH(name, &names) {
         if (name_is_litter(*name)) continue;
-        char *decoded = decode_name(*name), *inner = path_join(path, decoded), *file = path_join(folder, *name);
+        SCOPED_FREE char *decoded = decode_name(*name), *inner = path_join(path, decoded);
+        SCOPED_FREE char *file = path_join(folder, *name);
         struct stat status = {0};
         lstat(file, &status);
         if (S_ISREG(status.st_mode))
@@ -236,16 +229,11 @@ static bool walk_folder(const Walk *walk, const char *path, const char *folder, 
             add_item(walk, inner, 0, NOT_A_FILE);
         else if (!walk_folder(walk, inner, file, error))
             add_item(walk, inner, 0, error->message);
-        free(file);
-        free(inner);
-        free(decoded);
     }
     if (walk->items->count == before && path[0]) { // an empty folder may still be a student
-        char *empty = xasprintf("%s/", path);
+        SCOPED_FREE char *empty = xasprintf("%s/", path);
         add_item(walk, empty, 0, NULL);
-        free(empty);
     }
-    strings_free(&names);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "runner/grade/policy/policy.h"
 
 static void describe_check(const Mark *mark, Text *text) {
-    Report report = mark_report(mark);
+    SCOPED(report_free) Report report = mark_report(mark);
     VEC_EACH(finding, &report.findings) {
         finding_render(finding, false, text);
         text_add_char(text, '\n');
@@ -19,7 +19,6 @@ static void describe_check(const Mark *mark, Text *text) {
         if (run->verdict != VERDICT_ERROR)
             text_addf(text, "%s on: %s.\n", run->verdict == VERDICT_PASS ? "Passed" : "Failed", run->description);
     }
-    report_free(&report);
 }
 
 void feedback_describe(const Mark *mark, Text *text) {
@@ -56,7 +55,7 @@ static void describe_student(const MarkBook *book, const Scorecard *scorecard, T
         if (mark->answer.source) text_addf(text, "File: %s\n\n", mark->answer.path);
         feedback_describe(mark, text);
     }
-    Notices notices = {0};
+    SCOPED(notices_free) Notices notices = {0};
     grades_notices(book->grades, book->round.id, scorecard->student->id, &notices);
     bool headed = false;
     VEC_EACH(notice, &notices) {
@@ -64,55 +63,42 @@ static void describe_student(const MarkBook *book, const Scorecard *scorecard, T
         text_addf(text, "%s%s: %s\n", headed ? "" : "\n== Other files ==\n", notice->path, notice->cause);
         headed = true;
     }
-    notices_free(&notices);
 }
 
 static bool write_into(const char *folder, const char *stem, const char *extension, const Text *content, Error *error) {
-    char *path = xasprintf("%s/%s.%s", folder, stem, extension);
-    bool written = folder_make(folder, error) && file_write_scratch(path, content->data, content->length, error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = xasprintf("%s/%s.%s", folder, stem, extension);
+    return folder_make(folder, error) && file_write_scratch(path, content->data, content->length, error);
 }
 
 bool output_feedback(const MarkBook *book, const char *folder, Error *error) {
-    bool written = true;
-    for (size_t i = 0; written && i < book->students.count; i++) {
-        Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
-        Text text = {0}, visible = {0};
+    for (size_t i = 0; i < book->students.count; i++) {
+        SCOPED(scorecard_free) Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
+        SCOPED(text_free) Text text = {0}, visible = {0};
         describe_student(book, &scorecard, &text);
         text_add_visible(&visible, text.data, text.length);
-        char *name = name_for_file(scorecard.student->id);
-        written = !database_has_failed(book->grades) && write_into(folder, name, "txt", &visible, error);
-        free(name);
-        text_free(&visible);
-        text_free(&text);
-        scorecard_free(&scorecard);
+        SCOPED_FREE char *name = name_for_file(scorecard.student->id);
+        if (database_has_failed(book->grades) || !write_into(folder, name, "txt", &visible, error)) return false;
     }
-    return written;
+    return true;
 }
 
 static bool write_source(const MarkBook *book, const char *folder, const Question *question, int64_t source,
                          Error *error) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     store_read_source(book->grades, source, &text);
-    bool written =
-        !database_has_failed(book->grades) && (!source || write_into(folder, question->name, "cu", &text, error));
-    text_free(&text);
-    return written;
+    return !database_has_failed(book->grades) && (!source || write_into(folder, question->name, "cu", &text, error));
 }
 
 bool output_jplag(const MarkBook *book, const char *folder, Error *error) {
-    char *base = path_join(folder, "base-code");
+    SCOPED_FREE char *base = path_join(folder, "base-code");
     bool written = true;
     VEC_EACH(question, &book->questions)
         written = written && write_source(book, base, question, question->starter, error);
-    free(base);
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        char *name = name_for_file(scorecard.student->id), *own = xasprintf("%s/submissions/%s", folder, name);
+        SCOPED_FREE char *name = name_for_file(scorecard.student->id);
+        SCOPED_FREE char *own = xasprintf("%s/submissions/%s", folder, name);
         VEC_EACH(mark, &scorecard.marks)
             written = written && write_source(book, own, mark->question, mark->answer.source, error);
-        free(own);
-        free(name);
     }
     return written;
 }

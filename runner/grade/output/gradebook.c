@@ -6,7 +6,7 @@
 #include "runner/grade/output/output.h"
 #include "runner/grade/policy/policy.h"
 
-typedef VEC(size_t) Columns;
+typedef VEC(size_t) ColumnNumbers;
 
 static const char *heading_of(const Roster *roster, size_t column) {
     return sheet_cell(&roster->sheet, roster->heading, column);
@@ -23,19 +23,15 @@ static const char *find_canvas_number(const char *heading) {
     return digits && !strcmp(open + 1 + digits, ")") ? open : NULL;
 }
 
-static void find_named(const Roster *roster, const char *name, Columns *found) {
-    char *wanted = name_fold(name);
+static void find_named(const Roster *roster, const char *name, ColumnNumbers *found) {
+    SCOPED_FREE char *wanted = name_fold(name);
     for (size_t column = 0; column < column_count(roster); column++) {
         const char *heading = heading_of(roster, column), *number = find_canvas_number(heading);
-        char *title = xstrndup(heading, number ? (size_t)(number - heading) : strlen(heading));
-        char *folded = name_fold(title), *id = number ? name_fold(number) : NULL;
+        SCOPED_FREE char *title = xstrndup(heading, number ? (size_t)(number - heading) : strlen(heading));
+        SCOPED_FREE char *folded = name_fold(title), *id = number ? name_fold(number) : NULL;
         if (!strcasecmp(heading, name) || (wanted[0] && !strcmp(folded, wanted)) || string_equal(id, name))
             VEC_PUSH(found, column);
-        free(id);
-        free(folded);
-        free(title);
     }
-    free(wanted);
 }
 
 // The number that every person has in this column, or 0.
@@ -58,7 +54,7 @@ static bool holds_only_marks(const Roster *roster, size_t column) {
 }
 
 // In any language, Moodle's column of grades is the one before the maximum.
-static void find_candidates(const Roster *roster, Columns *found) {
+static void find_candidates(const Roster *roster, ColumnNumbers *found) {
     size_t grade = roster->platform == ORIGIN_MOODLE ? roster_column(roster, "grade") : NO_COLUMN;
     if (grade != NO_COLUMN) VEC_PUSH(found, grade);
     for (size_t column = 1; grade == NO_COLUMN && column < column_count(roster); column++) {
@@ -70,23 +66,19 @@ static void find_candidates(const Roster *roster, Columns *found) {
 
 static bool choose_column(Gradebook *gradebook, const char *named, const char *title, Error *error) {
     const Roster *roster = &gradebook->roster;
-    Columns found = {0}, candidates = {0};
+    SCOPED_FREE ColumnNumbers found = {0}, candidates = {0};
     find_candidates(roster, &candidates);
     if (named || (title && roster->platform == ORIGIN_CANVAS)) find_named(roster, named ? named : title, &found);
-    const Columns *choice = named || found.count ? &found : &candidates;
-    bool chosen = choice->count == 1;
-    Text names = {0};
+    const ColumnNumbers *choice = named || found.count ? &found : &candidates;
+    if (choice->count == 1) {
+        gradebook->column = choice->items[0];
+        return true;
+    }
+    SCOPED(text_free) Text names = {0};
     VEC_EACH(column, &candidates)
         text_addf(&names, "%s\"%s\"", names.length ? ", " : ": ", heading_of(roster, *column));
-    if (chosen)
-        gradebook->column = choice->items[0];
-    else
-        error_format(error, "cannot tell which column of %s takes the marks; name one with --column%s", roster->path,
+    return error_set(error, "cannot tell which column of %s takes the marks; name one with --column%s", roster->path,
                      text_string(&names));
-    text_free(&names);
-    VEC_FREE(&found);
-    VEC_FREE(&candidates);
-    return chosen;
 }
 
 // Canvas's is in the row "Points Possible", the only one above the people that has a number there.
@@ -158,22 +150,18 @@ bool gradebook_load(const char *path, const char *column, const char *title, Gra
 
 // Moodle takes a comment as HTML.
 static void fill_comment(Gradebook *gradebook, const Scorecard *scorecard, size_t row) {
-    Text text = {0}, html = {0};
+    SCOPED(text_free) Text text = {0}, html = {0};
     VEC_EACH(mark, &scorecard->marks) {
         const char *summary = mark->override.reason ? mark->override.reason : mark->answer.result.summary;
         text_addf(&text, "%s: %s of %s%s%s\n", mark->question->name, mark_show(mark).string,
                   points_show(mark->question->weight).string, summary ? "; " : "", summary ? summary : "");
     }
     feedback_describe_total(scorecard, &text);
-    char *escaped = markup_escape(text_string(&text));
-    Strings lines = {0};
+    SCOPED_FREE char *escaped = markup_escape(text_string(&text));
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, escaped, "\n");
     VEC_EACH(line, &lines) text_addf(&html, "<p>%s</p>", *line);
     sheet_set(&gradebook->roster.sheet, row, gradebook->comments, text_string(&html));
-    strings_free(&lines);
-    free(escaped);
-    text_free(&html);
-    text_free(&text);
 }
 
 // Gives why it did not, or NULL.
@@ -193,12 +181,11 @@ static const char *fill_row(Gradebook *gradebook, const MarkBook *book, const Sc
 
 // Counts in `claims` how many students each person could be.
 static void count_claims(const Roster *roster, const MarkBook *book, size_t *claims) {
-    People rows = {0};
+    SCOPED_FREE People rows = {0};
     VEC_EACH(student, &book->students) {
         roster_find(roster, student, &rows);
         VEC_EACH(row, &rows) claims[*row - roster->people.items]++;
     }
-    VEC_FREE(&rows);
 }
 
 static const char *find_doubt(const Roster *roster, const People *rows, const size_t *claims) {
@@ -214,9 +201,10 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
     const Roster *roster = &gradebook->roster;
     if (comments && gradebook->comments == NO_COLUMN)
         return error_set(error, "%s has no column for feedback comments", roster->path);
-    size_t *claims = xcalloc(roster->people.count, sizeof *claims), filled = 0, unclaimed = 0;
+    SCOPED_FREE size_t *claims = xcalloc(roster->people.count, sizeof *claims);
+    size_t filled = 0, unclaimed = 0;
     count_claims(roster, book, claims);
-    People rows = {0};
+    SCOPED_FREE People rows = {0};
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
         roster_find(roster, scorecard.student, &rows);
         const char *cause = find_doubt(roster, &rows, claims);
@@ -233,8 +221,6 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
     strings_addf(notes, "%zu mark%s in the column \"%s\", out of %s", filled, plural(filled),
                  heading_of(roster, gradebook->column),
                  points_show(gradebook->max_score > 0 ? gradebook->max_score : book->max_score).string);
-    VEC_FREE(&rows);
-    free(claims);
     return unclaimed < roster->people.count ||
            error_set(error, "nobody in %s is among the graded students; is it the export for this assignment?",
                      roster->path);

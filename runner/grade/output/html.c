@@ -32,15 +32,13 @@ static void count_cause(Statistics *statistics, const Question *question, const 
 }
 
 static void count_mark(Statistics *statistics, const Mark *mark) {
-    Report report = mark_report(mark);
-    Strings seen = {0};
+    SCOPED(report_free) Report report = mark_report(mark);
+    SCOPED(strings_free) Strings seen = {0};
     VEC_EACH(finding, &report.findings) {
         if (finding->severity != SEVERITY_ERROR || strings_contain(&seen, finding_name(finding))) continue;
         strings_add(&seen, finding_name(finding));
         count_cause(statistics, mark->question, finding);
     }
-    strings_free(&seen);
-    report_free(&report);
 }
 
 static int compare_scores(const void *left, const void *right) {
@@ -132,13 +130,12 @@ static void list_row(Listing *listing, size_t index, const Student *student, con
 static void print_flagged(const MarkBook *book, bool copies, FILE *stream) {
     Listing listing = {stream, copies ? "Like the course's solution" : "For your review"};
     for (size_t i = 0; i < book->students.count; i++) {
-        Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
+        SCOPED(scorecard_free) Scorecard scorecard = book_scorecard(book, &book->students.items[i]);
         if (!copies) list_row(&listing, i, scorecard.student, "lateness", scorecard_lateness_review(&scorecard));
         VEC_EACH(mark, &scorecard.marks) {
             const char *review = scorecard.settled ? NULL : mark->review;
             list_row(&listing, i, scorecard.student, mark->question->name, copies ? mark->answer.copy : review);
         }
-        scorecard_free(&scorecard);
     }
     if (!listing.heading) fputs("</table>\n", stream);
 }
@@ -148,10 +145,9 @@ static void print_finding(const Finding *finding, FILE *stream) {
     markup_print(stream, "<div class=\"finding %s\"><div><b>%s[%s]</b> %s</div>",
                  finding->severity == SEVERITY_ERROR ? "fail" : "warning", severity, finding_name(finding),
                  finding->message);
-    Text seen = {0};
+    SCOPED(text_free) Text seen = {0};
     finding_describe_circumstances(finding, &seen);
     if (seen.length) markup_print(stream, "<div><span class=soft>seen:</span> %s</div>", seen.data);
-    text_free(&seen);
     VEC_EACH(related, &finding->related) {
         markup_print(stream, "<div><span class=soft>note:</span> %s", related->message);
         if (related->location.line) markup_print(stream, " (line %zu)", (size_t)related->location.line);
@@ -167,23 +163,21 @@ static size_t line_of(const Finding *finding) {
 }
 
 static void print_code(const MarkBook *book, const Mark *mark, const Report *report, FILE *stream) {
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     store_read_source(book->grades, mark->answer.source, &source);
     fputs("<div class=code>", stream);
     const char *start = text_string(&source);
     for (size_t number = 1; *start && number <= LINES_SHOWN; number++) {
         size_t length = strcspn(start, "\n"), hits = 0;
         VEC_EACH(finding, &report->findings) hits += line_of(finding) == number;
-        char *line = xstrndup(start, length < LINE_BYTES_SHOWN ? length : LINE_BYTES_SHOWN);
+        SCOPED_FREE char *line = xstrndup(start, length < LINE_BYTES_SHOWN ? length : LINE_BYTES_SHOWN);
         markup_print(stream, "<p%s>%s%s</p>", hits ? " class=hit" : "", line, length > LINE_BYTES_SHOWN ? " …" : "");
         VEC_EACH(finding, &report->findings) {
             if (line_of(finding) == number) print_finding(finding, stream);
         }
-        free(line);
         start += length + (start[length] == '\n');
     }
     fputs(*start ? "</div><p class=soft>The rest of the file is not shown.</p>\n" : "</div>\n", stream);
-    text_free(&source);
 }
 
 static void print_note(const char *label, const char *note, FILE *stream) {
@@ -201,18 +195,17 @@ static void print_mark(const MarkBook *book, const Mark *mark, FILE *stream) {
     print_note("Possible copy", mark->answer.copy, stream);
     print_note("File", mark->answer.path, stream);
     print_note("Isolation", mark->answer.result.isolation, stream);
-    Report report = mark_report(mark);
+    SCOPED(report_free) Report report = mark_report(mark);
     VEC_EACH(finding, &report.findings) {
         if (!line_of(finding)) print_finding(finding, stream);
     }
     if (mark->answer.source) print_code(book, mark, &report, stream);
-    report_free(&report);
 }
 
 static void print_student(const MarkBook *book, size_t index, FILE *stream) {
     static const char *const signs[] = {"✓", "✗", "?", "–"};
     const Student *student = &book->students.items[index];
-    Scorecard scorecard = book_scorecard(book, student);
+    SCOPED(scorecard_free) Scorecard scorecard = book_scorecard(book, student);
     markup_print(stream, "<details><summary><b>%s</b><bdi>%s</bdi>", scorecard_show(&scorecard).string,
                  student_name(student));
     if (strcmp(student_name(student), student->id)) markup_print(stream, "<small class=soft>%s</small>", student->id);
@@ -228,11 +221,10 @@ static void print_student(const MarkBook *book, size_t index, FILE *stream) {
     print_note("Override of the total", scorecard.override.reason, stream);
     VEC_EACH(mark, &scorecard.marks) print_mark(book, mark, stream);
     fputs("</div></details>\n", stream);
-    scorecard_free(&scorecard);
 }
 
 static void print_notices(const MarkBook *book, FILE *stream) {
-    Notices notices = {0};
+    SCOPED(notices_free) Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     if (notices.count) fputs("<h2>Notes on the download</h2><table><tr><th>Student<th>File<th>Note\n", stream);
     VEC_EACH(notice, &notices) {
@@ -240,7 +232,6 @@ static void print_notices(const MarkBook *book, FILE *stream) {
                      notice->student ? notice->student : "", notice->path ? notice->path : "", notice->cause);
     }
     if (notices.count) fputs("</table>\n", stream);
-    notices_free(&notices);
 }
 
 void output_html(const MarkBook *book, FILE *stream) {

@@ -9,22 +9,20 @@
 enum { DUMP_FLAGS = JSON_INDENT(2) | JSON_REAL_PRECISION(15) };
 
 static json_t *mark_to_json(const Mark *mark) {
-    Report report = mark_report(mark);
+    SCOPED(report_free) Report report = mark_report(mark);
     json_t *runs = json_array(), *parts = json_array();
     VEC_EACH(run, &report.runs)
         json_array_append_new(runs, json_pack("{ss ss}", "device", run->device, "verdict", verdict_name(run->verdict)));
     VEC_EACH(part, &report.parts)
         json_array_append_new(parts,
                               json_pack("{ss sb}", "name", part->name, "passed", part->score >= part->max_score));
-    json_t *json = json_pack(
-        "{ss ss so so so so so so so so so so}", "name", mark->question->name, "verdict",
-        mark_verdict_name(mark->verdict), "score", mark->review ? json_null() : json_from_number(mark->score),
-        "max_score", json_from_number(mark->question->weight), "review", json_from_string(mark->review), "override",
-        json_from_string(mark->override.reason), "file", json_from_string(mark->answer.path), "copy",
-        json_from_string(mark->answer.copy), "isolation", json_from_string(mark->answer.result.isolation), "runs", runs,
-        "parts", parts, "findings", findings_to_json(&report.findings));
-    report_free(&report);
-    return json;
+    return json_pack("{ss ss so so so so so so so so so so}", "name", mark->question->name, "verdict",
+                     mark_verdict_name(mark->verdict), "score",
+                     mark->review ? json_null() : json_from_number(mark->score), "max_score",
+                     json_from_number(mark->question->weight), "review", json_from_string(mark->review), "override",
+                     json_from_string(mark->override.reason), "file", json_from_string(mark->answer.path), "copy",
+                     json_from_string(mark->answer.copy), "isolation", json_from_string(mark->answer.result.isolation),
+                     "runs", runs, "parts", parts, "findings", findings_to_json(&report.findings));
 }
 
 static json_t *scorecard_to_json(const MarkBook *book, const Scorecard *scorecard) {
@@ -41,7 +39,7 @@ static json_t *scorecard_to_json(const MarkBook *book, const Scorecard *scorecar
 }
 
 static json_t *heading_to_json(const MarkBook *book) {
-    Notices notices = {0};
+    SCOPED(notices_free) Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     json_t *listed = json_array();
     VEC_EACH(notice, &notices) {
@@ -49,7 +47,6 @@ static json_t *heading_to_json(const MarkBook *book) {
                                                 json_from_string(notice->path), "cause",
                                                 json_from_string(notice->cause), "serious", notice->serious));
     }
-    notices_free(&notices);
     const GradingRound *round = &book->round;
     return json_pack("{si so sI sI sI so so so}", "format", 1, "title", json_from_string(round->title), "round",
                      (json_int_t)round->id, "time", (json_int_t)round->time, "seed", (json_int_t)round->seed, "toolkit",
@@ -58,32 +55,25 @@ static json_t *heading_to_json(const MarkBook *book) {
 
 // A student at a time, so that the whole class is never in memory.
 void output_json(const MarkBook *book, FILE *stream) {
-    json_t *heading = heading_to_json(book);
-    char *opening = json_show(heading, DUMP_FLAGS);
+    json_auto_t *heading = heading_to_json(book);
+    SCOPED_FREE char *opening = json_show(heading, DUMP_FLAGS);
     fprintf(stream, "%.*s,\n  \"students\": [", (int)(strlen(opening) - strlen("\n}")), opening);
-    free(opening);
-    json_decref(heading);
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        json_t *json = scorecard_to_json(book, &scorecard);
+        json_auto_t *json = scorecard_to_json(book, &scorecard);
         fputs(scorecard.student > book->students.items ? ",\n    " : "\n    ", stream);
         json_print(json, JSON_REAL_PRECISION(15), stream);
-        json_decref(json);
     }
     fputs("\n  ]\n}\n", stream);
 }
 
-// Takes over the text.
-static json_t *visible_text(Text *text) {
-    Text visible = {0};
+static json_t *visible_text(const Text *text) {
+    SCOPED(text_free) Text visible = {0};
     text_add_visible(&visible, text_string(text), text->length);
-    json_t *json = json_from_string(text_string(&visible));
-    text_free(&visible);
-    text_free(text);
-    return json;
+    return json_from_string(text_string(&visible));
 }
 
 static json_t *mark_to_test(const Mark *mark) {
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     feedback_describe(mark, &text);
     json_t *test =
         json_pack("{ss so ss ss ss so}", "name", mark->question->name, "max_score",
@@ -94,25 +84,22 @@ static json_t *mark_to_test(const Mark *mark) {
 }
 
 void output_gradescope(const MarkBook *book, FILE *stream) {
-    Scorecard scorecard = book_scorecard(book, book->students.items);
+    SCOPED(scorecard_free) Scorecard scorecard = book_scorecard(book, book->students.items);
     json_t *tests = json_array();
     bool scored = true;
     VEC_EACH(mark, &scorecard.marks) {
         json_array_append_new(tests, mark_to_test(mark));
         scored &= !mark->review || !mark->answer.result.review;
     }
-    Text text = {0};
-    Notices notices = {0};
+    SCOPED(text_free) Text text = {0};
+    SCOPED(notices_free) Notices notices = {0};
     grades_notices(book->grades, book->round.id, scorecard.student->id, &notices);
     VEC_EACH(notice, &notices) text_addf(&text, "%s: %s\n", notice->path ? notice->path : "Note", notice->cause);
-    notices_free(&notices);
-    json_t *results = json_pack("{so ss ss so}", "output", visible_text(&text), "output_format", "text",
-                                "stdout_visibility", "hidden", "tests", tests);
+    json_auto_t *results = json_pack("{so ss ss so}", "output", visible_text(&text), "output_format", "text",
+                                     "stdout_visibility", "hidden", "tests", tests);
     // A student can mend a file's name and send it again. After our own failure there is no score at all, which
     // Gradescope shows the instructor as a failed autograder.
     if (scored) json_object_set_new(results, "score", json_from_number(scorecard.score));
     json_print(results, DUMP_FLAGS, stream);
     fputc('\n', stream);
-    json_decref(results);
-    scorecard_free(&scorecard);
 }

@@ -4,7 +4,8 @@
 #include "runner/grade/output/output.h"
 
 char *markup_escape(const char *string) {
-    Text visible = {0}, escaped = {0};
+    SCOPED(text_free) Text visible = {0};
+    Text escaped = {0};
     text_add_visible(&visible, string, strlen(string));
     for (const char *at = text_string(&visible); *at; at++) {
         if (string_starts_with(at, "\xef\xbf\xbe") || string_starts_with(at, "\xef\xbf\xbf")) { // XML forbids these two
@@ -16,7 +17,6 @@ char *markup_escape(const char *string) {
             text_add_char(&escaped, *at);
         }
     }
-    text_free(&visible);
     return text_take(&escaped);
 }
 
@@ -27,9 +27,8 @@ void markup_print(FILE *stream, const char *format, ...) {
         if (*at != '%' || *++at == '%') {
             fputc(*at, stream);
         } else if (*at == 's') {
-            char *escaped = markup_escape(va_arg(values, const char *));
+            SCOPED_FREE char *escaped = markup_escape(va_arg(values, const char *));
             fputs(escaped, stream);
-            free(escaped);
         } else {
             fprintf(stream, "%zu", va_arg(values, size_t));
             at++;

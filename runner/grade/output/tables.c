@@ -9,7 +9,7 @@ static void add_note(Text *notes, const char *subject, const char *note) {
 
 static void add_row(const MarkBook *book, const Scorecard *scorecard, Text *row) {
     const Student *student = scorecard->student;
-    Text notes = {0};
+    SCOPED(text_free) Text notes = {0};
     sheet_add_cell(row, student->id);
     text_add_char(row, ',');
     sheet_add_cell(row, student_name(student));
@@ -24,7 +24,6 @@ static void add_row(const MarkBook *book, const Scorecard *scorecard, Text *row)
     }
     text_add_char(row, ',');
     sheet_add_cell(row, text_string(&notes));
-    text_free(&notes);
 }
 
 void output_csv(const MarkBook *book, FILE *stream) {
@@ -32,10 +31,9 @@ void output_csv(const MarkBook *book, FILE *stream) {
     VEC_EACH(question, &book->questions) fprintf(stream, ",%s,%s verdict", question->name, question->name);
     fputs(",notes\n", stream);
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        Text row = {0};
+        SCOPED(text_free) Text row = {0};
         add_row(book, &scorecard, &row);
         fprintf(stream, "%s\n", row.data);
-        text_free(&row);
     }
 }
 
@@ -43,13 +41,12 @@ static void print_case(const Student *student, const Mark *mark, FILE *stream) {
     static const char *const elements[] = {[MARK_FAIL] = "failure", [MARK_ERROR] = "error", [MARK_MISSING] = "skipped"};
     markup_print(stream, "    <testcase classname=\"%s\" name=\"%s\">", student->id, mark->question->name);
     const char *element = elements[mark->verdict], *message = mark->review ? mark->review : mark->answer.result.summary;
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     feedback_describe(mark, &text);
     if (element)
         markup_print(stream, "<%s message=\"%s\">%s</%s>", element,
                      message ? message : mark_verdict_name(mark->verdict), text_string(&text), element);
     fputs("</testcase>\n", stream);
-    text_free(&text);
 }
 
 void output_junit(const MarkBook *book, FILE *stream) {

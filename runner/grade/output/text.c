@@ -12,12 +12,11 @@ static void add_line(Text *text, const char *format, ...) PRINTF_LIKE(2);
 static void add_line(Text *text, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    char *line = xvasprintf(format, values);
+    SCOPED_FREE char *line = xvasprintf(format, values);
     va_end(values);
     for (char *end = line; (end = strchr(end, '\n'));) *end = ' ';
     text_add_visible(text, line, strlen(line));
     text_add_char(text, '\n');
-    free(line);
 }
 
 // The caller frees it.
@@ -36,10 +35,10 @@ typedef struct {
     size_t settled, late, counts[MARK_VERDICTS];
     double sum;
     Text reviews, copies;
-} Tally;
+} ClassTally;
 
-static void tally_student(Tally *tally, const Scorecard *scorecard) {
-    char *label = label_of(scorecard->student);
+static void tally_student(ClassTally *tally, const Scorecard *scorecard) {
+    SCOPED_FREE char *label = label_of(scorecard->student);
     tally->settled += scorecard->settled;
     tally->sum += scorecard->settled ? scorecard->score : 0;
     tally->late += scorecard->student->penalty > 0;
@@ -51,12 +50,11 @@ static void tally_student(Tally *tally, const Scorecard *scorecard) {
             add_line(&tally->reviews, "  %s, %s: %s", label, mark->question->name, mark->review);
         if (mark->answer.copy) add_line(&tally->copies, "  %s, %s: %s", label, mark->question->name, mark->answer.copy);
     }
-    free(label);
 }
 
 // Returns whether all work has an owner.
 static bool print_notices(const MarkBook *book, bool every_notice, FILE *stream) {
-    Notices notices = {0};
+    SCOPED(notices_free) Notices notices = {0};
     grades_notices(book->grades, book->round.id, NULL, &notices);
     Text lines = {0};
     size_t left_out = 0;
@@ -73,15 +71,12 @@ static bool print_notices(const MarkBook *book, bool every_notice, FILE *stream)
         add_line(&lines, "  %zu note%s on files that were not needed, which `warpbook report` lists", left_out,
                  plural(left_out));
     print_section("\nNotes:\n", &lines, stream);
-    notices_free(&notices);
     return owned;
 }
 
 bool output_summary(const MarkBook *book, bool every_notice, FILE *stream) {
-    Tally tally = {0};
-    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        tally_student(&tally, &scorecard);
-    }
+    ClassTally tally = {0};
+    for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) tally_student(&tally, &scorecard);
     size_t count = book->students.count;
     fprintf(stream, "%zu of %zu student%s marked", tally.settled, count, plural(count));
     if (tally.settled)
@@ -114,11 +109,10 @@ void output_text(const MarkBook *book, FILE *stream) {
             bool blank = mark->verdict == MARK_MISSING && !mark->override.reason;
             text_addf(&row, "  %*s", width > 7 ? width : 7, blank ? "-" : mark_show(mark).string);
         }
-        char *label = label_of(scorecard.student);
+        SCOPED_FREE char *label = label_of(scorecard.student);
         add_line(&row, "  %s%s%s", label, scorecard.student->lateness ? "; " : "",
                  scorecard.student->lateness ? scorecard.student->lateness : "");
         print_section("", &row, stream);
-        free(label);
     }
     fputc('\n', stream);
     output_summary(book, true, stream);
@@ -145,21 +139,17 @@ static bool print_change(const MarkBook *before, const MarkBook *after, const St
     VEC_EACH(other, &before->students) {
         if (!strcmp(other->id, student->id)) earlier = other;
     }
-    Scorecard new = book_scorecard(after, student), old = earlier ? book_scorecard(before, earlier) : (Scorecard){0};
-    Text details = {0}, line = {0};
+    SCOPED(scorecard_free) Scorecard new = book_scorecard(after, student);
+    SCOPED(scorecard_free) Scorecard old = earlier ? book_scorecard(before, earlier) : (Scorecard){0};
+    SCOPED(text_free) Text details = {0}, line = {0};
     Points was = earlier ? scorecard_show(&old) : (Points){"none"}, is = scorecard_show(&new);
     if (earlier) add_mark_changes(&old, &new, &details);
-    bool changed = details.length || strcmp(was.string, is.string);
-    char *label = label_of(student);
-    if (changed)
-        add_line(&line, "  %s: %s -> %s%s%s", label, was.string, is.string, new.override.reason ? " (overridden)" : "",
-                 text_string(&details));
-    print_section("", &line, stream);
-    free(label);
-    text_free(&details);
-    scorecard_free(&old);
-    scorecard_free(&new);
-    return changed;
+    if (!details.length && !strcmp(was.string, is.string)) return false;
+    SCOPED_FREE char *label = label_of(student);
+    add_line(&line, "  %s: %s -> %s%s%s", label, was.string, is.string, new.override.reason ? " (overridden)" : "",
+             text_string(&details));
+    fputs(line.data, stream);
+    return true;
 }
 
 size_t output_changes(const MarkBook *before, const MarkBook *after, FILE *stream) {

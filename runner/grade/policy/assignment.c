@@ -39,17 +39,15 @@ static const Setting *find(Loader *loader, const char *section, const char *key)
 static char *find_path(Loader *loader, const char *key, const char *given) {
     const Setting *setting = find(loader, "assignment", key);
     if (given || !setting) return string_copy(given);
-    char *folder = path_folder(loader->settings.path), *path = path_join(folder, setting->value);
-    free(folder);
-    return path;
+    SCOPED_FREE char *folder = path_folder(loader->settings.path);
+    return path_join(folder, setting->value);
 }
 
 // quantity := NUMBER ' '* UNIT?
 static const char *split_quantity(const char *value, double *number) {
     size_t length = strspn(value, "+0123456789.,");
-    char *digits = xstrndup(value, length);
+    SCOPED_FREE char *digits = xstrndup(value, length);
     bool valid = sheet_number(digits, number) && *number < 1e6;
-    free(digits);
     return valid ? value + length + strspn(value + length, " ") : NULL;
 }
 
@@ -166,26 +164,22 @@ static bool read_basics(Loader *loader) {
 
 static bool read_files(Loader *loader, const AssignmentSources *sources) {
     Assignment *assignment = loader->assignment;
-    char *course = find_path(loader, "course", sources->course), *roster = find_path(loader, "roster", sources->roster);
-    char *times = find_path(loader, "times", sources->times);
-    bool read = course_load(course, &assignment->course, loader->error) &&
-                (!roster || roster_load(roster, &assignment->roster, loader->error)) &&
-                (!times || roster_load(times, &assignment->times, loader->error));
-    free(times);
-    free(roster);
-    free(course);
-    return read;
+    SCOPED_FREE char *course = find_path(loader, "course", sources->course);
+    SCOPED_FREE char *roster = find_path(loader, "roster", sources->roster);
+    SCOPED_FREE char *times = find_path(loader, "times", sources->times);
+    return course_load(course, &assignment->course, loader->error) &&
+           (!roster || roster_load(roster, &assignment->roster, loader->error)) &&
+           (!times || roster_load(times, &assignment->times, loader->error));
 }
 
 static bool read_chosen(Assignment *assignment, const char *chosen, Error *error) {
     if (!chosen) return true;
     if (assignment->assigned.count)
         return error_set(error, "the assignment file lists the exercises, so leave out --exercise");
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, chosen, " ,");
     bool known = true;
     VEC_EACH(name, &names) known = known && assign(assignment, *name, -1, error);
-    strings_free(&names);
     return known;
 }
 

@@ -85,10 +85,8 @@ static const char *take_offset(const char *sign, MomentText *text) {
 static const char *take_zone(const char *start, MomentText *text, Error *error) {
     int length = (int)strcspn(start, " \t)]");
     snprintf(text->zone, sizeof text->zone, "%.*s", length, start);
-    char *file = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", text->zone);
-    bool known = path_is_file(file);
-    free(file);
-    if (known) return start + length;
+    SCOPED_FREE char *file = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", text->zone);
+    if (path_is_file(file)) return start + length;
     error_format(error, "this system knows no time zone called %.*s (is the tzdata package installed?)", length, start);
     return NULL;
 }
@@ -109,7 +107,7 @@ static bool is_among(const char *word, const char *const *words) {
 static const char *take_word(const char *start, MomentText *text, Error *error) {
     const char *end = start + strspn(start, LETTERS);
     if (*end == '/' && strspn(end + 1, LETTERS)) return take_zone(start, text, error);
-    char *word = xstrndup(start, (size_t)(end - start));
+    SCOPED_FREE char *word = xstrndup(start, (size_t)(end - start));
     if (is_name(word, "%B")) {
         add_date_field(text, word, 3);
     } else if (is_among(word, (const char *[]){"am", "pm", NULL}) && *text->clock &&
@@ -124,7 +122,6 @@ static const char *take_word(const char *start, MomentText *text, Error *error) 
                      word);
         end = NULL;
     }
-    free(word);
     return end;
 }
 

@@ -23,13 +23,11 @@ const char *student_name(const Student *student) {
 
 static bool has_name(const Student *student, const char *folded) {
     const char *names[] = {student->id, student->given_name, student->name};
-    bool has = false;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *name = names[i] ? name_fold(names[i]) : NULL;
-        has |= folded[0] && string_equal(name, folded);
-        free(name);
+        SCOPED_FREE char *name = names[i] ? name_fold(names[i]) : NULL;
+        if (folded[0] && string_equal(name, folded)) return true;
     }
-    return has;
+    return false;
 }
 
 const Student *student_find(const Students *students, const Roster *roster, const char *word, bool *several) {
@@ -38,16 +36,14 @@ const Student *student_find(const Students *students, const Roster *roster, cons
         if (!strcmp(student->id, word)) return student;
     }
     const Student *found = NULL;
-    char *folded = name_fold(word);
-    People rows = {0};
+    SCOPED_FREE char *folded = name_fold(word);
+    SCOPED_FREE People rows = {0};
     VEC_EACH(student, students) {
         if (roster) roster_find(roster, student, &rows);
         if (!has_name(student, folded) && !(rows.count == 1 && person_is_called(rows.items[0], word))) continue;
         *several = found != NULL;
         found = student;
     }
-    VEC_FREE(&rows);
-    free(folded);
     return *several ? NULL : found;
 }
 
@@ -64,8 +60,8 @@ static void add_notice(const Policy *policy, const Student *student, const char 
 
 static void apply_roster(Policy *policy) {
     const Roster *roster = &policy->assignment->roster;
-    bool *present = xcalloc(roster->people.count + 1, sizeof(bool));
-    People rows = {0};
+    SCOPED_FREE bool *present = xcalloc(roster->people.count + 1, sizeof(bool));
+    SCOPED_FREE People rows = {0};
     size_t strangers = 0;
     VEC_EACH(student, &policy->students) {
         roster_find(roster, student, &rows);
@@ -84,8 +80,6 @@ static void apply_roster(Policy *policy) {
             absent.doubt = xstrdup("some work came from nobody on the class list, and may be this student's");
         VEC_PUSH(&policy->students, absent);
     }
-    VEC_FREE(&rows);
-    free(present);
 }
 
 static size_t find_time_column(const Roster *times) {
@@ -129,7 +123,7 @@ static bool read_times(Policy *policy, Error *error) {
 
 // Their last time, or 0 when the list has none or cannot tell them from a namesake.
 static time_t time_of(const Policy *policy, const Student *student) {
-    People rows = {0};
+    SCOPED_FREE People rows = {0};
     roster_find(&policy->assignment->times, student, &rows);
     time_t last = 0;
     bool one_person = true;
@@ -138,7 +132,6 @@ static time_t time_of(const Policy *policy, const Student *student) {
         if (time > last) last = time;
         one_person &= !strcmp((*row)->id, rows.items[0]->id);
     }
-    VEC_FREE(&rows);
     return one_person ? last : 0;
 }
 
@@ -170,10 +163,8 @@ static void judge_by_time(const Policy *policy, Student *student, const DateTime
     int days = (int)((time - due->time) / DAY);
     while (time > date_time_add_days(due, days) + assignment->grace_seconds) days++;
     student->penalty = fmin(assignment->most, assignment->flat + assignment->per_day * days);
-    char *handed = date_time_show(time, due->zone), *wanted = date_time_show(due->time, due->zone);
+    SCOPED_FREE char *handed = date_time_show(time, due->zone), *wanted = date_time_show(due->time, due->zone);
     student->lateness = xasprintf("%d day%s late: handed in %s, due %s", days, plural((unsigned)days), handed, wanted);
-    free(wanted);
-    free(handed);
 }
 
 static void judge_lateness(const Policy *policy, Student *student) {

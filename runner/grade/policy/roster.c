@@ -20,18 +20,15 @@ static const char *const role_headings[ROLE_COUNT] = {
 };
 
 size_t roster_column(const Roster *roster, const char *headings) {
-    Strings wanted = {0}, present = {0};
+    SCOPED(strings_free) Strings wanted = {0}, present = {0};
     strings_split(&wanted, headings, " ");
     VEC_EACH(cell, &roster->sheet.rows.items[roster->heading]) VEC_PUSH(&present, name_fold(cell->value));
-    size_t found = NO_COLUMN;
     VEC_EACH(heading, &wanted) {
-        for (size_t column = 0; column < present.count && found == NO_COLUMN; column++) {
-            if (!strcmp(present.items[column], *heading)) found = column;
+        for (size_t column = 0; column < present.count; column++) {
+            if (!strcmp(present.items[column], *heading)) return column;
         }
     }
-    strings_free(&present);
-    strings_free(&wanted);
-    return found;
+    return NO_COLUMN;
 }
 
 // The number in Moodle's "Participant 123", in any language; or NULL.
@@ -117,10 +114,8 @@ static char *id_key(const char *id) {
 // "Lovelace, Ada" as "Ada Lovelace", and the other way round.
 static char *turned_key(const char *name) {
     const char *cut = strchr(name, ',') ? strchr(name, ',') : strrchr(name, ' ');
-    char *turned = cut ? xasprintf("%s%.*s", cut + 1, (int)(cut - name), name) : xstrdup(name);
-    char *key = name_fold(turned);
-    free(turned);
-    return key;
+    SCOPED_FREE char *turned = cut ? xasprintf("%s%.*s", cut + 1, (int)(cut - name), name) : xstrdup(name);
+    return name_fold(turned);
 }
 
 static void add_person(Roster *roster, size_t row, const size_t *columns) {
@@ -129,23 +124,20 @@ static void add_person(Roster *roster, size_t row, const size_t *columns) {
     if (roster->platform == ORIGIN_MOODLE) cells[ROLE_ID] = participant_number(cells[ROLE_ID]);
     // Rows such as Canvas's "Points Possible" have no id.
     if (roster->platform != ORIGIN_ROSTER && (!cells[ROLE_ID] || !cells[ROLE_ID][0])) return;
-    char *name = cells[ROLE_NAME][0] || !cells[ROLE_LAST][0] ? xstrdup(cells[ROLE_NAME])
-                                                             : xasprintf("%s, %s", cells[ROLE_LAST], cells[ROLE_FIRST]);
+    SCOPED_FREE char *name = cells[ROLE_NAME][0] || !cells[ROLE_LAST][0]
+                                 ? xstrdup(cells[ROLE_NAME])
+                                 : xasprintf("%s, %s", cells[ROLE_LAST], cells[ROLE_FIRST]);
     ColumnRole best = ROLE_ID;
     while (best < ROLE_NAME && !cells[best][0]) best++;
-    char *letters = name_fold(best < ROLE_NAME ? cells[best] : name);
-    if (letters[0]) {
-        char *mailbox = xstrndup(cells[ROLE_EMAIL], strcspn(cells[ROLE_EMAIL], "@"));
-        Person person = {row,
-                         xstrdup(best < ROLE_NAME ? cells[best] : name),
-                         name[0] ? xstrdup(name) : NULL,
-                         {id_key(cells[ROLE_ID]), id_key(cells[ROLE_NUMBER]), id_key(cells[ROLE_LOGIN]),
-                          id_key(cells[ROLE_EMAIL]), id_key(mailbox), name_fold(name), turned_key(name)}};
-        VEC_PUSH(&roster->people, person);
-        free(mailbox);
-    }
-    free(letters);
-    free(name);
+    SCOPED_FREE char *letters = name_fold(best < ROLE_NAME ? cells[best] : name);
+    if (!letters[0]) return;
+    SCOPED_FREE char *mailbox = xstrndup(cells[ROLE_EMAIL], strcspn(cells[ROLE_EMAIL], "@"));
+    Person person = {row,
+                     xstrdup(best < ROLE_NAME ? cells[best] : name),
+                     name[0] ? xstrdup(name) : NULL,
+                     {id_key(cells[ROLE_ID]), id_key(cells[ROLE_NUMBER]), id_key(cells[ROLE_LOGIN]),
+                      id_key(cells[ROLE_EMAIL]), id_key(mailbox), name_fold(name), turned_key(name)}};
+    VEC_PUSH(&roster->people, person);
 }
 
 static void read_people(Roster *roster) {
@@ -165,17 +157,13 @@ static void read_people(Roster *roster) {
 
 bool roster_load(const char *path, Roster *roster, Error *error) {
     *roster = (Roster){.path = xstrdup(path)};
-    Text text = {0};
-    if (!file_read(path, ROSTER_LIMIT, &text, error)) {
-        text_free(&text);
-        return false;
-    }
+    SCOPED(text_free) Text text = {0};
+    if (!file_read(path, ROSTER_LIMIT, &text, error)) return false;
     const char *raw = text_string(&text);
     bool marked = string_starts_with(raw, "\xef\xbb\xbf"), returns = memchr(raw, '\r', text.length) != NULL;
     bool workbook = string_starts_with(raw, "PK\3\4") || string_starts_with(raw, "\xd0\xcf\x11\xe0");
     bool loaded = workbook ? error_set(error, "it is a spreadsheet's own file; save it as CSV")
                            : file_decode_text(&text, error) && parse_best(&text, roster, error);
-    text_free(&text);
     if (!loaded) return error_set(error, "cannot use %s: %s", path, error->message);
     roster->sheet.byte_order_mark = marked;
     roster->sheet.carriage_returns = returns;
@@ -192,7 +180,8 @@ static void find_by(const Roster *roster, PersonKey first, PersonKey last, const
 
 void roster_find(const Roster *roster, const Student *student, People *found) {
     found->count = 0;
-    char *id = id_key(student->id), *name = name_fold(student->given_name ? student->given_name : student->id);
+    SCOPED_FREE char *id = id_key(student->id);
+    SCOPED_FREE char *name = name_fold(student->given_name ? student->given_name : student->id);
     bool numbered = student->origin == ORIGIN_CANVAS || student->origin == ORIGIN_MOODLE;
     // In a platform's own export only its number counts, since a name may be a namesake's.
     // In another platform's, that number means nothing.
@@ -202,22 +191,18 @@ void roster_find(const Roster *roster, const Student *student, People *found) {
         find_by(roster, key, key, id, found);
     if (!own) find_by(roster, KEY_NAME, KEY_NAME_TURNED, name, found);
     if (!own && !found->count && student->name) { // from a class list, which may join a login to a name
-        free(name);
-        find_by(roster, KEY_NAME, KEY_NAME_TURNED, name = name_fold(student->name), found);
+        SCOPED_FREE char *listed = name_fold(student->name);
+        find_by(roster, KEY_NAME, KEY_NAME_TURNED, listed, found);
     }
     // A column that is headed Student may hold ids.
     if (!own && !foreign) find_by(roster, KEY_NAME, KEY_NAME, id, found);
-    free(name);
-    free(id);
 }
 
 bool person_is_called(const Person *person, const char *word) {
-    char *id = id_key(word), *name = name_fold(word);
+    SCOPED_FREE char *id = id_key(word), *name = name_fold(word);
     bool called = false;
     for (PersonKey key = 0; key < KEY_COUNT; key++)
         called |= person->keys[key][0] && !strcmp(person->keys[key], key < KEY_NAME ? id : name);
-    free(name);
-    free(id);
     return called;
 }
 

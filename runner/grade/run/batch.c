@@ -22,14 +22,12 @@ typedef struct {
 json_t *outcome_of_failure(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *message = xvasprintf(format, arguments);
+    SCOPED_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
-    Report report = {.verdict = VERDICT_ERROR, .scored = true};
+    SCOPED(report_free) Report report = {.verdict = VERDICT_ERROR, .scored = true};
     findings_add(&report.findings, FINDING_CHECKER_ERROR, "%s", message);
     json_t *outcome = report_to_json(&report);
     json_object_set_new(outcome, "isolation", json_string("not run"));
-    report_free(&report);
-    free(message);
     return outcome;
 }
 
@@ -41,7 +39,7 @@ static const Finding *find_ours(const Report *report) {
 }
 
 void outcome_to_result(const json_t *outcome, Result *result) {
-    Report report;
+    SCOPED(report_free) Report report = {0};
     Error ignored;
     if (!report_from_json(outcome, &report, &ignored)) report.verdict = VERDICT_ERROR;
     // A mistake fails its own part whatever else happened, but another part may have been lost through our failure.
@@ -58,7 +56,6 @@ void outcome_to_result(const json_t *outcome, Result *result) {
                        .review = review,
                        .isolation = xstrdup(isolation ? isolation : "unknown"),
                        .report = json_dumps(outcome, JSON_COMPACT)};
-    report_free(&report);
 }
 
 static void trim_report(Report *report) {
@@ -89,20 +86,15 @@ static void trim_report(Report *report) {
 static void check_item(size_t index, Text *answer, void *context) {
     const Pass *pass = context;
     const Exercise *exercise = pass->items.items[index].exercise;
-    char *name = xasprintf("%s.cu", exercise->name);
-    Submission submission = submission_of(name, &pass->source);
-    Report report;
+    SCOPED_FREE char *name = xasprintf("%s.cu", exercise->name);
+    SCOPED(submission_free) Submission submission = submission_of(name, &pass->source);
+    SCOPED(report_free) Report report = {0};
     grader_check(pass->batch->grader, exercise, &submission, &report);
-    submission_free(&submission);
-    free(name);
     trim_report(&report);
-    json_t *outcome = report_to_json(&report);
+    json_auto_t *outcome = report_to_json(&report);
     json_object_set_new(outcome, "isolation", json_string(pass->batch->grader->isolation));
-    char *text = json_dumps(outcome, JSON_COMPACT);
+    SCOPED_FREE char *text = json_dumps(outcome, JSON_COMPACT);
     if (text && strlen(text) < OUTCOME_LIMIT) text_add(answer, text);
-    free(text);
-    json_decref(outcome);
-    report_free(&report);
 }
 
 static json_t *parse_outcome(const Text *answer) {
@@ -128,15 +120,15 @@ static bool read_reference(size_t index, void *context) {
 static void judge_reference(size_t index, const Text *answer, void *context) {
     Pass *pass = context;
     const Exercise *exercise = pass->items.items[index].exercise;
-    json_t *outcome = parse_outcome(answer);
+    json_auto_t *outcome = parse_outcome(answer);
     bool solved = path_is_file(exercise->solution_path);
     bool ran = field_is(outcome, "verdict", "fail") && json_array_size(json_object_get(outcome, "runs"));
     bool sound = field_is(outcome, "verdict", "pass") || (!solved && ran);
-    Result result;
+    SCOPED(result_free) Result result = {0};
     outcome_to_result(outcome, &result);
-    json_t *failure = outcome_of_failure("not graded, because the exercise's own %s here (%s)",
-                                         solved ? "solution does not pass" : "starter does not run",
-                                         result.summary ? result.summary : "no finding");
+    json_auto_t *failure = outcome_of_failure("not graded, because the exercise's own %s here (%s)",
+                                              solved ? "solution does not pass" : "starter does not run",
+                                              result.summary ? result.summary : "no finding");
     VEC_EACH(item, &pass->batch->items) {
         if (item->exercise != exercise) continue;
         if (sound)
@@ -144,9 +136,6 @@ static void judge_reference(size_t index, const Text *answer, void *context) {
         else
             record(pass, item, failure);
     }
-    json_decref(failure);
-    result_free(&result);
-    json_decref(outcome);
 }
 
 static bool read_item(size_t index, void *context) {
@@ -170,12 +159,11 @@ static bool may_be_chance(const json_t *outcome) {
 
 static void take_outcome(size_t index, const Text *answer, void *context) {
     Pass *pass = context;
-    json_t *outcome = parse_outcome(answer);
+    json_auto_t *outcome = parse_outcome(answer);
     if (!pass->last_try && may_be_chance(outcome))
         VEC_PUSH(&pass->later, pass->items.items[index]);
     else
         record(pass, &pass->items.items[index], outcome);
-    json_decref(outcome);
 }
 
 static void run_pass(Pass *pass, size_t jobs, bool (*prepare)(size_t, void *),

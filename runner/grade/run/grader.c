@@ -30,17 +30,15 @@ const char *devices_name(Devices devices) {
 
 void grader_hide(Grader *grader, const char *path) {
     if (!path) return;
-    char *real = path_absolute(path);
+    SCOPED_FREE char *real = path_absolute(path);
     if (!strings_contain(&grader->hidden, real)) strings_add(&grader->hidden, real);
-    free(real);
 }
 
 static void hide_answers(Grader *grader, const char *root) {
     static const char *const folders[] = {"solutions", "kernels", "exercises", "attempts", "tests", "work", ".git"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char *path = path_join(root, folders[i]);
+        SCOPED_FREE char *path = path_join(root, folders[i]);
         grader_hide(grader, path);
-        free(path);
     }
 }
 
@@ -84,36 +82,29 @@ void grader_close(Grader *grader) {
 
 // Adds the headers that lie beside a source and that it includes, and theirs. `seen` ends a circle.
 static void add_own_headers(Key *key, const char *path, Strings *seen) {
-    Text source = {0};
+    SCOPED(text_free) Text source = {0};
     Error ignored;
     file_read_source(path, COURSE_FILE_LIMIT, &source, &ignored);
-    char *folder = path_folder(path);
-    Strings lines = {0};
+    SCOPED_FREE char *folder = path_folder(path);
+    SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, text_string(&source), "\n");
     VEC_EACH(line, &lines) {
         char name[256];
         if (sscanf(*line, " # include \"%255[^\"]", name) != 1) continue;
-        char *joined = path_join(folder, name), *header = path_absolute(joined);
-        if (path_is_file(header) && !strings_contain(seen, header)) {
-            strings_add(seen, header);
-            key_add_content(key, header);
-            add_own_headers(key, header, seen);
-        }
-        free(header);
-        free(joined);
+        SCOPED_FREE char *joined = path_join(folder, name), *header = path_absolute(joined);
+        if (!path_is_file(header) || strings_contain(seen, header)) continue;
+        strings_add(seen, header);
+        key_add_content(key, header);
+        add_own_headers(key, header, seen);
     }
-    strings_free(&lines);
-    free(folder);
-    text_free(&source);
 }
 
 char *grader_fingerprint(const Grader *grader, const Exercise *exercise) {
     Key key = {0};
     key_add(&key, WARPBOOK_VERSION);
     key_add_content(&key, exercise->checker_path);
-    Strings headers = {0};
+    SCOPED(strings_free) Strings headers = {0};
     add_own_headers(&key, exercise->checker_path, &headers);
-    strings_free(&headers);
     key_add_all(&key, &exercise->flags);
     VEC_EACH(code, &exercise->strict) key_add(&key, finding_code_name(*code));
     key_add(&key, NULL);
@@ -124,11 +115,10 @@ char *grader_fingerprint(const Grader *grader, const Exercise *exercise) {
 // One at a time on the card, so that nobody's endless kernel or huge allocation costs another their pass.
 // Compiling comes first, side by side. The turn lasts until this process ends.
 static void wait_for_gpu(const Grader *grader, CheckRequest request) {
-    Report built;
+    SCOPED(report_free) Report built = {0};
     request.build_only = true;
     check_run(&request, &built);
     if (built.verdict == VERDICT_PASS) TEMP_FAILURE_RETRY(lockf(grader->gpu_turn, F_LOCK, 0));
-    report_free(&built);
 }
 
 // A check goes on without a device that it cannot use, but all marks must be earned on the same ones.

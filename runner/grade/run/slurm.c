@@ -26,72 +26,58 @@ char *slurm_outcome_path(const char *folder, const BatchItem *item) {
 }
 
 static bool write_file(const Collector *collector, const char *name, const char *content) {
-    char *path = path_join(collector->request->folder, name);
-    bool written = file_write(path, content, strlen(content), collector->error);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = path_join(collector->request->folder, name);
+    return file_write(path, content, strlen(content), collector->error);
 }
 
-// Releases the JSON.
-static bool write_json(const Collector *collector, const char *name, json_t *json) {
-    char *text = json_dumps(json, JSON_COMPACT);
-    bool written = text && write_file(collector, name, text);
-    free(text);
-    json_decref(json);
-    return written;
+static bool write_json(const Collector *collector, const char *name, const json_t *json) {
+    SCOPED_FREE char *text = json_dumps(json, JSON_COMPACT);
+    return text && write_file(collector, name, text);
 }
 
 static bool write_plan(const Collector *collector) {
     const Grader *grader = collector->batch->grader;
     json_t *fingerprints = json_object();
     VEC_EACH(exercise, &collector->request->course->exercises) {
-        char *fingerprint = grader_fingerprint(grader, exercise);
+        SCOPED_FREE char *fingerprint = grader_fingerprint(grader, exercise);
         json_object_set_new(fingerprints, exercise->name, json_string(fingerprint));
-        free(fingerprint);
     }
-    json_t *plan = json_pack("{so so ss so}", "course", json_from_string(collector->request->course->root), "grader",
-                             grader_to_json(grader), "toolkit", grader->toolkit, "fingerprints", fingerprints);
+    json_auto_t *plan =
+        json_pack("{so so ss so}", "course", json_from_string(collector->request->course->root), "grader",
+                  grader_to_json(grader), "toolkit", grader->toolkit, "fingerprints", fingerprints);
     return write_json(collector, "plan.json", plan) && write_file(collector, "task.sh", "#!/bin/sh\nexec \"$@\"\n");
 }
 
 static bool write_task(const Collector *collector, size_t task, size_t size) {
-    json_t *items = json_array();
+    json_auto_t *items = json_array();
     bool read = true;
     for (size_t i = task * size; read && i < (task + 1) * size && i < collector->left.count; i++) {
         const BatchItem *item = &collector->left.items[i];
-        Text source = {0};
+        SCOPED(text_free) Text source = {0};
         read = collector->batch->read(item, &source, collector->batch->context);
         json_array_append_new(items,
                               json_pack("{ss sI so}", "exercise", item->exercise->name, "source",
                                         (json_int_t)item->source, "text", json_from_bytes(source.data, source.length)));
-        text_free(&source);
     }
-    char *name = xasprintf("task-%zu.json", task);
-    bool written = write_json(collector, name, items);
-    free(name);
-    return read && written;
+    SCOPED_FREE char *name = xasprintf("task-%zu.json", task);
+    return write_json(collector, name, items) && read;
 }
 
 // Gives what it printed, which the caller frees; or NULL, with its complaint.
 static char *ask_slurm(const Strings *arguments, const char *folder, Error *error) {
     ProcessSpec spec = {.arguments = arguments->items, .folder = folder, .limits = {.wall_seconds = 300}};
-    ProcessResult result;
-    process_run(&spec, &result);
-    char *answer = process_succeeded(&result) ? string_trim(text_string(&result.output), result.output.length) : NULL;
-    char *complaint = string_trim(text_string(&result.errors), result.errors.length);
-    if (!answer)
-        error_format(error, "%s %s%s%s", arguments->items[0], result.ending.data, complaint[0] ? ": " : "", complaint);
-    free(complaint);
-    process_result_free(&result);
-    return answer;
+    SCOPED(process_result_free) ProcessResult result = process_run(&spec);
+    if (process_succeeded(&result)) return string_trim(text_string(&result.output), result.output.length);
+    SCOPED_FREE char *complaint = string_trim(text_string(&result.errors), result.errors.length);
+    error_format(error, "%s %s%s%s", arguments->items[0], result.ending.data, complaint[0] ? ": " : "", complaint);
+    return NULL;
 }
 
 static void say(const Collector *collector, const char *verb) {
-    char *words = xasprintf("%s Slurm job %s, for %zu source%s. "
-                            "If you stop this command the job goes on, and the same command collects it.",
-                            verb, collector->job, collector->left.count, plural(collector->left.count));
+    SCOPED_FREE char *words = xasprintf("%s Slurm job %s, for %zu source%s. "
+                                        "If you stop this command the job goes on, and the same command collects it.",
+                                        verb, collector->job, collector->left.count, plural(collector->left.count));
     collector->request->say(words, collector->batch->context);
-    free(words);
 }
 
 static size_t divide_up(size_t dividend, size_t divisor) {
@@ -112,19 +98,17 @@ static bool submit(Collector *collector) {
     for (size_t task = 0; task < tasks; task++) {
         if (!write_task(collector, task, size)) return false;
     }
-    Strings arguments = {0};
+    SCOPED(strings_free) Strings arguments = {0};
     strings_split(&arguments, "sbatch --parsable --job-name=warpbook --output=log-%A-%a", " ");
     strings_addf(&arguments, batch->jobs ? "--array=0-%zu%%%zu" : "--array=0-%zu", tasks - 1, batch->jobs);
     bool own_gpus = false;
     VEC_EACH(option, collector->request->options) own_gpus |= asks_for_gpus(*option);
     if (batch->grader->devices != DEVICES_SIM && !own_gpus) strings_add(&arguments, "--gres=gpu:1");
     strings_add_all(&arguments, collector->request->options);
-    char *program = path_absolute("/proc/self/exe");
+    SCOPED_FREE char *program = path_absolute("/proc/self/exe");
     const char *command[] = {"task.sh", program, "grade-task", collector->request->folder};
     for (size_t i = 0; i < COUNT_OF(command); i++) strings_add(&arguments, command[i]);
     collector->job = ask_slurm(&arguments, collector->request->folder, collector->error);
-    free(program);
-    strings_free(&arguments);
     if (!collector->job) return false;
     collector->job[strcspn(collector->job, ";")] = '\0'; // a cluster's name may follow
     if (!write_file(collector, "job", collector->job)) return false;
@@ -136,15 +120,13 @@ static bool collect(Collector *collector) {
     size_t kept = 0;
     bool recorded = true;
     VEC_EACH(item, &collector->left) {
-        char *path = slurm_outcome_path(collector->request->folder, item);
-        json_t *outcome = recorded ? json_load_file(path, 0, NULL) : NULL;
+        SCOPED_FREE char *path = slurm_outcome_path(collector->request->folder, item);
+        json_auto_t *outcome = recorded ? json_load_file(path, 0, NULL) : NULL;
         if (outcome)
             recorded = collector->batch->record(item, outcome, collector->batch->context);
         else
             collector->left.items[kept++] = *item;
         if (outcome && recorded) unlink(path);
-        json_decref(outcome);
-        free(path);
     }
     collector->left.count = kept;
     return recorded;
@@ -152,16 +134,14 @@ static bool collect(Collector *collector) {
 
 // Slurm forgets a job soon after its end, and then calls its id invalid.
 static bool is_queued(const Collector *collector, bool *queued) {
-    Strings arguments = {0};
+    SCOPED(strings_free) Strings arguments = {0};
     strings_split(&arguments, "squeue --noheader --format=%i --jobs", " ");
     strings_add(&arguments, collector->job);
     Error failure;
-    char *answer = ask_slurm(&arguments, NULL, &failure);
+    SCOPED_FREE char *answer = ask_slurm(&arguments, NULL, &failure);
     bool known = answer || strstr(failure.message, "Invalid job id");
     *queued = !known || (answer && answer[0]);
     if (!known) *collector->error = failure;
-    free(answer);
-    strings_free(&arguments);
     return known;
 }
 
@@ -181,11 +161,10 @@ static bool wait_for_job(Collector *collector) {
 }
 
 static bool take_up_job(Collector *collector) {
-    char *path = path_join(collector->request->folder, "job");
+    SCOPED_FREE char *path = path_join(collector->request->folder, "job");
     Text job = {0};
     Error ignored;
     file_read(path, 64, &job, &ignored);
-    free(path);
     collector->job = job.data;
     if (!collector->job) return true;
     say(collector, "Collecting");
@@ -193,26 +172,24 @@ static bool take_up_job(Collector *collector) {
 }
 
 static bool give_up(const Collector *collector) {
-    json_t *outcome = outcome_of_failure("Slurm gave no result in %d attempts; the tasks' logs are in %s", ATTEMPTS,
-                                         collector->request->folder);
+    json_auto_t *outcome = outcome_of_failure("Slurm gave no result in %d attempts; the tasks' logs are in %s",
+                                              ATTEMPTS, collector->request->folder);
     bool recorded = true;
     VEC_EACH(item, &collector->left)
         recorded = recorded && collector->batch->record(item, outcome, collector->batch->context);
-    json_decref(outcome);
     return recorded;
 }
 
 bool slurm_run(const Batch *batch, const SlurmRequest *request, Error *error) {
     Collector collector = {.batch = batch, .request = request, .error = error};
     VEC_EACH(item, &batch->items) VEC_PUSH(&collector.left, *item);
-    char *outcomes = path_join(request->folder, "outcomes");
+    SCOPED_FREE char *outcomes = path_join(request->folder, "outcomes");
     mkdir(request->folder, 0700); // it holds the seed and everyone's work
     bool going = folder_make(outcomes, error) && write_plan(&collector) && take_up_job(&collector);
     for (int attempt = 0; going && collector.left.count && attempt < ATTEMPTS; attempt++)
         going = submit(&collector) && wait_for_job(&collector);
     if (going && !collector.left.count) path_remove(request->folder);
     going = going && give_up(&collector);
-    free(outcomes);
     free(collector.job);
     VEC_FREE(&collector.left);
     return going;

@@ -13,12 +13,11 @@ typedef struct {
 } SlurmTask;
 
 static json_t *read_json(const SlurmTask *task, const char *name) {
-    char *path = path_join(task->folder, name);
+    SCOPED_FREE char *path = path_join(task->folder, name);
     json_error_t failure;
     json_t *json = json_load_file(path, 0, &failure);
     if (!json)
         error_format(task->error, "cannot read %s: %s. The nodes must share the database's folder", path, failure.text);
-    free(path);
     return json;
 }
 
@@ -36,24 +35,19 @@ static bool read_source(const BatchItem *item, Text *source, void *context) {
 
 static bool write_outcome(const BatchItem *item, const json_t *outcome, void *context) {
     const SlurmTask *task = context;
-    char *path = slurm_outcome_path(task->folder, item), *text = json_dumps(outcome, JSON_COMPACT);
-    bool written = text && file_write(path, text, strlen(text), task->error);
-    free(text);
-    free(path);
-    return written;
+    SCOPED_FREE char *path = slurm_outcome_path(task->folder, item), *text = json_dumps(outcome, JSON_COMPACT);
+    return text && file_write(path, text, strlen(text), task->error);
 }
 
 static bool add_item(SlurmTask *task, const json_t *entry, Batch *batch) {
     const char *name = field_string(entry, "exercise");
     BatchItem item = {name ? course_find(&task->course, name) : NULL, source_of(entry)};
-    char *fingerprint = item.exercise ? grader_fingerprint(&task->grader, item.exercise) : NULL;
+    SCOPED_FREE char *fingerprint = item.exercise ? grader_fingerprint(&task->grader, item.exercise) : NULL;
     bool same = fingerprint && field_is(json_object_get(task->plan, "fingerprints"), name, fingerprint);
-    free(fingerprint);
     if (!same || !field_string(entry, "text"))
         return error_set(task->error, "the course or warpbook has changed since the job was sent");
-    char *path = slurm_outcome_path(task->folder, &item);
+    SCOPED_FREE char *path = slurm_outcome_path(task->folder, &item);
     if (!path_exists(path)) VEC_PUSH(&batch->items, item);
-    free(path);
     return true;
 }
 
@@ -74,12 +68,11 @@ bool slurm_task_run(const char *folder, size_t number, Error *error) {
     Batch batch = {.grader = &task.grader, .jobs = 1, .read = read_source, .record = write_outcome, .context = &task};
     const char *cores = getenv("SLURM_CPUS_PER_TASK");
     if (cores && strtol(cores, NULL, 10) > 1) batch.jobs = strtoul(cores, NULL, 10);
-    char *name = xasprintf("task-%zu.json", number);
+    SCOPED_FREE char *name = xasprintf("task-%zu.json", number);
     bool done =
         (task.plan = read_json(&task, "plan.json")) && (task.sources = read_json(&task, name)) && open_grader(&task);
     JSON_EACH(entry, task.sources) done = done && add_item(&task, entry, &batch);
     done = done && batch_run(&batch);
-    free(name);
     VEC_FREE(&batch.items);
     grader_close(&task.grader);
     course_free(&task.course);

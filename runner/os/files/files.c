@@ -82,19 +82,15 @@ bool file_write(const char *path, const void *bytes, size_t length, Error *error
     bool exists = stat(path, &old) == 0;
     // Renaming over /dev/stdout or a pipe would replace it.
     if (exists && !S_ISREG(old.st_mode)) return file_write_scratch(path, bytes, length, error);
-    char *target = path_absolute(path), *folder = path_folder(target);
+    SCOPED_FREE char *target = path_absolute(path), *folder = path_folder(target);
     // Machines that share a folder may use the same process id.
-    char *temporary = xasprintf("%s/" UNFINISHED_PREFIX "%d-%.100s", folder, getpid(), path_name(target));
-    bool done = write_whole(temporary, bytes, length, true) && (!exists || chmod(temporary, old.st_mode) == 0) &&
-                rename(temporary, target) == 0;
-    if (!done) {
-        refuse_write("write", path, errno, error);
-        unlink(temporary);
-    }
-    free(temporary);
-    free(folder);
-    free(target);
-    return done;
+    SCOPED_FREE char *temporary = xasprintf("%s/" UNFINISHED_PREFIX "%d-%.100s", folder, getpid(), path_name(target));
+    if (write_whole(temporary, bytes, length, true) && (!exists || chmod(temporary, old.st_mode) == 0) &&
+        rename(temporary, target) == 0)
+        return true;
+    refuse_write("write", path, errno, error);
+    unlink(temporary);
+    return false;
 }
 
 void folder_sweep(const char *path) {
@@ -110,16 +106,15 @@ void folder_sweep(const char *path) {
 
 bool folder_takes_writes(const char *path, Error *error) {
     static char zeros[256 << 10];
-    char *trial = xasprintf("%s/" UNFINISHED_PREFIX "%d", path, getpid());
+    SCOPED_FREE char *trial = xasprintf("%s/" UNFINISHED_PREFIX "%d", path, getpid());
     bool taken = write_whole(trial, zeros, sizeof zeros, false) || refuse_write("write in", path, errno, error);
     unlink(trial);
-    free(trial);
     return taken;
 }
 
 bool folder_make(const char *path, Error *error) {
     if (path_is_folder(path)) return true;
-    char *partial = xasprintf("%s/", path);
+    SCOPED_FREE char *partial = xasprintf("%s/", path);
     int cause = 0;
     for (char *slash = strchr(partial + 1, '/'); slash && !cause; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -127,7 +122,6 @@ bool folder_make(const char *path, Error *error) {
         if (path_is_folder(partial)) cause = 0;
         *slash = '/';
     }
-    free(partial);
     return !cause || refuse_write("make the folder", path, cause, error);
 }
 
@@ -147,11 +141,9 @@ bool folder_list(const char *path, Strings *names, Error *error) {
 }
 
 bool folder_is_empty(const char *path) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     Error ignored;
-    bool empty = folder_list(path, &names, &ignored) && !names.count;
-    strings_free(&names);
-    return empty;
+    return folder_list(path, &names, &ignored) && !names.count;
 }
 
 size_t path_size(const char *path) {

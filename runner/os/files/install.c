@@ -8,36 +8,28 @@
 static char *data_folder, *library_folder;
 
 static char *resolve(const char *folder, const char *relative) {
-    char *joined = path_join(folder, relative), *resolved = path_absolute(joined);
-    free(joined);
-    return resolved;
+    SCOPED_FREE char *joined = path_join(folder, relative);
+    return path_absolute(joined);
 }
 
 static bool try_build_tree(const char *programs, const char *relative) {
-    char *folder = resolve(programs, relative), *marker = path_join(folder, "data-folder");
-    Text way = {0};
+    SCOPED_FREE char *folder = resolve(programs, relative), *marker = path_join(folder, "data-folder");
+    SCOPED(text_free) Text way = {0};
     Error ignored;
-    bool found = file_read(marker, PATH_MAX, &way, &ignored);
-    if (found) {
-        data_folder = resolve(folder, text_string(&way));
-        library_folder = xstrdup(folder);
-    }
-    text_free(&way);
-    free(marker);
-    free(folder);
-    return found;
+    if (!file_read(marker, PATH_MAX, &way, &ignored)) return false;
+    data_folder = resolve(folder, text_string(&way));
+    library_folder = xstrdup(folder);
+    return true;
 }
 
 static void locate(void) {
     if (data_folder) return;
-    char *executable = path_absolute("/proc/self/exe"), *programs = path_folder(executable);
+    SCOPED_FREE char *executable = path_absolute("/proc/self/exe"), *programs = path_folder(executable);
     // Test programs are one folder further down.
     if (!try_build_tree(programs, ".") && !try_build_tree(programs, "..")) {
         data_folder = resolve(programs, WAY_TO_DATA);
         library_folder = resolve(programs, WAY_TO_LIBRARIES);
     }
-    free(programs);
-    free(executable);
 }
 
 const char *install_data_folder(void) {
@@ -47,11 +39,10 @@ const char *install_data_folder(void) {
 
 const char *install_data_path(const char *relative) {
     static Strings paths;
-    char *path = path_join(install_data_folder(), relative);
+    SCOPED_FREE char *path = path_join(install_data_folder(), relative);
     size_t i = 0;
     while (i < paths.count && !string_equal(paths.items[i], path)) i++;
     if (i == paths.count) strings_add(&paths, path);
-    free(path);
     return paths.items[i];
 }
 

@@ -25,10 +25,8 @@ const char *path_name(const char *path) {
 char *path_absolute(const char *path) {
     char *resolved = realpath(path, NULL);
     if (resolved) return resolved;
-    char *current = getcwd(NULL, 0);
-    char *joined = path_join(current ? current : "", path);
-    free(current);
-    return joined;
+    SCOPED_FREE char *current = getcwd(NULL, 0);
+    return path_join(current ? current : "", path);
 }
 
 bool path_exists(const char *path) {
@@ -56,33 +54,29 @@ static bool is_program(const char *path) {
 
 void path_find_programs(const char *name, Strings *programs) {
     const char *search_path = getenv("PATH");
-    Strings folders = {0};
+    SCOPED(strings_free) Strings folders = {0};
     strings_split(&folders, search_path ? search_path : "/usr/bin:/bin", ":");
     VEC_EACH(folder, &folders) {
-        char *candidate = path_join(*folder, name);
+        SCOPED_FREE char *candidate = path_join(*folder, name);
         if (is_program(candidate)) strings_add(programs, candidate);
-        free(candidate);
     }
-    strings_free(&folders);
 }
 
 char *path_find_program(const char *name) {
     if (strchr(name, '/')) return is_program(name) ? xstrdup(name) : NULL;
-    Strings programs = {0};
+    SCOPED(strings_free) Strings programs = {0};
     path_find_programs(name, &programs);
-    char *found = programs.count ? xstrdup(programs.items[0]) : NULL;
-    strings_free(&programs);
-    return found;
+    return programs.count ? xstrdup(programs.items[0]) : NULL;
 }
 
 Strings paths_in(const char *folder, const char *suffix) {
-    Strings names = {0}, paths = {0};
+    SCOPED(strings_free) Strings names = {0};
+    Strings paths = {0};
     Error ignored;
     folder_list(folder, &names, &ignored);
     VEC_EACH(name, &names) {
         if (string_ends_with(*name, suffix)) strings_addf(&paths, "%s/%s", folder, *name);
     }
-    strings_free(&names);
     return paths;
 }
 

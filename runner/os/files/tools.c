@@ -20,8 +20,7 @@ const char *tools_folder(void) {
 
 void tools_put_on_path(void) {
     const char *inherited = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
-    char *programs = path_join(tools_folder(), "bin"), *search_path = xasprintf("%s:%s", programs, inherited);
+    SCOPED_FREE char *programs = path_join(tools_folder(), "bin");
+    SCOPED_FREE char *search_path = xasprintf("%s:%s", programs, inherited);
     if (path_is_folder(programs)) setenv("PATH", search_path, 1);
-    free(search_path);
-    free(programs);
 }

@@ -10,9 +10,8 @@
 void file_watch_start(FileWatch *watch, const char *path) {
     *watch = (FileWatch){.path = xstrdup(path), .descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
     // The folder, because editors that rename replace the file itself.
-    char *folder = path_folder(path);
+    SCOPED_FREE char *folder = path_folder(path);
     if (watch->descriptor >= 0) inotify_add_watch(watch->descriptor, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
-    free(folder);
     file_watch_take_save(watch);
 }
 

@@ -17,10 +17,9 @@ static bool is_on_network(const char *file) {
     // NFS, SMB, CIFS, SMB2, AFS, kAFS, Ceph, Lustre, GPFS, BeeGFS and PanFS.
     static const unsigned kinds[] = {0x6969,     0x517b,     0xff534d42, 0xfe534d42, 0x5346414f, 0x6b414653,
                                      0x00c36400, 0x0bd00bd0, 0x47504653, 0x19830326, 0xaad7aaea};
-    char *folder = path_folder(file);
+    SCOPED_FREE char *folder = path_folder(file);
     struct statfs system;
     bool known = statfs(folder, &system) == 0;
-    free(folder);
     for (size_t i = 0; known && i < COUNT_OF(kinds); i++)
         if ((unsigned)system.f_type == kinds[i]) return true;
     return false;
@@ -40,28 +39,24 @@ static time_t touched_at(const char *path) {
 static bool weigh_claim(const Lease *lease, const char *name, time_t now, Error *error) {
     const char *plus = strchr(name, '+');
     if (!plus) return true;
-    char *path = path_join(lease->folder, name), *host = xstrndup(name, (size_t)(plus - name));
+    SCOPED_FREE char *path = path_join(lease->folder, name), *host = xstrndup(name, (size_t)(plus - name));
     long left = (long)(touched_at(path) + LEASE_SECONDS - now);
     bool ours = !strcmp(host, host_name());
     pid_t process = (pid_t)strtol(plus + 1, NULL, 10);
     if (ours ? process <= 0 || (kill(process, 0) != 0 && errno == ESRCH) : left <= 0) unlink(path);
-    bool clear = ours || left <= 0 ||
-                 error_set(error,
-                           "%s is in use on the machine %s, and can serve only one at a time. Quit warpbook there. If "
-                           "that machine crashed, try again in %ld s. To take over from it, remove %s",
-                           lease->file, host, left, path);
-    free(host);
-    free(path);
-    return clear;
+    return ours || left <= 0 ||
+           error_set(error,
+                     "%s is in use on the machine %s, and can serve only one at a time. Quit warpbook there. If "
+                     "that machine crashed, try again in %ld s. To take over from it, remove %s",
+                     lease->file, host, left, path);
 }
 
 static bool stands_alone(Lease *lease, Error *error) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     double started = clock_seconds();
     time_t now = touched_at(lease->claim);
     bool alone = folder_list(lease->folder, &names, error);
     VEC_EACH(name, &names) alone = alone && weigh_claim(lease, *name, now, error);
-    strings_free(&names);
     if (alone) lease->renewed = started;
     return alone;
 }

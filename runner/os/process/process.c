@@ -85,13 +85,12 @@ size_t process_wait_any(Process *const *processes, size_t count, double seconds)
     for (size_t i = 0; i < count; i++) {
         if (processes[i] && processes[i]->supervisor < 0) return i;
     }
-    struct pollfd *events = xcalloc(count + 1, sizeof *events);
+    SCOPED_FREE struct pollfd *events = xcalloc(count + 1, sizeof *events);
     for (size_t i = 0; i < count; i++)
         events[i] = (struct pollfd){processes[i] ? processes[i]->lifeline : -1, POLLIN, 0};
     TEMP_FAILURE_RETRY(poll(events, count, seconds < 0 ? -1 : (int)(seconds * 1000)));
     size_t index = 0;
     while (index < count && !events[index].revents) index++;
-    free(events);
     return index;
 }
 
@@ -134,25 +133,25 @@ static void describe_ending(const ProcessResult *result, const ProcessLimits *li
     }
 }
 
-void process_finish(Process *process, ProcessResult *result) {
+ProcessResult process_finish(Process *process) {
     if (process->supervisor > 0) TEMP_FAILURE_RETRY(waitpid(process->supervisor, NULL, 0));
-    *result = process->shared ? *process->shared : (ProcessResult){.end = PROCESS_FAILED};
-    if (result->end == PROCESS_FAILED && !result->error.message[0]) result->error = process->failure;
-    describe_ending(result, &process->limits, &result->ending);
-    descriptor_read(process->captured[0], SIZE_MAX, &result->output);
-    descriptor_read(process->captured[1], SIZE_MAX, &result->errors);
+    ProcessResult result = process->shared ? *process->shared : (ProcessResult){.end = PROCESS_FAILED};
+    if (result.end == PROCESS_FAILED && !result.error.message[0]) result.error = process->failure;
+    describe_ending(&result, &process->limits, &result.ending);
+    descriptor_read(process->captured[0], SIZE_MAX, &result.output);
+    descriptor_read(process->captured[1], SIZE_MAX, &result.errors);
     close_if_open(process->captured[0]);
     close_if_open(process->captured[1]);
     close_if_open(process->lifeline);
     if (process->shared) munmap(process->shared, sizeof *process->shared);
     free(process);
+    return result;
 }
 
 void process_stop(Process *process) {
     if (!process) return;
     if (process->supervisor > 0) kill(process->supervisor, SIGTERM);
-    ProcessResult result;
-    process_finish(process, &result);
+    ProcessResult result = process_finish(process);
     process_result_free(&result);
 }
 
@@ -179,12 +178,9 @@ static void feed_input(const Process *process, ProcessInput *input, int feed) {
     }
 }
 
-void process_run(const ProcessSpec *spec, ProcessResult *result) {
+ProcessResult process_run(const ProcessSpec *spec) {
+    if (!spec->input || spec->inherit_input) return process_finish(process_start(spec));
     int ends[2] = {-1, -1};
-    if (!spec->input || spec->inherit_input) {
-        process_finish(process_start(spec), result);
-        return;
-    }
     bool piped = pipe2(ends, O_CLOEXEC) == 0;
     Process *process = start(spec, ends[0], ends[1]);
     // A program that closes its input must not end us, nor a terminal that we may not read stop us.
@@ -195,7 +191,7 @@ void process_run(const ProcessSpec *spec, ProcessResult *result) {
     sigaction(SIGPIPE, &old_pipe, NULL);
     sigaction(SIGTTIN, &old_read, NULL);
     close_if_open(ends[1]);
-    process_finish(process, result);
+    return process_finish(process);
 }
 
 bool process_succeeded(const ProcessResult *result) {

@@ -80,10 +80,10 @@ Process *process_start(const ProcessSpec *spec);
 // The index of one that has ended, or `count` when `seconds` (negative for ever) pass first. NULL entries are skipped.
 size_t process_wait_any(Process *const *processes, size_t count, double seconds);
 // Waits for the end and frees the process. The caller frees the result.
-void process_finish(Process *process, ProcessResult *result);
+ProcessResult process_finish(Process *process);
 // Ends the tree now and frees the process, which may be NULL.
 void process_stop(Process *process);
-void process_run(const ProcessSpec *spec, ProcessResult *result);
+ProcessResult process_run(const ProcessSpec *spec);
 
 bool process_succeeded(const ProcessResult *result);
 void process_result_free(ProcessResult *result);

@@ -27,39 +27,32 @@ typedef VEC(pid_t) Pids;
 static bool read_stat(pid_t pid, long long fields[STAT_RESIDENT + 1]) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    Text text = {0};
+    SCOPED(text_free) Text text = {0};
     Error ignored;
     char *cursor = file_read(path, PROC_FILE_LIMIT, &text, &ignored) && text.length ? strrchr(text.data, ')') : NULL;
-    bool found = cursor && strlen(cursor) > 3;
-    if (found) {
-        fields[STAT_STATE] = (unsigned char)cursor[2]; // after the name, which may hold anything
-        cursor += 3;
-        for (int field = STAT_PARENT; field <= STAT_RESIDENT; field++) fields[field] = strtoll(cursor, &cursor, 10);
-    }
-    text_free(&text);
-    return found;
+    if (!cursor || strlen(cursor) <= 3) return false;
+    fields[STAT_STATE] = (unsigned char)cursor[2]; // after the name, which may hold anything
+    cursor += 3;
+    for (int field = STAT_PARENT; field <= STAT_RESIDENT; field++) fields[field] = strtoll(cursor, &cursor, 10);
+    return true;
 }
 
 static void add_listed_children(pid_t parent, Pids *pids) {
-    char *folder = xasprintf("/proc/%d/task", parent);
-    Strings threads = paths_in(folder, "");
-    Text list = {0};
+    SCOPED_FREE char *folder = xasprintf("/proc/%d/task", parent);
+    SCOPED(strings_free) Strings threads = paths_in(folder, "");
+    SCOPED(text_free) Text list = {0};
     Error ignored;
     VEC_EACH(thread, &threads) {
-        char *path = path_join(*thread, "children");
+        SCOPED_FREE char *path = path_join(*thread, "children");
         file_read(path, PROC_FILE_LIMIT, &list, &ignored);
-        free(path);
     }
     char *cursor = list.data;
     for (long pid = 0; cursor && (pid = strtol(cursor, &cursor, 10)) > 0;) VEC_PUSH(pids, (pid_t)pid);
-    text_free(&list);
-    strings_free(&threads);
-    free(folder);
 }
 
 // For kernels built without the `children` files.
 static void add_scanned_children(pid_t parent, Pids *pids) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     Error ignored;
     folder_list("/proc", &names, &ignored);
     VEC_EACH(name, &names) {
@@ -67,7 +60,6 @@ static void add_scanned_children(pid_t parent, Pids *pids) {
         long long fields[STAT_RESIDENT + 1];
         if (pid > 0 && read_stat(pid, fields) && fields[STAT_PARENT] == parent) VEC_PUSH(pids, pid);
     }
-    strings_free(&names);
 }
 
 static Pids descendants(void) {
@@ -86,7 +78,7 @@ static double seconds_of(struct timeval time) {
 TreeUsage tree_usage(void) {
     struct rusage reaped;
     getrusage(RUSAGE_CHILDREN, &reaped);
-    Pids pids = descendants();
+    SCOPED_FREE Pids pids = descendants();
     TreeUsage usage = {.processes = pids.count,
                        .cpu_seconds = seconds_of(reaped.ru_utime) + seconds_of(reaped.ru_stime)};
     VEC_EACH(pid, &pids) {
@@ -98,25 +90,21 @@ TreeUsage tree_usage(void) {
         usage.threads += (size_t)fields[STAT_THREADS];
         usage.memory_bytes += (size_t)fields[STAT_RESIDENT] * (size_t)sysconf(_SC_PAGESIZE);
     }
-    VEC_FREE(&pids);
     return usage;
 }
 
 size_t tree_nameless_bytes(void) {
-    Pids pids = descendants();
+    SCOPED_FREE Pids pids = descendants();
     size_t bytes = 0;
     VEC_EACH(pid, &pids) {
-        char *folder = xasprintf("/proc/%d/fd", *pid);
-        Strings descriptors = paths_in(folder, "");
+        SCOPED_FREE char *folder = xasprintf("/proc/%d/fd", *pid);
+        SCOPED(strings_free) Strings descriptors = paths_in(folder, "");
         VEC_EACH(path, &descriptors) {
             struct stat status;
             if (stat(*path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_nlink)
                 bytes += (size_t)status.st_blocks * 512;
         }
-        strings_free(&descriptors);
-        free(folder);
     }
-    VEC_FREE(&pids);
     return bytes;
 }
 
@@ -126,9 +114,8 @@ void tree_end(void) {
         pid_t reaped = 0;
         while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0) continue;
         if (reaped < 0 && errno == ECHILD) return;
-        Pids pids = descendants();
+        SCOPED_FREE Pids pids = descendants();
         VEC_EACH(pid, &pids) kill(*pid, SIGKILL);
-        VEC_FREE(&pids);
         usleep(1000);
     }
 }

@@ -16,9 +16,9 @@ typedef struct {
     size_t task;
 } Worker;
 
-typedef VEC(Worker) Running;
+typedef VEC(Worker) RunningWorkers;
 
-static void start(const Workers *workers, size_t task, Running *running) {
+static void start(const Workers *workers, size_t task, RunningWorkers *running) {
     if (workers->prepare && !workers->prepare(task, workers->context)) return;
     pid_t parent = getpid();
     Worker worker = {.answer = memfd_create("answer", MFD_CLOEXEC), .task = task};
@@ -38,30 +38,28 @@ static void start(const Workers *workers, size_t task, Running *running) {
     workers->done(task, NULL, workers->context);
 }
 
-static void finish_one(const Workers *workers, Running *running) {
+static void finish_one(const Workers *workers, RunningWorkers *running) {
     int status = 0;
     pid_t pid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, &status, 0));
     VEC_EACH(slot, running) {
         if (slot->pid != pid && pid > 0) continue;
         Worker worker = *slot;
         *slot = running->items[--running->count];
-        Text answer = {0};
+        SCOPED(text_free) Text answer = {0};
         descriptor_read(worker.answer, SIZE_MAX, &answer);
         close(worker.answer);
         workers->done(worker.task, pid > 0 && status == 0 ? &answer : NULL, workers->context);
-        text_free(&answer);
         return;
     }
 }
 
 void workers_run(const Workers *workers) {
     signal(SIGCHLD, SIG_DFL); // if our parent ignores it, so do we, and then there is no status to wait for
-    Running running = {0};
+    SCOPED_FREE RunningWorkers running = {0};
     for (size_t next = 0; next < workers->count || running.count;) {
         if (next < workers->count && (running.count < workers->at_once || !running.count))
             start(workers, next++, &running);
         else
             finish_one(workers, &running);
     }
-    VEC_FREE(&running);
 }

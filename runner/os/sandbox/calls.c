@@ -54,10 +54,9 @@ static void add_rule(Filter *filter, uint32_t action, const char *name, unsigned
 }
 
 static void allow_calls(Filter *filter, const char *list) {
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     strings_split(&names, list, " ");
     VEC_EACH(name, &names) add_rule(filter, SCMP_ACT_ALLOW, *name, 0, 0, 0);
-    strings_free(&names);
 }
 
 static void allow_values(Filter *filter, const char *name, unsigned argument, const uint32_t *values, size_t count) {

@@ -28,7 +28,7 @@ enum {
 
 typedef struct {
     uint64_t files, network, scopes;
-} Handled;
+} HandledAccess;
 
 typedef struct {
     int ruleset;
@@ -67,22 +67,19 @@ static void allow_resolved(const Rules *rules, const char *path, uint64_t access
         if (descriptor >= 0) close(descriptor);
         return;
     }
-    Strings names = {0};
+    SCOPED(strings_free) Strings names = {0};
     Error ignored;
     folder_list(path, &names, &ignored);
     VEC_EACH(name, &names) {
-        char *child = path_join(path, *name);
+        SCOPED_FREE char *child = path_join(path, *name);
         struct stat status;
         if (lstat(child, &status) == 0 && !S_ISLNK(status.st_mode)) allow_resolved(rules, child, access);
-        free(child);
     }
-    strings_free(&names);
 }
 
 static void allow(const Rules *rules, const char *path, uint64_t access) {
-    char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
+    SCOPED_FREE char *real = path[0] == '/' ? realpath(path, NULL) : NULL;
     if (real) allow_resolved(rules, real, access);
-    free(real);
 }
 
 static void allow_matches(const Rules *rules, const char *pattern, uint64_t access) {
@@ -93,10 +90,9 @@ static void allow_matches(const Rules *rules, const char *pattern, uint64_t acce
 }
 
 static void allow_listed(const Rules *rules, const char *list, const char *separators) {
-    Strings paths = {0};
+    SCOPED(strings_free) Strings paths = {0};
     strings_split(&paths, list ? list : "", separators);
     VEC_EACH(path, &paths) allow(rules, *path, RUN);
-    strings_free(&paths);
 }
 
 // The driver's library lies wherever the loader was told to look.
@@ -104,25 +100,22 @@ static void allow_loader_folders(const Rules *rules) {
     glob_t files;
     if (glob("/etc/ld.so.conf.d/*.conf", GLOB_NOSORT, NULL, &files) != 0) return;
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        Text lines = {0};
+        SCOPED(text_free) Text lines = {0};
         Error ignored;
         file_read(files.gl_pathv[i], 1 << 16, &lines, &ignored);
         allow_listed(rules, lines.data, "\n");
-        text_free(&lines);
     }
     globfree(&files);
 }
 
 // On a cluster these come from modules, each with a prefix of its own.
 static void allow_host_tool(const Rules *rules, const char *name) {
-    char *found = name ? path_find_program(name) : NULL;
+    SCOPED_FREE char *found = name ? path_find_program(name) : NULL;
     if (!found) return;
-    char *real = path_absolute(found), *programs = path_folder(real), *prefix = path_folder(programs);
-    char *pattern = xasprintf("%s/{bin,lib,lib64,libexec,include,*-linux-gnu}", prefix);
+    SCOPED_FREE char *real = path_absolute(found), *programs = path_folder(real), *prefix = path_folder(programs);
+    SCOPED_FREE char *pattern = xasprintf("%s/{bin,lib,lib64,libexec,include,*-linux-gnu}", prefix);
     allow(rules, real, RUN);
     if (!strcmp(path_name(programs), "bin") && strcmp(prefix, "/usr")) allow_matches(rules, pattern, RUN);
-    char *strings[] = {pattern, prefix, programs, real, found};
-    for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
 }
 
 static void allow_compiler(const Rules *rules) {
@@ -131,9 +124,8 @@ static void allow_compiler(const Rules *rules) {
     for (size_t i = 0; i < COUNT_OF(tools); i++) allow_host_tool(rules, tools[i]);
     const char *variables[] = {"LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) allow_listed(rules, getenv(variables[i]), ":");
-    char *unpacked = path_join(tools_folder(), "root");
+    SCOPED_FREE char *unpacked = path_join(tools_folder(), "root");
     allow(rules, unpacked, RUN);
-    free(unpacked);
 }
 
 static void allow_gpu(const Rules *rules) {
@@ -160,10 +152,10 @@ static void allow_all(const Rules *rules, const SandboxPolicy *policy) {
 
 bool sandbox_restrict_files(const SandboxPolicy *policy, Error *error) {
     int version = sandbox_files_version();
-    Handled handled = {.files = ACCESS_VERSION_1 | (version >= 2 ? ACCESS_REFER : 0) |
-                                (version >= 3 ? ACCESS_TRUNCATE : 0) | (version >= 5 ? ACCESS_IOCTL : 0),
-                       .network = version >= 4 ? ACCESS_TCP : 0,
-                       .scopes = version >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0};
+    HandledAccess handled = {.files = ACCESS_VERSION_1 | (version >= 2 ? ACCESS_REFER : 0) |
+                                      (version >= 3 ? ACCESS_TRUNCATE : 0) | (version >= 5 ? ACCESS_IOCTL : 0),
+                             .network = version >= 4 ? ACCESS_TCP : 0,
+                             .scopes = version >= 6 ? SCOPE_SOCKETS_AND_SIGNALS : 0};
     Rules rules = {(int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0), handled.files,
                    policy->hidden};
     if (rules.ruleset < 0) return error_set(error, "the sandbox cannot use Landlock: %s", strerror(errno));

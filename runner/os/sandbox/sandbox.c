@@ -31,15 +31,13 @@ void sandbox_clean_environment(void) {
                                "WARPBOOK_CACHE WARPBOOK_CACHE_LIMIT WARPBOOK_PLAIN_NVCC WARPBOOK_WHOLE_HEADERS "
                                "WARPBOOK_TOOLS WARPBOOK_CUDA_FOLDERS "
                                "WARPBOOK_GPU_PROBE WARPBOOK_GPU_TURNS WARPBOOK_HOST SLURM_JOB_ID";
-    Strings names = {0}, values = {0};
+    SCOPED(strings_free) Strings names = {0}, values = {0};
     strings_split(&names, kept, " ");
     VEC_EACH(name, &names) VEC_PUSH(&values, string_copy(getenv(*name)));
     clearenv();
     for (size_t i = 0; i < values.count; i++) {
         if (values.items[i]) setenv(names.items[i], values.items[i], 1);
     }
-    strings_free(&values);
-    strings_free(&names);
 }
 
 // Root keeps only its way through other users' folders, where the toolkit or warpbook itself may lie. Landlock still

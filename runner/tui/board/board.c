@@ -84,7 +84,7 @@ static void open_code(Board *board) {
 static void answer(Board *board) {
     const Learner *learner = board_learner(board);
     if (!learner) return;
-    char *label = learner_label(learner, board->anonymous);
+    SCOPED_FREE char *label = learner_label(learner, board->anonymous);
     Error error;
     if (learner->state != LEARNER_HELP) {
         text_addf(&board->message, "%s is not waiting for help.", label);
@@ -94,7 +94,6 @@ static void answer(Board *board) {
     } else {
         text_add(&board->message, error.message);
     }
-    free(label);
     refresh_room(board);
 }
 

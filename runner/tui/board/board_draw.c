@@ -16,7 +16,7 @@ static void draw_line(Area row, Line *line) {
 static void draw_header(const Board *board, Area *area) {
     const Room *room = board->room;
     Line line = {0}, right = {0};
-    Text time = {0};
+    SCOPED(text_free) Text time = {0};
     plan_describe_time(&room->plan, &time);
     if (board->anonymous) line_add(&right, STYLE_DIM, time.length ? "names hidden   " : "names hidden");
     line_add(&right, room->plan.closed > 0 || plan_has_ended(&room->plan) ? STYLE_WARNING : STYLE_STRONG,
@@ -25,14 +25,13 @@ static void draw_header(const Board *board, Area *area) {
     line_add(&line, STYLE_STRONG, room->plan.title);
     line_join(&line, &right, pane_text_width(*area));
     draw_line(area_take_top(area, 1), &line);
-    text_free(&time);
 }
 
 static void draw_footer(const Board *board, Area *area) {
     static const KeyBinding answers[] = {{0, ON_ANY, "y", "yes", ""}, {0, ON_ANY, "n", "no", ""}, {0}};
     static const KeyBinding typing[] = {{0, ON_ANY, "Enter", "send", ""}, {0, ON_ANY, "Esc", "cancel", ""}, {0}};
     int width = pane_text_width(*area);
-    Line line = {0};
+    SCOPED(line_free) Line line = {0};
     keys_bar(board->asking ? answers : board->typing ? typing : board_bindings, board->view, width, &line);
     draw_line(area_take_bottom(area, 1), &line);
 
@@ -50,18 +49,16 @@ static void draw_footer(const Board *board, Area *area) {
                     &lines);
     line_fill(&line, STYLE_DIM, glyph("─", "-"), area->width);
     terminal_draw(area_take_bottom(area, 1), 0, &line);
-    line_free(&line);
 }
 
 static void draw_troubles(const Board *board, Area *area) {
     const Room *room = board->room;
     if (!room->troubles.count) return;
-    Pane pane = {0};
+    SCOPED(pane_free) Pane pane = {0};
     int rows = 1 + area->height / ROWS_FOR_EACH_FINDING;
     line_add(&pane.title, STYLE_STRONG, "Commonest findings now");
     VEC_EACH(trouble, &room->troubles) present_trouble(room, trouble, lines_add(&pane.lines));
     pane_draw(&pane, area_take_top(area, 1 + ((int)pane.lines.count < rows ? (int)pane.lines.count : rows)), false);
-    pane_free(&pane);
 }
 
 // The exercise that the middle of the room is at.
@@ -88,12 +85,11 @@ static ProgressGrid place_grid(Board *board, int width) {
 static void add_selection(const Board *board, Line *line) {
     const Learner *learner = board_learner(board);
     const SharedProgress *shared = learner->work[learner->at].shared;
-    char *label = learner_label(learner, board->anonymous);
+    SCOPED_FREE char *label = learner_label(learner, board->anonymous);
     line_add(line, STYLE_STRONG, label);
     line_addf(line, STYLE_PLAIN, " at %s", board->room->plan.exercises.items[learner->at].name);
     if (shared->codes.count) line_addf(line, STYLE_REMOVED, ", %s", shared->codes.items[0]);
     if (shared->message) line_addf(line, STYLE_PLAIN, ": %s", shared->message);
-    free(label);
 }
 
 static void draw_under_grid(const Board *board, const ProgressGrid *grid, Area *area) {
@@ -120,7 +116,7 @@ static void draw_under_grid(const Board *board, const ProgressGrid *grid, Area *
 }
 
 static void add_invitation(const Room *room, int width, Lines *lines) {
-    Text command = {0};
+    SCOPED(text_free) Text command = {0};
     text_add(&command, "  warpbook lab join ");
     text_add_shell_word(&command, room->folder);
     lines_add(lines);
@@ -128,7 +124,6 @@ static void add_invitation(const Room *room, int width, Lines *lines) {
                room->plan.closed > 0 ? "Nobody joined." : "Nobody has joined yet. Learners type:");
     lines_add(lines);
     if (room->plan.closed == 0) lines_addf(lines, STYLE_STRONG, width, "%s", command.data);
-    text_free(&command);
 }
 
 static void draw_room(Board *board, Area area) {
@@ -160,16 +155,14 @@ static void fill_code(Board *board, Area area) {
     const Learner *learner = board_learner(board);
     const LearnerExercise *work = &learner->work[board->exercise];
     Pane *pane = &board->page;
-    char *label = learner_label(learner, board->anonymous);
+    SCOPED_FREE char *label = learner_label(learner, board->anonymous);
     line_addf(&pane->title, STYLE_STRONG, "%s %s %s", label, glyph("›", ">"),
               board->room->plan.exercises.items[board->exercise].name);
     line_addf(&pane->title, STYLE_PLAIN, ": %s, %d check%s", status_name(work->shared->status), work->shared->checks,
               plural(work->shared->checks));
-    Text age = {0};
+    SCOPED(text_free) Text age = {0};
     text_add_age(&age, board->room->now - work->shared->checked);
     if (work->shared->checked > 0) line_addf(&pane->title, STYLE_PLAIN, ", the last %s ago", age.data);
-    text_free(&age);
-    free(label);
     uint64_t version = work->file ? work->file->version : 0;
     if (version != board->code_version) pane_expire(pane);
     board->code_version = version;

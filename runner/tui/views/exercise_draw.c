@@ -33,7 +33,7 @@ static void fill_lesson(const App *app, Pane *pane, Area area) {
 
 static void add_result_title(const App *app, Line *title) {
     const Desk *desk = &app->desk;
-    Text activity = {0};
+    SCOPED(text_free) Text activity = {0};
     desk_describe_activity(desk, &activity);
     if (activity.length) {
         line_addf(title, STYLE_WARNING, "%s%s", activity.data, glyph("…", "..."));
@@ -45,7 +45,6 @@ static void add_result_title(const App *app, Line *title) {
         if (desk->result.kind != ACTIVITY_NONE) line_add(title, STYLE_STRONG, ": ");
         if (desk->result.kind != ACTIVITY_NONE) present_verdict(&desk->result.report, title);
     }
-    text_free(&activity);
 }
 
 static void add_report(const App *app, int width, Lines *lines) {
@@ -144,10 +143,9 @@ static Area split_columns(Area *area) {
     Area left = *area;
     left.width = area->width / 2 < WIDEST_LESSON ? area->width / 2 : WIDEST_LESSON;
     Area border = {area->x + left.width, area->y, 1, area->height};
-    Line bar = {0};
+    SCOPED(line_free) Line bar = {0};
     line_add(&bar, STYLE_DIM, glyph("│", "|"));
     for (int row = 0; row < border.height; row++) terminal_draw(border, row, &bar);
-    line_free(&bar);
     area->x += left.width + 1;
     area->width -= left.width + 1;
     return left;

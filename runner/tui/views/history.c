@@ -31,8 +31,8 @@ static void fill_changes(App *app, const Page *page, int width, Lines *lines) {
 }
 
 static void fill_attempt(App *app, const Page *page, int width, Lines *lines) {
-    Report report = {0};
-    Text source = {0};
+    SCOPED(report_free) Report report = {0};
+    SCOPED(text_free) Text source = {0};
     Error error;
     Line *heading = lines_add(lines);
     line_addf(heading, STYLE_HEADING, "Attempt %d  ", page->first);
@@ -44,8 +44,6 @@ static void fill_attempt(App *app, const Page *page, int width, Lines *lines) {
     if (!history_source(app->workbook, app->desk.exercise, page->first, &source, &error))
         lines_addf(lines, STYLE_WARNING, width, "%s", error.message);
     code_render(&source, true, width, lines);
-    text_free(&source);
-    report_free(&report);
 }
 
 static void draw_changes(App *app, HistoryState *state, Area area) {

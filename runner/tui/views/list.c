@@ -50,12 +50,11 @@ static void draw(App *app, void *context, Area area) {
     if (state->typing) draw_search(state, &area);
     pane_expire(pane);
     pane_needs_lines(pane, area);
-    size_t *rows = xcalloc(state->matches.count + 1, sizeof *rows);
+    SCOPED_FREE size_t *rows = xcalloc(state->matches.count + 1, sizeof *rows);
     present_list_heading(app->workbook, pane->width, &pane->heading);
     present_list(app->workbook, &state->matches, selection(state), pane->width, &pane->lines, rows);
     if (selection(state)) pane_select(pane, area, rows[state->selected]);
     if (!selection(state)) line_add(lines_add(&pane->lines), STYLE_PLAIN, "  No exercise matches.");
-    free(rows);
     add_title(state, &pane->title);
     pane_draw(pane, area, true);
 }

@@ -124,7 +124,7 @@ const Page notes_page = {.title = "Changes to your files", .fill = fill_notes};
 
 static void fill_solution(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
-    Text own = {0}, solution = {0};
+    SCOPED(text_free) Text own = {0}, solution = {0};
     Error error;
     if (workbook_read(app->workbook, app->desk.exercise, &own, &error) &&
         workbook_solution(app->workbook, app->desk.exercise, &solution, &error)) {
@@ -132,29 +132,25 @@ static void fill_solution(App *app, const Page *page, int width, Lines *lines) {
     } else {
         lines_addf(lines, STYLE_WARNING, width, "%s", error.message);
     }
-    text_free(&solution);
-    text_free(&own);
 }
 
 const Page solution_page = {.title = "Solution", .fill = fill_solution, .is_diff = true};
 
 static void fill_explanation(App *app, const Page *page, int width, Lines *lines) {
     (void)page;
-    Strings explained = {0};
+    SCOPED(strings_free) Strings explained = {0};
     VEC_EACH(finding, &app->desk.result.report.findings) {
         if (strings_contain(&explained, finding_name(finding))) continue;
         strings_add(&explained, finding_name(finding));
         Error error;
-        char *markdown = explain_finding(finding_name(finding), &error);
+        SCOPED_FREE char *markdown = explain_finding(finding_name(finding), &error);
         lines_separate(lines);
         line_add(lines_add(lines), STYLE_HEADING, finding_name(finding));
         lines_add(lines);
         if (markdown) markdown_render(markdown, prose_width(width), lines);
         if (!markdown) lines_addf(lines, STYLE_WARNING, width, "%s", error.message);
-        free(markdown);
     }
     if (!explained.count) lines_addf(lines, STYLE_PLAIN, width, "The result has no findings to explain.");
-    strings_free(&explained);
 }
 
 const Page explanation_page = {.title = "Why", .fill = fill_explanation};

@@ -36,11 +36,10 @@ static void fill(const Desk *desk, const Pictures *pictures, size_t shown, Pane 
 
 // Where they come from stays in view, so that a new seed is seen to arrive.
 static void add_heading(const Pictures *pictures, Pane *pane) {
-    Lines lines = {0};
+    SCOPED(lines_free) Lines lines = {0};
     pictures_introduce(pictures, INT_MAX, &lines);
     line_append(&pane->heading, &lines.items[0]);
     line_clip(&pane->heading, pane->width);
-    lines_free(&lines);
 }
 
 static void draw(App *app, void *context, Area area) {

@@ -43,7 +43,7 @@ void scratch_put(const char *path, const Part *content) {
 void require_visible(const Text *text) {
     const unsigned char *bytes = (const unsigned char *)text->data;
     for (size_t i = 0, size; i < text->length; i += size) {
-        size = utf8_length(text->data + i, text->length - i);
+        size = utf8_character_size(text->data + i, text->length - i);
         REQUIRE_OF(text->data, size);
         bool is_control = bytes[i] < ' ' || bytes[i] == 0x7f || (bytes[i] == 0xc2 && bytes[i + 1] < 0xa0);
         REQUIRE_OF(text->data, !is_control || bytes[i] == '\n' || bytes[i] == '\t');
