@@ -58,9 +58,5 @@ char *xvasprintf(const char *format, va_list arguments) {
 }
 
 char *xasprintf(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *result = xvasprintf(format, arguments);
-    va_end(arguments);
-    return result;
+    return FORMAT_ARGUMENTS(format);
 }

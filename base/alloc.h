@@ -31,3 +31,13 @@ char *xstrdup(const char *string) __attribute__((returns_nonnull));
 char *xstrndup(const char *string, size_t length) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *xvasprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
+
+// Inside a function like printf: its format and arguments, as a new string.
+#define FORMAT_ARGUMENTS(format) \
+    __extension__({ \
+        va_list variadic; \
+        va_start(variadic, format); \
+        char *formatted = xvasprintf(format, variadic); \
+        va_end(variadic); \
+        formatted; \
+    })

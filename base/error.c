@@ -1,14 +1,10 @@
 #include "base/error.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void error_format(Error *error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *message = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
     // What is too long is mostly something quoted, so the middle goes, and the cause and the remedy after it stay.
     size_t length = strlen(message), half = sizeof error->message / 2 - strlen("...");
     if (length < sizeof error->message)

@@ -13,10 +13,7 @@ void strings_add(Strings *strings, const char *string) {
 }
 
 void strings_addf(Strings *strings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    strings_add_owned(strings, xvasprintf(format, arguments));
-    va_end(arguments);
+    strings_add_owned(strings, FORMAT_ARGUMENTS(format));
 }
 
 void strings_add_all(Strings *strings, const Strings *more) {

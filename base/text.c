@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/vec.h"
@@ -20,16 +21,9 @@ void text_add_char(Text *text, char character) {
     text_add_bytes(text, &character, 1);
 }
 
-void text_vaddf(Text *text, const char *format, va_list arguments) {
-    SCOPED_FREE char *formatted = xvasprintf(format, arguments);
-    text_add(text, formatted);
-}
-
 void text_addf(Text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vaddf(text, format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *added = FORMAT_ARGUMENTS(format);
+    text_add(text, added);
 }
 
 void text_add_shell_word(Text *text, const char *word) {
@@ -49,6 +43,11 @@ void text_truncate(Text *text, size_t length) {
     text->data[length] = '\0';
 }
 
+void text_set(Text *text, const char *string) {
+    text_truncate(text, 0);
+    text_add(text, string);
+}
+
 const char *text_string(const Text *text) {
     return text->data ? text->data : "";
 }
@@ -62,6 +61,15 @@ char *text_take(Text *text) {
 void text_free(Text *text) {
     free(text->data);
     *text = (Text){0};
+}
+
+Phrase phrase_format(const char *format, ...) {
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
 }
 
 bool string_starts_with(const char *string, const char *prefix) {

@@ -14,14 +14,21 @@ void text_add_bytes(Text *text, const void *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char character);
 void text_addf(Text *text, const char *format, ...) PRINTF_LIKE(2);
-void text_vaddf(Text *text, const char *format, va_list arguments);
 // Adds a word as a shell needs it written.
 void text_add_shell_word(Text *text, const char *word);
 void text_truncate(Text *text, size_t length);
+void text_set(Text *text, const char *string);
 const char *text_string(const Text *text);
 // Hands the string to the caller and leaves the text empty.
 char *text_take(Text *text);
 void text_free(Text *text);
+
+// A short text that needs no freeing, so that several fit in one call's arguments.
+typedef struct {
+    char text[200];
+} Phrase;
+
+Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);

@@ -57,8 +57,7 @@ bool artifact_has(const Artifact *artifact, const char *name) {
 
 bool artifact_read(const Artifact *artifact, const char *name, Text *content) {
     SCOPED_FREE char *path = artifact_file(artifact, name);
-    Error ignored;
-    return file_read(path, LOG_LIMIT, content, &ignored);
+    return file_read(path, LOG_LIMIT, content, IGNORE_ERROR);
 }
 
 bool artifact_write(const Artifact *artifact, const char *name, const Text *content, Error *error) {
@@ -197,10 +196,9 @@ static void read_rule(const Artifact *artifact, const char *rule, Strings *heade
 static void read_headers_in(const Artifact *artifact, const char *subfolder, Strings *headers) {
     SCOPED_FREE char *folder = artifact_file(artifact, subfolder);
     SCOPED(strings_free) Strings paths = paths_in(folder, ".d");
-    Error ignored;
     VEC_EACH(path, &paths) {
         SCOPED(text_free) Text rule = {0};
-        if (file_read(*path, LOG_LIMIT, &rule, &ignored)) read_rule(artifact, text_string(&rule), headers);
+        if (file_read(*path, LOG_LIMIT, &rule, IGNORE_ERROR)) read_rule(artifact, text_string(&rule), headers);
     }
 }
 
@@ -220,13 +218,12 @@ void artifact_store(Artifact *artifact, const Key *request, const Cache *cache, 
     SCOPED(strings_free) Strings headers = {0};
     read_headers_in(artifact, ".", &headers);
     read_headers_in(artifact, RECIPE_KEPT, &headers);
-    Error ignored;
     // A full disk can pass for an error in the source.
-    bool believed = artifact->outcome == ARTIFACT_BUILT || folder_takes_writes(artifact->folder.path, &ignored);
+    bool believed = artifact->outcome == ARTIFACT_BUILT || folder_takes_writes(artifact->folder.path, IGNORE_ERROR);
     remove_leftovers(artifact);
     if (make_result_key(artifact, request, &headers, &started) && believed &&
-        artifact_write(artifact, LOG_FILE, &artifact->log, &ignored) &&
-        (artifact->outcome == ARTIFACT_BUILT || artifact_write(artifact, REJECTED_FILE, &(Text){0}, &ignored))) {
+        artifact_write(artifact, LOG_FILE, &artifact->log, IGNORE_ERROR) &&
+        (artifact->outcome == ARTIFACT_BUILT || artifact_write(artifact, REJECTED_FILE, &(Text){0}, IGNORE_ERROR))) {
         SCOPED(text_free) Text note = {0};
         VEC_EACH(header, &headers) text_addf(&note, "%s\n", *header);
         cache_publish(cache, &artifact->key, &artifact->folder);

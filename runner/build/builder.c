@@ -69,8 +69,7 @@ static void end_build(Schedule *schedule, Build *build, ArtifactOutcome outcome,
 }
 
 static void break_build(Schedule *schedule, Build *build, ArtifactOutcome outcome, const char *phrase) {
-    text_truncate(&build->artifact->log, 0);
-    text_add(&build->artifact->log, phrase);
+    text_set(&build->artifact->log, phrase);
     end_build(schedule, build, outcome, false);
 }
 

@@ -215,8 +215,7 @@ void cache_release(CacheFolder *folder) {
 
 bool cache_read_note(const Cache *cache, const Key *key, int max_age, Text *note) {
     SCOPED_FREE char *path = entry_path(cache, key, ".note");
-    Error ignored;
-    bool found = (!max_age || age_of(path) <= max_age) && file_read(path, NOTE_LIMIT, note, &ignored);
+    bool found = (!max_age || age_of(path) <= max_age) && file_read(path, NOTE_LIMIT, note, IGNORE_ERROR);
     if (found && !max_age) utimensat(AT_FDCWD, path, NULL, 0);
     return found;
 }
@@ -224,8 +223,7 @@ bool cache_read_note(const Cache *cache, const Key *key, int max_age, Text *note
 void cache_write_note(const Cache *cache, const Key *key, const char *note) {
     SCOPED_FREE char *path = entry_path(cache, key, ".note");
     SCOPED_FREE char *temporary = xasprintf("%s/scratch/note-%08x", cache->root, randombytes_random());
-    Error ignored;
-    if (file_write_scratch(temporary, note, strlen(note), &ignored) && rename(temporary, path) == 0)
+    if (file_write_scratch(temporary, note, strlen(note), IGNORE_ERROR) && rename(temporary, path) == 0)
         count_added(cache, strlen(note));
     else
         unlink(temporary);

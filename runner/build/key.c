@@ -23,8 +23,7 @@ void key_add_all(Key *key, const Strings *strings) {
 
 void key_add_content(Key *key, const char *path) {
     SCOPED(text_free) Text content = {0};
-    Error ignored;
-    if (path_is_file(path) && file_read(path, HASHED_FILE_LIMIT, &content, &ignored))
+    if (path_is_file(path) && file_read(path, HASHED_FILE_LIMIT, &content, IGNORE_ERROR))
         key_add_bytes(key, text_string(&content), content.length + 1);
     else
         key_add(key, NULL);

@@ -43,9 +43,9 @@ static bool read_answers(const Cache *cache, const Toolchain *toolchain, Text *a
     if (cache_read_note(cache, &toolchain->identity, 0, answers)) return true;
     if (!ask((char *[]){toolchain->nvcc, "--version", NULL}, answers, error)) return false;
     // An old nvcc lacks the first, which its version then explains; the second needs a host compiler.
-    Error ignored;
-    bool whole = ask((char *[]){toolchain->nvcc, "--list-gpu-code", NULL}, answers, &ignored) &&
-                 ask((char *[]){toolchain->nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null", NULL}, answers, &ignored);
+    bool whole =
+        ask((char *[]){toolchain->nvcc, "--list-gpu-code", NULL}, answers, IGNORE_ERROR) &&
+        ask((char *[]){toolchain->nvcc, "--dryrun", "-E", "-x", "cu", "/dev/null", NULL}, answers, IGNORE_ERROR);
     if (whole) cache_write_note(cache, &toolchain->identity, answers->data);
     return true;
 }
@@ -91,8 +91,7 @@ void toolchain_find_wrappers(Toolchain *toolchain) {
     for (size_t i = 0; i < wrappers->count; i++) {
         SCOPED(text_free) Text script = {0};
         SCOPED(strings_free) Strings words = {0};
-        Error ignored;
-        if (file_read(wrappers->items[i], LONGEST_SCRIPT, &script, &ignored))
+        if (file_read(wrappers->items[i], LONGEST_SCRIPT, &script, IGNORE_ERROR))
             strings_split(&words, text_string(&script), " \t\n\"'=");
         VEC_EACH(word, &words) {
             if (**word == '/' && string_ends_with(*word, "/nvcc") && !strings_contain(wrappers, *word))

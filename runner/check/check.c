@@ -34,13 +34,12 @@ bool device_choice_parse(const char *name, DeviceChoice *choice, Error *error) {
 }
 
 char *check_describe_devices(DeviceChoice choice) {
-    Error ignored;
     Text text = {0};
-    if (choice != DEVICE_GPU && sim_installed(&ignored)) text_add(&text, "simulated GPU");
+    if (choice != DEVICE_GPU && sim_installed(IGNORE_ERROR)) text_add(&text, "simulated GPU");
     if (choice != DEVICE_SIM && probe_driver_present()) {
         SCOPED(builder_close) Builder builder = {0};
         ProbedGpu gpu;
-        bool known = toolkit_open_untried(&builder, &ignored) && probe_remembered(&builder, &gpu);
+        bool known = toolkit_open_untried(&builder, IGNORE_ERROR) && probe_remembered(&builder, &gpu);
         text_addf(&text, "%s%s", text.length ? " + " : "", known ? gpu.name : "the GPU, if it works");
     }
     return text.length ? text_take(&text) : xstrdup("no device");
@@ -105,11 +104,10 @@ static bool choose_targets(Check *check) {
     bool sim = request->device != DEVICE_GPU && open_target(check, &sim_device, &no_sim);
     bool gpu = request->device != DEVICE_SIM && open_target(check, &gpu_device, &no_gpu);
     if (!sim && !gpu) {
-        Error ignored;
         const char *joint = no_sim.message[0] && no_gpu.message[0] ? ". Also, " : "";
         findings_add(&check->report->findings, FINDING_NO_DEVICE, "%s%s%s", no_gpu.message, joint, no_sim.message)
-            ->help =
-            xstrdup(sim_installed(&ignored) ? "--device sim needs no GPU." : "`warpbook doctor` tests the devices.");
+            ->help = xstrdup(sim_installed(IGNORE_ERROR) ? "--device sim needs no GPU."
+                                                         : "`warpbook doctor` tests the devices.");
         return false;
     }
     if (no_gpu.message[0] && probe_driver_present()) check_note(check, "the GPU was left out: %s", no_gpu.message);
@@ -236,8 +234,7 @@ static void time_the_solution(const CheckRequest *request, Report *report) {
     CheckRequest same = {
         .submission = &solution, .exercise = request->exercise, .device = DEVICE_GPU, .seed = request->seed};
     SCOPED(report_free) Report reference = {0};
-    Error ignored;
-    if (strcmp(checked, path) != 0 && submission_read(&solution, path, &ignored)) check_run(&same, &reference);
+    if (strcmp(checked, path) != 0 && submission_read(&solution, path, IGNORE_ERROR)) check_run(&same, &reference);
     VEC_EACH(theirs, &reference.records) {
         VEC_EACH(ours, &report->records) {
             if (theirs->kind == RECORD_TIME && ours->kind == RECORD_TIME &&

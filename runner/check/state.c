@@ -13,18 +13,12 @@ bool check_reads_folder(const Check *check) {
 
 void check_stage(const Check *check, CheckStage stage, const char *format, ...) {
     if (!check->request->on_stage) return;
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *detail = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *detail = FORMAT_ARGUMENTS(format);
     check->request->on_stage(stage, detail, check->request->context);
 }
 
 void check_note(Check *check, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *note = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *note = FORMAT_ARGUMENTS(format);
     if (!strings_contain(&check->report->notes, note)) strings_add(&check->report->notes, note);
 }
 

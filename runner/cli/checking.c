@@ -22,8 +22,7 @@ static bool read_pictures(const Arguments *arguments, unsigned *kinds, Error *er
 
 void checking_add_pictures(const Arguments *arguments, const Report *report, int descriptor, Text *text) {
     unsigned kinds;
-    Error unused;
-    if (!arguments_has(arguments, "picture") || !read_pictures(arguments, &kinds, &unused)) return;
+    if (!arguments_has(arguments, "picture") || !read_pictures(arguments, &kinds, IGNORE_ERROR)) return;
     SCOPED(lines_free) Lines lines = {0};
     pictures_present(report, kinds, print_width_of(descriptor), &lines);
     lines_add(&lines);

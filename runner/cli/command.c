@@ -19,8 +19,8 @@ const CommandEntry command_entries[] = {
     {0},
 };
 
-static void tell(const char *format, va_list arguments) {
-    SCOPED_FREE char *message = xvasprintf(format, arguments);
+void command_warn(const char *format, ...) {
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
     fflush(stdout);
     SCOPED(text_free) Text visible = {0};
     text_add_visible(&visible, message, strlen(message));
@@ -28,28 +28,16 @@ static void tell(const char *format, va_list arguments) {
 }
 
 void command_print(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    SCOPED_FREE char *words = xvasprintf(format, values);
-    va_end(values);
+    SCOPED_FREE char *words = FORMAT_ARGUMENTS(format);
     Lines lines = {0};
     // A terminal wraps by itself, and a path or a command must stay in one piece.
     lines_addf(&lines, STYLE_PLAIN, INT_MAX, "%s", words);
     lines_print(&lines);
 }
 
-void command_warn(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    tell(format, arguments);
-    va_end(arguments);
-}
-
 ExitStatus command_fail(ExitStatus status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    tell(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
+    command_warn("%s", message);
     return status;
 }
 

@@ -103,12 +103,11 @@ static void offer_options(Completion *completion, const Option *options) {
 static char *workspace_course(const char *named) {
     SCOPED_FREE char *folder = workspace_find(named);
     SCOPED_FREE char *path = folder && workspace_exists(folder) ? path_join(folder, "course.db") : NULL;
-    Error ignored;
-    Database *store = path ? store_open(path, &ignored) : NULL;
+    Database *store = path ? store_open(path, IGNORE_ERROR) : NULL;
     if (!store) return NULL;
     database_begin(store, DATABASE_READ);
     char *root = store_setting(store, "course");
-    database_end(store, &ignored);
+    database_end(store, IGNORE_ERROR);
     database_close(store);
     return root;
 }
@@ -122,8 +121,7 @@ static char *course_root(const Completion *completion) {
 static void offer_course(Completion *completion, bool exercises, bool chapters) {
     SCOPED_FREE char *root = course_root(completion);
     SCOPED(course_free) Course course = {0};
-    Error ignored;
-    if (!course_load(root, &course, &ignored)) return;
+    if (!course_load(root, &course, IGNORE_ERROR)) return;
     VEC_EACH(exercise, &course.exercises) {
         if (exercises) offer(completion, exercise->name, exercise->title);
     }

@@ -25,11 +25,8 @@ ExitStatus learner_run(const Arguments *arguments, const char *name, LearnerActi
 
 bool learner_confirms(const Arguments *arguments, const char *format, ...) {
     if (arguments_has(arguments, "yes") || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)) return true;
-    va_list values;
-    va_start(values, format);
-    vfprintf(stderr, format, values);
-    va_end(values);
-    fputs(" [y/N] ", stderr);
+    SCOPED_FREE char *question = FORMAT_ARGUMENTS(format);
+    fprintf(stderr, "%s [y/N] ", question);
     char answer[64];
     return fgets(answer, sizeof answer, stdin) && tolower((unsigned char)answer[0]) == 'y';
 }

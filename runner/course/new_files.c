@@ -5,10 +5,7 @@
 #include <sys/stat.h>
 
 Text *new_files_add(NewFiles *files, const char *path_format, ...) {
-    va_list arguments;
-    va_start(arguments, path_format);
-    char *path = xvasprintf(path_format, arguments);
-    va_end(arguments);
+    char *path = FORMAT_ARGUMENTS(path_format);
     VEC_PUSH(files, (NewFile){.path = path});
     return &VEC_LAST(files).content;
 }

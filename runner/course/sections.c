@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runner/os/files/files.h"
+#include "base/text.h"
 
 static void close_section(Sections *sections, const char *start, const char *end) {
     if (sections->count) VEC_LAST(sections).body = string_trim(start, (size_t)(end - start));

@@ -27,8 +27,7 @@ static void describe(const Grading *grading, int64_t id) {
 
 static void add_question(const Grading *grading, int64_t round, const Exercise *exercise, double weight) {
     SCOPED(text_free) Text starter = {0};
-    Error ignored;
-    file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &starter, &ignored);
+    file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &starter, IGNORE_ERROR);
     Question question = {exercise->name, exercise->title, grader_fingerprint(&grading->grader, exercise), weight,
                          store_add_source(grading->grades, &starter)};
     grades_add_question(grading->grades, round, &question);

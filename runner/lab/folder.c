@@ -71,8 +71,7 @@ static bool set_up(const char *path, gid_t group, mode_t mode, Error *error) {
 
 static bool holds_nothing_else(const char *folder, Error *error) {
     SCOPED(strings_free) Strings names = {0};
-    Error ignored;
-    if (!folder_has_plan(folder)) folder_list(folder, &names, &ignored);
+    if (!folder_has_plan(folder)) folder_list(folder, &names, IGNORE_ERROR);
     return names.count <= (size_t)strings_contain(&names, DROP_FOLDER) ||
            error_set(error, "%s holds other files, and every learner could read them. Name a new folder", folder);
 }

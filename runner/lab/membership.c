@@ -50,9 +50,8 @@ bool membership_load(Membership *membership, const char *workspace) {
     SCOPED_FREE char *folder = path_join(workspace, MEMBERSHIP_FOLDER);
     Text texts[FILES] = {0};
     uint64_t version = 0;
-    Error ignored;
     for (int i = 0; i < FILES && (i == MEMBERSHIP || texts[MEMBERSHIP].length); i++) {
-        if (document_read(folder, names[i], &texts[i], &ignored))
+        if (document_read(folder, names[i], &texts[i], IGNORE_ERROR))
             version = hash_mix(version, hash_bytes(text_string(&texts[i]), texts[i].length));
     }
     bool changed = version != membership->version;
@@ -62,7 +61,7 @@ bool membership_load(Membership *membership, const char *workspace) {
         read_membership(&texts[MEMBERSHIP], membership);
         read_bell(&texts[BELL], membership);
         read_sync_status(&texts[SYNC], &membership->sync);
-        if (plan_parse(&texts[PLAN], &membership->plan, &ignored) &&
+        if (plan_parse(&texts[PLAN], &membership->plan, IGNORE_ERROR) &&
             !string_equal(membership->plan.id, membership->lab))
             plan_free(&membership->plan);
     }
@@ -126,7 +125,7 @@ double membership_ring(const Membership *membership) {
     // Each ring must differ from the last, even within one millisecond.
     double now = wall_seconds(), ring = (double)llround(fmax(now, membership->bell + 0.001) * 1000) / 1000;
     save(membership, MEMBERSHIP_BELL, json_pack("{sf sf}", "ring", ring, "since", now - membership_silence(membership)),
-         &(Error){0});
+         IGNORE_ERROR);
     return ring;
 }
 

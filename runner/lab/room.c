@@ -245,6 +245,6 @@ bool room_read_work(const Room *room, const Learner *learner, size_t exercise, T
     if (!code || strlen(code) > RECORD_SOURCE_LIMIT) return error_set(error, "its source was too large to send");
     text_add(source, code);
     const json_t *checked = json_object_get(sent, "report");
-    if (json_dumpb(checked, NULL, 0, JSON_COMPACT) <= REPORT_LIMIT) report_from_json(checked, report, &(Error){0});
+    if (json_dumpb(checked, NULL, 0, JSON_COMPACT) <= REPORT_LIMIT) report_from_json(checked, report, IGNORE_ERROR);
     return true;
 }

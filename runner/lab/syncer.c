@@ -56,9 +56,8 @@ static bool put_record(Syncer *syncer, ProgressRecord *record, const char *work,
 static bool send_outbox(Syncer *syncer, bool may_send, Error *error) {
     SCOPED(text_free) Text outbox = {0};
     SCOPED(record_free) ProgressRecord record = {0};
-    Error ignored;
-    document_read(syncer->membership.folder, MEMBERSHIP_OUTBOX, &outbox, &ignored);
-    size_t start = record_parse(text_string(&outbox), outbox.length, outbox.length, &record, &ignored);
+    document_read(syncer->membership.folder, MEMBERSHIP_OUTBOX, &outbox, IGNORE_ERROR);
+    size_t start = record_parse(text_string(&outbox), outbox.length, outbox.length, &record, IGNORE_ERROR);
     bool ours = start && string_equal(record.lab, syncer->membership.lab), sent = true;
     if (ours && strcmp(record.host, host_name())) syncer->finished = true;
     if (ours && !syncer->finished) {
@@ -103,10 +102,9 @@ static bool fetch_plan(Syncer *syncer, LabPlan *plan, Error *error) {
 
 static void save_delivery(Syncer *syncer) {
     const SyncStatus *new = &syncer->sync, *old = &syncer->membership.sync;
-    Error ignored;
     if (is_current(syncer) && (new->bell != old->bell || new->sent != old->sent || new->unsent != old->unsent ||
                                !string_equal(new->trouble, old->trouble)))
-        membership_save_sync(&syncer->membership, new, &ignored);
+        membership_save_sync(&syncer->membership, new, IGNORE_ERROR);
 }
 
 static bool exchange(Syncer *syncer) {
@@ -148,7 +146,7 @@ static void serve(Syncer *syncer) {
         if (clock_seconds() - rung > (syncer->sync.unsent ? GIVE_UP_SECONDS : IDLE_SECONDS)) break;
         if (rang) {
             syncer->sync.bell = syncer->membership.bell;
-            send_outbox(syncer, false, &(Error){0});
+            send_outbox(syncer, false, IGNORE_ERROR);
             save_delivery(syncer);
         }
         poll(&(struct pollfd){.fd = bell.descriptor, .events = POLLIN}, 1, LOOK_MILLISECONDS);
@@ -164,7 +162,7 @@ static void detach(int lock, const Link *link) {
     int nothing = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) dup2(nothing, standard);
     SCOPED(strings_free) Strings open_now = {0};
-    folder_list("/proc/self/fd", &open_now, &(Error){0});
+    folder_list("/proc/self/fd", &open_now, IGNORE_ERROR);
     VEC_EACH(name, &open_now) {
         int descriptor = (int)strtol(*name, NULL, 10);
         bool of_link = link->ssh && (descriptor == link->channel || descriptor == link->error_pipe);
@@ -209,7 +207,7 @@ static void start_if_missing(const Membership *membership, const char *workspace
     if (lock < 0) return;
     if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
         SCOPED(syncer_free) Syncer syncer = syncer_new(membership, workspace);
-        if (link_open(&syncer.link, membership->address, &(Error){0})) spawn(&syncer, lock);
+        if (link_open(&syncer.link, membership->address, IGNORE_ERROR)) spawn(&syncer, lock);
         link_close(&syncer.link);
     }
     close(lock);

@@ -1,7 +1,6 @@
 #include "runner/pictures/figure.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "runner/text/code.h"
@@ -23,10 +22,7 @@ void figure_add_glyph(Figure *figure, Line *line, Glyph shape) {
 }
 
 Line *figure_row(Figure *figure, int margin, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *label = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *label = FORMAT_ARGUMENTS(format);
     Line *line = lines_add(&figure->body);
     line_add(line, STYLE_PLAIN, label);
     line_clip(line, margin);
@@ -74,24 +70,12 @@ void figure_finish(Figure *figure, Lines *lines) {
 }
 
 void line_place(Line *line, int column, int width, Style style, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *text = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
     bool touches = line->width > column || (line->width == column && column && VEC_LAST(&line->cells).character != ' ');
     if (!touches && column + (int)strlen(text) <= width) {
         line_pad(line, column);
         line_add(line, style, text);
     }
-}
-
-Phrase phrase_format(const char *format, ...) {
-    Phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
-    return phrase;
 }
 
 Phrase phrase_count(long long count, const char *noun) {

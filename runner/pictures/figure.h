@@ -42,12 +42,6 @@ static inline Style style_of_block(long long block) {
     return block % 2 ? STYLE_LITERAL : STYLE_CODE;
 }
 
-// A short text that needs no freeing.
-typedef struct {
-    char text[160];
-} Phrase;
-
-Phrase phrase_format(const char *format, ...) PRINTF_LIKE(1);
 // "1 block", "16 blocks".
 Phrase phrase_count(long long count, const char *noun);
 // "5", or "5,2" where `size` has a second axis.

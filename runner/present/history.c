@@ -32,9 +32,8 @@ static char *name_attempt(int number) {
 // An editor's choice of encoding is no change. What is not text at all is compared as it is.
 static Text as_text(const Text *bytes) {
     Text text = {0};
-    Error unused;
     text_add_bytes(&text, text_string(bytes), bytes->length);
-    file_decode_source(&text, &unused);
+    file_decode_source(&text, IGNORE_ERROR);
     return text;
 }
 

@@ -135,6 +135,5 @@ char *report_serialize(const Report *report) {
 
 bool report_deserialize(const char *text, Report *report) {
     json_auto_t *json = text ? json_loads(text, 0, NULL) : NULL;
-    Error ignored;
-    return report_from_json(json, report, &ignored);
+    return report_from_json(json, report, IGNORE_ERROR);
 }

@@ -22,10 +22,7 @@ int verdict_exit_status(Verdict verdict) {
 }
 
 Finding *findings_add(Findings *findings, FindingCode code, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    VEC_PUSH(findings, (Finding){.code = code, .message = xvasprintf(format, arguments), .count = 1});
-    va_end(arguments);
+    VEC_PUSH(findings, (Finding){.code = code, .message = FORMAT_ARGUMENTS(format), .count = 1});
     return &VEC_LAST(findings);
 }
 

@@ -78,10 +78,7 @@ void line_add(Line *line, Style style, const char *string) {
 }
 
 void line_addf(Line *line, Style style, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *string = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *string = FORMAT_ARGUMENTS(format);
     line_add(line, style, string);
 }
 

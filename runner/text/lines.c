@@ -44,10 +44,7 @@ void lines_wrap(Lines *lines, Line *line, int hang, int width) {
 }
 
 void lines_addf(Lines *lines, Style style, int width, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *string = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *string = FORMAT_ARGUMENTS(format);
     Line line = {0};
     line_add_prose(&line, style, string);
     lines_wrap(lines, &line, 0, width);

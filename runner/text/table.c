@@ -3,10 +3,7 @@
 enum { GAP = 2, NARROWEST_COLUMN = 4 };
 
 void table_addf(Table *table, Style style, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *string = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *string = FORMAT_ARGUMENTS(format);
     line_add(lines_add(&table->cells), style, string);
 }
 

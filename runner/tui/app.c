@@ -24,25 +24,16 @@ void app_pop(App *app) {
     free(top.state);
 }
 
-static void set_message(App *app, const char *format, va_list arguments) {
-    text_truncate(&app->message, 0);
-    text_vaddf(&app->message, format, arguments);
-}
-
 void app_say(App *app, const char *format, ...) {
     // A question that is waiting for its answer stays in view.
     if (app->confirmed) return;
-    va_list arguments;
-    va_start(arguments, format);
-    set_message(app, format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
+    text_set(&app->message, message);
 }
 
 void app_ask(App *app, Confirmed *confirmed, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    set_message(app, format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
+    text_set(&app->message, message);
     app->confirmed = confirmed;
 }
 

@@ -7,10 +7,7 @@
 #include "runner/workbook/work_files.h"
 
 PRINTF_LIKE(2) static void desk_say(Desk *desk, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *words = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *words = FORMAT_ARGUMENTS(format);
     error_format(&desk->message, "%s", words);
     desk->events |= DESK_MESSAGE;
 }
@@ -142,8 +139,7 @@ static void show_report(Desk *desk, Activity activity, Report *report) {
 static bool show_stored_report(Desk *desk) {
     SCOPED(text_free) Text source = {0};
     SCOPED(report_free) Report report = {0};
-    Error unused;
-    bool stands = workbook_read(desk->workbook, desk->exercise, &source, &unused) &&
+    bool stands = workbook_read(desk->workbook, desk->exercise, &source, IGNORE_ERROR) &&
                   history_last_report(desk->workbook, desk->exercise, &source, &report) &&
                   report.verdict != VERDICT_ERROR;
     if (stands) show_report(desk, ACTIVITY_CHECK, &report);

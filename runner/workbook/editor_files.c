@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "runner/check/toolkit/toolkit.h"
@@ -21,18 +20,16 @@ static char *vscode_properties(const char *nvcc) {
 
 static char *find_nvcc(void) {
     SCOPED(builder_close) Builder builder = {0};
-    Error unused;
-    return toolkit_open_untried(&builder, &unused) ? path_absolute(builder.toolchain.nvcc) : NULL;
+    return toolkit_open_untried(&builder, IGNORE_ERROR) ? path_absolute(builder.toolchain.nvcc) : NULL;
 }
 
 // These files are a convenience, so failing to write one stops nothing.
 static void write_if_missing(const char *workspace, const char *name, char *(*make)(const char *nvcc)) {
     SCOPED_FREE char *path = path_join(workspace, name), *folder = path_folder(path);
     SCOPED_FREE char *nvcc = path_exists(path) ? NULL : find_nvcc();
-    Error unused;
-    if (nvcc && folder_make(folder, &unused)) {
+    if (nvcc && folder_make(folder, IGNORE_ERROR)) {
         SCOPED_FREE char *content = make(nvcc);
-        file_write(path, content, strlen(content), &unused);
+        file_write(path, content, strlen(content), IGNORE_ERROR);
     }
 }
 

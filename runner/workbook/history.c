@@ -17,18 +17,17 @@ bool history_source(Workbook *workbook, const Exercise *exercise, int number, Te
 }
 
 bool history_report(Workbook *workbook, const Exercise *exercise, int number, Report *report) {
-    Error unused;
     database_begin(workbook->store, DATABASE_READ);
     SCOPED_FREE char *text = store_report(workbook->store, exercise->name, number);
-    return database_end(workbook->store, &unused) && report_deserialize(text, report);
+    return database_end(workbook->store, IGNORE_ERROR) && report_deserialize(text, report);
 }
 
 bool history_last_report(Workbook *workbook, const Exercise *exercise, const Text *source, Report *report) {
-    Error unused;
     database_begin(workbook->store, DATABASE_READ);
     Attempt last = store_last_check(workbook->store, exercise->name);
     bool found = last.number && (!source || last.source == store_find_source(workbook->store, source));
-    return database_end(workbook->store, &unused) && found && history_report(workbook, exercise, last.number, report);
+    return database_end(workbook->store, IGNORE_ERROR) && found &&
+           history_report(workbook, exercise, last.number, report);
 }
 
 // The old text is committed before the file changes, so that no crash can lose it.

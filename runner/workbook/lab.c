@@ -85,7 +85,7 @@ void lab_take_news(Workbook *workbook, Strings *news) {
     if (membership->told_closed)
         strings_addf(news, "The lab is closed, and the whole course is open again.%s",
                      membership->sync.unsent ? " Your last checks did not reach it: tell the instructor." : "");
-    if (news->count > before) membership_save(membership, &(Error){0});
+    if (news->count > before) membership_save(membership, IGNORE_ERROR);
 }
 
 bool lab_keep_up(Workbook *workbook) {

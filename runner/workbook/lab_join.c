@@ -53,7 +53,7 @@ static bool become_member(Workbook *workbook, Link *link, const Text *plan, Erro
     if (lab_write_outbox(workbook, error) && syncer_start_with(&workbook->membership, workbook->folder, link, error))
         return true;
     workbook->membership.left = true;
-    membership_save(&workbook->membership, &(Error){0});
+    membership_save(&workbook->membership, IGNORE_ERROR);
     return false;
 }
 

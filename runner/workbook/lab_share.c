@@ -34,7 +34,7 @@ static json_t *read_report(Database *store, int number, SharedProgress *shared) 
 static void add_last_check(Database *store, const Attempt *last, SharedProgress *shared, json_t *work, size_t *room) {
     SCOPED(text_free) Text source = {0};
     store_read_source(store, last->source, &source);
-    file_decode_source(&source, &(Error){0});
+    file_decode_source(&source, IGNORE_ERROR);
     json_auto_t *text = json_from_bytes(source.data, source.length);
     size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     bool fits = bytes <= RECORD_SOURCE_LIMIT && bytes <= *room;
@@ -107,7 +107,7 @@ bool lab_write_outbox(Workbook *workbook, Error *error) {
 void lab_share(Workbook *workbook, bool wait) {
     membership_load(&workbook->membership, workbook->folder);
     if (!membership_is_active(&workbook->membership)) return;
-    lab_write_outbox(workbook, &(Error){0});
+    lab_write_outbox(workbook, IGNORE_ERROR);
     syncer_call(&workbook->membership, workbook->folder, wait);
     workbook->share_is_pending = !wait;
 }

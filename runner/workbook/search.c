@@ -33,10 +33,9 @@ static char *excerpt_at(const char *text, const char *hit) {
 static bool has_words(const Strings *words, Match *match) {
     const Exercise *exercise = match->exercise;
     SCOPED(text_free) Text about = {0}, lesson = {0};
-    Error unused;
     text_addf(&about, "%s %s %s", exercise->name, exercise->title, exercise->chapter->title);
     VEC_EACH(code, &exercise->treats) text_addf(&about, " %s", finding_code_name(*code));
-    if (words->count) file_read_text(exercise->lesson_path, COURSE_FILE_LIMIT, &lesson, &unused);
+    if (words->count) file_read_text(exercise->lesson_path, COURSE_FILE_LIMIT, &lesson, IGNORE_ERROR);
     bool all = true;
     VEC_EACH(word, words) {
         const char *hit = strcasestr(text_string(&lesson), *word);

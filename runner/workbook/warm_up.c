@@ -21,9 +21,8 @@ void warm_up_continue(WarmUp *warm_up, const CheckRequest *settings) {
     request.submission = &starter;
     request.build_only = true;
     request.jobs = 1; // the learner's editor and their neighbours need the other cores
-    Error ignored;
-    if (!submission_read(&starter, request.exercise->starter_path, &ignored) ||
-        !background_start(&warm_up->check, &request, &ignored))
+    if (!submission_read(&starter, request.exercise->starter_path, IGNORE_ERROR) ||
+        !background_start(&warm_up->check, &request, IGNORE_ERROR))
         move_on(warm_up);
 }
 

@@ -29,16 +29,14 @@ bool workbook_submission(const Workbook *workbook, const Exercise *exercise, Sub
 // 0 when the file cannot be read, or holds a text that the store has never seen.
 static int64_t stored_source_of(Database *store, const char *path) {
     SCOPED(text_free) Text content = {0};
-    Error unused;
-    return file_read(path, SOURCE_FILE_LIMIT, &content, &unused) ? store_find_source(store, &content) : 0;
+    return file_read(path, SOURCE_FILE_LIMIT, &content, IGNORE_ERROR) ? store_find_source(store, &content) : 0;
 }
 
 bool workbook_is_edited(const Workbook *workbook, const Exercise *exercise) {
     SCOPED_FREE char *file = absolute_file(workbook, exercise);
-    Error unused;
     database_begin(workbook->store, DATABASE_READ);
     bool edited = stored_source_of(workbook->store, file) != workbook_progress(workbook, exercise)->starter;
-    database_end(workbook->store, &unused);
+    database_end(workbook->store, IGNORE_ERROR);
     return edited;
 }
 

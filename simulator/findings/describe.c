@@ -1,19 +1,6 @@
 #include "simulator/findings/describe.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-#include "base/text.h"
-
-static Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
-static Phrase phrase(const char *format, ...) {
-    Phrase result;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
-}
 
 // "buffer from line 31", to follow an article and perhaps a size.
 static Phrase noun(const Buffer *buffer) {
@@ -22,14 +9,16 @@ static Phrase noun(const Buffer *buffer) {
                        : buffer->kind == BUFFER_SHARED ? "shared array"
                        : buffer->is_variable           ? "array"
                                                        : "buffer";
-    if (buffer->name && buffer->kind != BUFFER_INTERNAL) return phrase("%s `%s`", kind, buffer->name);
-    return buffer->place ? phrase("%s from line %u", kind, place_line(buffer->place)) : phrase("%s", kind);
+    if (buffer->name && buffer->kind != BUFFER_INTERNAL) return phrase_format("%s `%s`", kind, buffer->name);
+    return buffer->place ? phrase_format("%s from line %u", kind, place_line(buffer->place))
+                         : phrase_format("%s", kind);
 }
 
 Phrase describe_buffer(const Buffer *buffer) {
-    if (buffer->kind == BUFFER_INTERNAL && buffer->name) return phrase("%s", buffer->name);
-    if (buffer->name) return phrase("`%s`", buffer->name);
-    return buffer->kind == BUFFER_SHARED ? phrase("dynamic shared memory") : phrase("the %s", noun(buffer).text);
+    if (buffer->kind == BUFFER_INTERNAL && buffer->name) return phrase_format("%s", buffer->name);
+    if (buffer->name) return phrase_format("`%s`", buffer->name);
+    return buffer->kind == BUFFER_SHARED ? phrase_format("dynamic shared memory")
+                                         : phrase_format("the %s", noun(buffer).text);
 }
 
 // The size of the units in which to count: elements where they fit evenly, and else bytes.
@@ -46,28 +35,28 @@ static int64_t floor_divide(int64_t value, int64_t unit) {
 Phrase describe_element(const Buffer *buffer, int64_t offset, uint32_t size) {
     if (offset == 0 && buffer->size == size) return describe_buffer(buffer);
     int64_t unit = unit_for(buffer, offset, size);
-    return phrase("%s %" PRId64 " of %s", unit ? "element" : "byte", unit ? floor_divide(offset, unit) : offset,
-                  describe_buffer(buffer).text);
+    return phrase_format("%s %" PRId64 " of %s", unit ? "element" : "byte", unit ? floor_divide(offset, unit) : offset,
+                         describe_buffer(buffer).text);
 }
 
 Phrase describe_overrun(const Buffer *buffer, int64_t offset, uint32_t size) {
     int64_t unit = unit_for(buffer, offset, size);
     if (!unit)
-        return phrase("bytes %" PRId64 " to %" PRId64 " of the %zu-byte %s", offset, offset + size - 1, buffer->size,
-                      noun(buffer).text);
-    return phrase("element %" PRId64 " of the %zu-element %s", floor_divide(offset, unit), buffer->size / (size_t)unit,
-                  noun(buffer).text);
+        return phrase_format("bytes %" PRId64 " to %" PRId64 " of the %zu-byte %s", offset, offset + size - 1,
+                             buffer->size, noun(buffer).text);
+    return phrase_format("element %" PRId64 " of the %zu-element %s", floor_divide(offset, unit),
+                         buffer->size / (size_t)unit, noun(buffer).text);
 }
 
 Phrase describe_index(Dim3 size, uint64_t number) {
     Dim3 at = dim3_index(size, number);
-    if (size.z > 1) return phrase("(%u, %u, %u)", at.x, at.y, at.z);
-    return size.y > 1 ? phrase("(%u, %u)", at.x, at.y) : phrase("%u", at.x);
+    if (size.z > 1) return phrase_format("(%u, %u, %u)", at.x, at.y, at.z);
+    return size.y > 1 ? phrase_format("(%u, %u)", at.x, at.y) : phrase_format("%u", at.x);
 }
 
 Phrase describe_thread(const Launch *launch, uint64_t block, unsigned thread) {
-    return phrase("thread %s of block %s", describe_index(launch->block, thread).text,
-                  describe_index(launch->grid, block).text);
+    return phrase_format("thread %s of block %s", describe_index(launch->block, thread).text,
+                         describe_index(launch->grid, block).text);
 }
 
 static bool bit_at(const LaneMask *masks, unsigned count, unsigned bit) {
@@ -89,19 +78,20 @@ Phrase describe_ranges(const LaneMask *masks, unsigned count) {
         else
             text_addf(&text, "%u-%u", first, bit);
     }
-    return phrase("%s", text_string(&text));
+    return phrase_format("%s", text_string(&text));
 }
 
 static Phrase extent(Dim3 size, const char *what) {
-    if (size.z > 1) return phrase("%u x %u x %u %ss", size.x, size.y, size.z, what);
-    return size.y > 1 ? phrase("%u x %u %ss", size.x, size.y, what) : phrase("%u %s%s", size.x, what, plural(size.x));
+    if (size.z > 1) return phrase_format("%u x %u x %u %ss", size.x, size.y, size.z, what);
+    return size.y > 1 ? phrase_format("%u x %u %ss", size.x, size.y, what)
+                      : phrase_format("%u %s%s", size.x, what, plural(size.x));
 }
 
 Phrase describe_launch(const Launch *launch) {
-    return phrase("%s of %s", extent(launch->grid, "block").text, extent(launch->block, "thread").text);
+    return phrase_format("%s of %s", extent(launch->grid, "block").text, extent(launch->block, "thread").text);
 }
 
 Phrase describe_stream(uint32_t number, uint32_t earlier_streams) {
-    if (number > earlier_streams) return phrase("stream %u", number - earlier_streams);
-    return phrase("%s", number ? "a stream that was made earlier" : "the default stream");
+    if (number > earlier_streams) return phrase_format("stream %u", number - earlier_streams);
+    return phrase_format("%s", number ? "a stream that was made earlier" : "the default stream");
 }

@@ -1,11 +1,8 @@
-// Phrases that findings share. Each is returned by value, so that several fit in one call's arguments.
+// Phrases that findings share.
 #pragma once
 
+#include "base/text.h"
 #include "simulator/machine/warp/warp.h"
-
-typedef struct {
-    char text[200];
-} Phrase;
 
 // "`tile`", "the buffer from line 31" or "dynamic shared memory".
 Phrase describe_buffer(const Buffer *buffer);

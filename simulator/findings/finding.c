@@ -136,31 +136,34 @@ uint64_t finding_count(const Finding *finding) {
     return finding ? finding->count : 0;
 }
 
-static void replace(Finding *finding, Text *text, const char *format, va_list arguments) {
-    text_truncate(text, 0);
-    text_vaddf(text, format, arguments);
+static void reword(Finding *finding, Text *text, const char *words) {
+    text_set(text, words);
     finding->has_changed = true;
 }
 
-#define DEFINE_WORDS(function, field, ...) \
-    void function(Finding *finding, const char *format, ...) { \
-        if (!finding) return; \
-        va_list arguments; \
-        va_start(arguments, format); \
-        replace(finding, &finding->field, format, arguments); \
-        va_end(arguments); \
-        __VA_ARGS__ \
-    }
-DEFINE_WORDS(finding_say, message, finding->counts_threads = false;)
-DEFINE_WORDS(finding_say_threads, message, finding->counts_threads = true;)
-DEFINE_WORDS(finding_help, help)
+void finding_say(Finding *finding, const char *format, ...) {
+    if (!finding) return;
+    SCOPED_FREE char *words = FORMAT_ARGUMENTS(format);
+    reword(finding, &finding->message, words);
+    finding->counts_threads = false;
+}
+
+void finding_say_threads(Finding *finding, const char *format, ...) {
+    if (!finding) return;
+    SCOPED_FREE char *words = FORMAT_ARGUMENTS(format);
+    reword(finding, &finding->message, words);
+    finding->counts_threads = true;
+}
+
+void finding_help(Finding *finding, const char *format, ...) {
+    if (!finding) return;
+    SCOPED_FREE char *words = FORMAT_ARGUMENTS(format);
+    reword(finding, &finding->help, words);
+}
 
 void finding_relate(Finding *finding, Place place, const char *format, ...) {
     if (!finding) return;
-    va_list arguments;
-    va_start(arguments, format);
-    VEC_PUSH(&finding->related, (RelatedLine){xvasprintf(format, arguments), location_of(place)});
-    va_end(arguments);
+    VEC_PUSH(&finding->related, (RelatedLine){FORMAT_ARGUMENTS(format), location_of(place)});
     finding->has_changed = true;
 }
 

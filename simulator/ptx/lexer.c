@@ -1,17 +1,13 @@
 #include "simulator/ptx/lexer.h"
 
+#include <ctype.h>
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // The learner's program may have set a locale, so <ctype.h> will not do.
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool is_name_part(char c) {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$';
+    return isdigit((unsigned char)c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$';
 }
 
 static char peek(const Lexer *lexer, size_t ahead) {
@@ -94,7 +90,7 @@ static void scan(Lexer *lexer) {
     *token = (PtxToken){.kind = TOKEN_END, .start = lexer->at, .line = lexer->line};
     if (lexer->failed || lexer->at == lexer->end) return;
     char c = *lexer->at;
-    if (is_digit(c)) {
+    if (isdigit((unsigned char)c)) {
         scan_number(lexer, token);
     } else if (is_name_part(c) || ((c == '%' || c == '.') && is_name_part(peek(lexer, 1)))) {
         token->kind = c == '.' ? TOKEN_DIRECTIVE : TOKEN_WORD;
@@ -156,10 +152,7 @@ void lexer_skip_line(Lexer *lexer, unsigned line) {
 
 void lexer_fail(Lexer *lexer, const char *format, ...) {
     if (lexer->failed) return;
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *cause = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *cause = FORMAT_ARGUMENTS(format);
     error_format(lexer->error, "PTX line %u: %s", lexer->token.line, cause);
     lexer->failed = true;
     lexer->token = (PtxToken){.kind = TOKEN_END, .start = lexer->at, .line = lexer->token.line};

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/text.h"
 #include "simulator/ptx/parser.h"
 
 enum { MAX_INLINED_DEPTH = 200 };

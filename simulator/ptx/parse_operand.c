@@ -157,8 +157,7 @@ static PtxOperand parse_group(PtxParser *parser, PtxOperandKind kind, const char
 // A parenthesis opens a call's list unless a constant follows it.
 static bool at_list(const PtxParser *parser) {
     Lexer ahead = parser->lexer;
-    Error ignored;
-    ahead.error = &ignored;
+    ahead.error = IGNORE_ERROR;
     return lexer_accept(&ahead, "(") && (ahead.token.kind == TOKEN_WORD || token_is(ahead.token, ")"));
 }
 

@@ -30,10 +30,7 @@ Place call_place(Runtime *runtime) {
 }
 
 void call_report(Runtime *runtime, CudaError error, const char *help, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *why = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *why = FORMAT_ARGUMENTS(format);
     api_error_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, error, why, help);
 }
 

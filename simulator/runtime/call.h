@@ -45,6 +45,13 @@ typedef struct {
     API(name, parameters, result); \
     API_OF_KIND(CALL_PER_THREAD, name##_ptds, #name, parameters, result)
 
+// Returns the error of a step that fails.
+#define TRY(step) \
+    do { \
+        CudaError failure = (step); \
+        if (failure) return failure; \
+    } while (0)
+
 // Three ways for a call to end, which all use the `runtime` in scope.
 // Stores a result through the caller's pointer, and evaluates to the call's error.
 #define ANSWER(pointer, ...) ((pointer) ? (*(pointer) = (__VA_ARGS__), CUDA_OK) : call_refuse_null(runtime))

@@ -95,10 +95,7 @@ void session_stop(Runtime *runtime) {
 }
 
 void session_unsupported(Runtime *runtime, Place place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *message = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
     unsupported_report(runtime->findings, place, message);
     session_stop(runtime);
 }

@@ -1,18 +1,15 @@
 #include "runner/build/trim/token.h"
 
+#include <ctype.h>
 #include <sys/auxv.h>
 
 #include "base/map.h"
 
 enum { LONGEST_RAW_DELIMITER = 16 };
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static bool is_word_character(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') || is_digit(character) ||
-           character == '_' || character == '$' || character == '\\' || (unsigned char)character >= 0x80;
+    return isalnum((unsigned char)character) || character == '_' || character == '$' || character == '\\' ||
+           (unsigned char)character >= 0x80;
 }
 
 static const char *skip_word(const char *cursor) {
@@ -61,7 +58,7 @@ Token token_at(const char *cursor) {
     if (!*cursor) return token_between(TOKEN_END, cursor, cursor);
     if (*cursor == '#') return token_between(TOKEN_DIRECTIVE, cursor, strchrnul(cursor, '\n'));
     if (*cursor == '"' || *cursor == '\'') return token_between(TOKEN_LITERAL, cursor, skip_quoted(cursor));
-    if (is_digit(*cursor)) return token_between(TOKEN_LITERAL, cursor, skip_number(cursor));
+    if (isdigit((unsigned char)*cursor)) return token_between(TOKEN_LITERAL, cursor, skip_number(cursor));
     if (!is_word_character(*cursor)) return token_between(TOKEN_MARK, cursor, skip_mark(cursor));
     const char *end = skip_word(cursor);
     Token word = token_between(TOKEN_WORD, cursor, end);
@@ -77,7 +74,7 @@ Token token_within(Token directive, Token previous) {
     while (cursor < end && (*cursor == ' ' || *cursor == '\t')) cursor++;
     if (cursor == end) return token_between(TOKEN_END, end, end);
     if (!is_word_character(*cursor)) return token_between(TOKEN_MARK, cursor, cursor + 1);
-    return token_between(is_digit(*cursor) ? TOKEN_LITERAL : TOKEN_WORD, cursor, skip_word(cursor));
+    return token_between(isdigit((unsigned char)*cursor) ? TOKEN_LITERAL : TOKEN_WORD, cursor, skip_word(cursor));
 }
 
 uint64_t token_hash(Token token) {

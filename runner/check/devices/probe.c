@@ -121,9 +121,8 @@ static Key probe_key(const Builder *builder) {
 bool probe_remembered(const Builder *builder, ProbedGpu *gpu) {
     Key key = probe_key(builder);
     SCOPED(text_free) Text answer = {0};
-    Error ignored;
     return cache_read_note(&builder->cache, &key, SUCCESS_SECONDS, &answer) &&
-           probe_read_answer(&builder->toolchain, &answer, gpu, &ignored);
+           probe_read_answer(&builder->toolchain, &answer, gpu, IGNORE_ERROR);
 }
 
 bool probe_gpu(const Builder *builder, bool afresh, ProbedGpu *gpu, Error *error) {

@@ -197,8 +197,7 @@ static bool case_passed(const CaseRun *run, const Case *test) {
 static void keep_output(const CaseRun *run, const Case *test) {
     Text *shown = &run->check->report->output;
     SCOPED_FREE char *path = case_file(run, test, "stdout");
-    Error ignored;
-    if (!shown->length && path_is_plain_file(path)) file_read(path, SHOWN_OUTPUT_LIMIT, shown, &ignored);
+    if (!shown->length && path_is_plain_file(path)) file_read(path, SHOWN_OUTPUT_LIMIT, shown, IGNORE_ERROR);
     text_truncate(shown, SHOWN_OUTPUT_LIMIT);
 }
 

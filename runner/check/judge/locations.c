@@ -17,7 +17,7 @@ bool location_is_learners(const Check *check, const char *file) {
 static char *excerpt_from_disk(const char *path, int line) {
     SCOPED(submission_free) Submission given = {0}, decoded = {0};
     SCOPED(findings_free) Findings ignored = {0};
-    bool read = path_is_file(path) && submission_read(&given, path, &(Error){0}) &&
+    bool read = path_is_file(path) && submission_read(&given, path, IGNORE_ERROR) &&
                 submission_decode(&given, &decoded, &ignored);
     return read ? submission_file_excerpt(submission_main(&decoded), line) : NULL;
 }

@@ -168,8 +168,7 @@ static void run_tool(Check *check, TargetDevice *target, const char *sanitizer, 
     execution_run(check, &execution);
 
     SCOPED(text_free) Text log = {0};
-    Error ignored;
-    file_read(log_path, LOG_LIMIT, &log, &ignored);
+    file_read(log_path, LOG_LIMIT, &log, IGNORE_ERROR);
     const char *text = text_string(&log);
     Findings findings = {0};
     bool refused =

@@ -90,6 +90,5 @@ ToolkitAssessment toolkit_assess(void) {
     } else if (fit != FIT_UNKNOWN) {
         assessment.state = TOOLKIT_LACKING;
     }
-
     return assessment;
 }

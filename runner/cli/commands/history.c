@@ -6,10 +6,9 @@
 static json_t *attempt_to_json(Workbook *workbook, const Exercise *exercise, const Attempt *attempt) {
     SCOPED(report_free) Report report = {0};
     SCOPED(text_free) Text source = {0};
-    Error unused;
     json_t *result =
         history_report(workbook, exercise, attempt->number, &report) ? report_to_json(&report) : json_null();
-    history_source(workbook, exercise, attempt->number, &source, &unused);
+    history_source(workbook, exercise, attempt->number, &source, IGNORE_ERROR);
     return json_pack("{si sI ss so so}", "number", attempt->number, "time", (json_int_t)attempt->time, "kind",
                      attempt->kind, "source", json_from_bytes(source.data, source.length), "report", result);
 }

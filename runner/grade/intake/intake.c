@@ -45,9 +45,8 @@ static const Reference *reference_for(const Intake *intake, const Exercise *exer
     Reference *reference = &intake->references[exercise - intake->course->exercises.items];
     if (reference->known) return reference;
     SCOPED(text_free) Text solution = {0};
-    Error ignored;
-    file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &reference->starter, &ignored);
-    file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, &solution, &ignored);
+    file_read_source(exercise->starter_path, COURSE_FILE_LIMIT, &reference->starter, IGNORE_ERROR);
+    file_read_source(exercise->solution_path, COURSE_FILE_LIMIT, &solution, IGNORE_ERROR);
     original_learn(&reference->solution, &reference->starter, &solution);
     reference->known = true;
     return reference;
@@ -151,8 +150,7 @@ static const Exercise *resembles_answer(const Intake *intake, const OwnedItem *o
     const char *dot = strrchr(owned->file, '.');
     if (!dot) return NULL; // most likely the compiled program
     SCOPED_FREE char *stem = xstrndup(owned->file, (size_t)(dot - owned->file));
-    Error ignored;
-    return name_match_exercise(intake->course, stem, false, &ignored);
+    return name_match_exercise(intake->course, stem, false, IGNORE_ERROR);
 }
 
 static void add_doubt(const Intake *intake, const StudentFiles *files, const OwnedItem *owned, const char *cause) {

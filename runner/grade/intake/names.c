@@ -9,7 +9,7 @@
 
 #include "base/map.h"
 #include "base/nearest.h"
-#include "runner/data/utf8.h"
+#include "base/utf8.h"
 
 #define DIGITS "0123456789"
 

@@ -10,10 +10,7 @@
 static void add_line(Text *text, const char *format, ...) PRINTF_LIKE(2);
 
 static void add_line(Text *text, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    SCOPED_FREE char *line = xvasprintf(format, values);
-    va_end(values);
+    SCOPED_FREE char *line = FORMAT_ARGUMENTS(format);
     for (char *end = line; (end = strchr(end, '\n'));) *end = ' ';
     text_add_visible(text, line, strlen(line));
     text_add_char(text, '\n');

@@ -200,8 +200,7 @@ bool assignment_load(const AssignmentSources *sources, Assignment *assignment, E
 }
 
 char *assignment_roster_path(const char *file) {
-    Error ignored;
-    Loader loader = {.error = &ignored};
+    Loader loader = {.error = IGNORE_ERROR};
     char *path = open_file(&loader, file) ? find_path(&loader, "roster", NULL) : NULL;
     settings_free(&loader.settings);
     return path;

@@ -167,7 +167,7 @@ static DateOrder proven_order(const MomentText *text) {
 
 DateOrder date_time_date_order(const char *written) {
     MomentText text;
-    return split_text(written, &text, &(Error){0}) ? proven_order(&text) : DATES_UNKNOWN;
+    return split_text(written, &text, IGNORE_ERROR) ? proven_order(&text) : DATES_UNKNOWN;
 }
 
 static bool read_fields(const MomentText *text, DateOrder order, struct tm *fields, Error *error) {

@@ -50,10 +50,7 @@ const Student *student_find(const Students *students, const Roster *roster, cons
 static void add_notice(const Policy *policy, const Student *student, const char *format, ...) PRINTF_LIKE(3);
 
 static void add_notice(const Policy *policy, const Student *student, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    Notice notice = {NOTICE_POLICY, student ? student->id : NULL, NULL, xvasprintf(format, arguments), false};
-    va_end(arguments);
+    Notice notice = {NOTICE_POLICY, student ? student->id : NULL, NULL, FORMAT_ARGUMENTS(format), false};
     grades_add_notice(policy->grades, policy->round, &notice);
     free(notice.cause);
 }

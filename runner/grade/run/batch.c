@@ -20,10 +20,7 @@ typedef struct {
 } Pass;
 
 json_t *outcome_of_failure(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED_FREE char *message = xvasprintf(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *message = FORMAT_ARGUMENTS(format);
     SCOPED(report_free) Report report = {.verdict = VERDICT_ERROR, .scored = true};
     findings_add(&report.findings, FINDING_CHECKER_ERROR, "%s", message);
     json_t *outcome = report_to_json(&report);
@@ -40,8 +37,7 @@ static const Finding *find_ours(const Report *report) {
 
 void outcome_to_result(const json_t *outcome, Result *result) {
     SCOPED(report_free) Report report = {0};
-    Error ignored;
-    if (!report_from_json(outcome, &report, &ignored)) report.verdict = VERDICT_ERROR;
+    if (!report_from_json(outcome, &report, IGNORE_ERROR)) report.verdict = VERDICT_ERROR;
     // A mistake fails its own part whatever else happened, but another part may have been lost through our failure.
     const Finding *ours = find_ours(&report);
     bool review = report.verdict == VERDICT_ERROR || (ours && report.parts.count > 1);
@@ -110,10 +106,9 @@ static void record(Pass *pass, const BatchItem *item, const json_t *outcome) {
 static bool read_reference(size_t index, void *context) {
     Pass *pass = context;
     const Exercise *exercise = pass->items.items[index].exercise;
-    Error ignored;
     text_truncate(&pass->source, 0);
     file_read(path_is_file(exercise->solution_path) ? exercise->solution_path : exercise->starter_path,
-              COURSE_FILE_LIMIT, &pass->source, &ignored);
+              COURSE_FILE_LIMIT, &pass->source, IGNORE_ERROR);
     return true;
 }
 

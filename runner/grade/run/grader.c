@@ -56,10 +56,9 @@ bool grader_open(Grader *grader, const Course *course, Error *error) {
         grader->toolkit = xstrdup(builder.toolchain.version);
         grader->cache = xstrdup(builder.cache.root);
         ProbedGpu gpu;
-        Error ignored;
         if (grader->devices == DEVICES_AUTO && !WARPBOOK_SIMULATOR) grader->devices = DEVICES_GPU;
         if (grader->devices == DEVICES_AUTO)
-            grader->devices = probe_gpu(&builder, false, &gpu, &ignored) ? DEVICES_BOTH : DEVICES_SIM;
+            grader->devices = probe_gpu(&builder, false, &gpu, IGNORE_ERROR) ? DEVICES_BOTH : DEVICES_SIM;
     }
     builder_close(&builder);
     // The cache holds everyone's builds, and the solutions'. A child is given only its own entries.
@@ -83,8 +82,7 @@ void grader_close(Grader *grader) {
 // Adds the headers that lie beside a source and that it includes, and theirs. `seen` ends a circle.
 static void add_own_headers(Key *key, const char *path, Strings *seen) {
     SCOPED(text_free) Text source = {0};
-    Error ignored;
-    file_read_source(path, COURSE_FILE_LIMIT, &source, &ignored);
+    file_read_source(path, COURSE_FILE_LIMIT, &source, IGNORE_ERROR);
     SCOPED_FREE char *folder = path_folder(path);
     SCOPED(strings_free) Strings lines = {0};
     strings_split(&lines, text_string(&source), "\n");
@@ -163,8 +161,7 @@ void grader_from_json(const json_t *json, Grader *grader) {
         .seed = (uint64_t)json_integer_value(json_object_get(json, "seed")),
         .limits = {field_count(json, "seconds"), field_count(json, "compile_seconds"), field_count(json, "memory_mib")},
         .unconfined = field_true(json, "unconfined")};
-    Error ignored;
-    devices_parse(field_string(json, "devices"), &grader->devices, &ignored);
+    devices_parse(field_string(json, "devices"), &grader->devices, IGNORE_ERROR);
     field_strings(json, "hidden", &grader->hidden);
     field_strings(json, "allowed", &grader->allowed);
 }

@@ -163,8 +163,7 @@ static bool wait_for_job(Collector *collector) {
 static bool take_up_job(Collector *collector) {
     SCOPED_FREE char *path = path_join(collector->request->folder, "job");
     Text job = {0};
-    Error ignored;
-    file_read(path, 64, &job, &ignored);
+    file_read(path, 64, &job, IGNORE_ERROR);
     collector->job = job.data;
     if (!collector->job) return true;
     say(collector, "Collecting");

@@ -142,8 +142,7 @@ bool folder_list(const char *path, Strings *names, Error *error) {
 
 bool folder_is_empty(const char *path) {
     SCOPED(strings_free) Strings names = {0};
-    Error ignored;
-    return folder_list(path, &names, &ignored) && !names.count;
+    return folder_list(path, &names, IGNORE_ERROR) && !names.count;
 }
 
 size_t path_size(const char *path) {

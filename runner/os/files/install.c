@@ -15,8 +15,7 @@ static char *resolve(const char *folder, const char *relative) {
 static bool try_build_tree(const char *programs, const char *relative) {
     SCOPED_FREE char *folder = resolve(programs, relative), *marker = path_join(folder, "data-folder");
     SCOPED(text_free) Text way = {0};
-    Error ignored;
-    if (!file_read(marker, PATH_MAX, &way, &ignored)) return false;
+    if (!file_read(marker, PATH_MAX, &way, IGNORE_ERROR)) return false;
     data_folder = resolve(folder, text_string(&way));
     library_folder = xstrdup(folder);
     return true;

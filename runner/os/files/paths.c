@@ -72,8 +72,7 @@ char *path_find_program(const char *name) {
 Strings paths_in(const char *folder, const char *suffix) {
     SCOPED(strings_free) Strings names = {0};
     Strings paths = {0};
-    Error ignored;
-    folder_list(folder, &names, &ignored);
+    folder_list(folder, &names, IGNORE_ERROR);
     VEC_EACH(name, &names) {
         if (string_ends_with(*name, suffix)) strings_addf(&paths, "%s/%s", folder, *name);
     }

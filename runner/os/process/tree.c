@@ -28,8 +28,8 @@ static bool read_stat(pid_t pid, long long fields[STAT_RESIDENT + 1]) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     SCOPED(text_free) Text text = {0};
-    Error ignored;
-    char *cursor = file_read(path, PROC_FILE_LIMIT, &text, &ignored) && text.length ? strrchr(text.data, ')') : NULL;
+    char *cursor =
+        file_read(path, PROC_FILE_LIMIT, &text, IGNORE_ERROR) && text.length ? strrchr(text.data, ')') : NULL;
     if (!cursor || strlen(cursor) <= 3) return false;
     fields[STAT_STATE] = (unsigned char)cursor[2]; // after the name, which may hold anything
     cursor += 3;
@@ -41,10 +41,9 @@ static void add_listed_children(pid_t parent, Pids *pids) {
     SCOPED_FREE char *folder = xasprintf("/proc/%d/task", parent);
     SCOPED(strings_free) Strings threads = paths_in(folder, "");
     SCOPED(text_free) Text list = {0};
-    Error ignored;
     VEC_EACH(thread, &threads) {
         SCOPED_FREE char *path = path_join(*thread, "children");
-        file_read(path, PROC_FILE_LIMIT, &list, &ignored);
+        file_read(path, PROC_FILE_LIMIT, &list, IGNORE_ERROR);
     }
     char *cursor = list.data;
     for (long pid = 0; cursor && (pid = strtol(cursor, &cursor, 10)) > 0;) VEC_PUSH(pids, (pid_t)pid);
@@ -53,8 +52,7 @@ static void add_listed_children(pid_t parent, Pids *pids) {
 // For kernels built without the `children` files.
 static void add_scanned_children(pid_t parent, Pids *pids) {
     SCOPED(strings_free) Strings names = {0};
-    Error ignored;
-    folder_list("/proc", &names, &ignored);
+    folder_list("/proc", &names, IGNORE_ERROR);
     VEC_EACH(name, &names) {
         pid_t pid = (pid_t)strtol(*name, NULL, 10);
         long long fields[STAT_RESIDENT + 1];

@@ -68,8 +68,7 @@ static void allow_resolved(const Rules *rules, const char *path, uint64_t access
         return;
     }
     SCOPED(strings_free) Strings names = {0};
-    Error ignored;
-    folder_list(path, &names, &ignored);
+    folder_list(path, &names, IGNORE_ERROR);
     VEC_EACH(name, &names) {
         SCOPED_FREE char *child = path_join(path, *name);
         struct stat status;
@@ -101,8 +100,7 @@ static void allow_loader_folders(const Rules *rules) {
     if (glob("/etc/ld.so.conf.d/*.conf", GLOB_NOSORT, NULL, &files) != 0) return;
     for (size_t i = 0; i < files.gl_pathc; i++) {
         SCOPED(text_free) Text lines = {0};
-        Error ignored;
-        file_read(files.gl_pathv[i], 1 << 16, &lines, &ignored);
+        file_read(files.gl_pathv[i], 1 << 16, &lines, IGNORE_ERROR);
         allow_listed(rules, lines.data, "\n");
     }
     globfree(&files);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "runner/tui/editor.h"
-#include "runner/workbook/history.h"
 
 static void release(void *context) {
     ExerciseState *state = context;

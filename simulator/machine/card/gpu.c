@@ -1,7 +1,6 @@
 #include "simulator/machine/card/gpu.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "simulator/machine/warp/warp.h"
 

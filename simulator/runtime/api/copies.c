@@ -19,8 +19,8 @@ static CudaError copy_bytes(Runtime *runtime, void *to, const void *from, size_t
 
 static CudaError copy_peer(Runtime *runtime, void *to, int to_device, const void *from, int from_device, size_t bytes,
                            CopyMode mode) {
-    CudaError error = call_check_device(runtime, to_device ? to_device : from_device);
-    return error ? error : copy_bytes(runtime, to, from, bytes, COPY_DEVICE_TO_DEVICE, mode);
+    TRY(call_check_device(runtime, to_device ? to_device : from_device));
+    return copy_bytes(runtime, to, from, bytes, COPY_DEVICE_TO_DEVICE, mode);
 }
 
 static CudaError check_pitch(Runtime *runtime, CudaError refusal, size_t pitch, size_t width) {
@@ -32,10 +32,9 @@ static CudaError check_pitch(Runtime *runtime, CudaError refusal, size_t pitch, 
 static CudaError copy_2d(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {
     size_t least = to.pitch < from.pitch ? to.pitch : from.pitch;
     bool many_rows = extent.height > 1;
-    CudaError error = CUDA_OK;
     if (many_rows || least)
-        error = check_pitch(runtime, many_rows ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE, least, extent.width);
-    return error ? error : copy_rows(runtime, to, from, extent, kind, mode);
+        TRY(check_pitch(runtime, many_rows ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE, least, extent.width));
+    return copy_rows(runtime, to, from, extent, kind, mode);
 }
 
 static CudaError rows_at(Runtime *runtime, const CopyPosition *position, Extent extent, Rows *rows) {
@@ -47,8 +46,8 @@ static CudaError rows_at(Runtime *runtime, const CopyPosition *position, Extent 
         return REFUSE(CUDA_INVALID_VALUE, "A cudaPitchedPtr's ysize is the number of rows in one layer.",
                       "it takes %zu rows from layers of %zu", position->y + extent.height, memory->height);
     if (extent.height <= 1 && extent.depth <= 1) return CUDA_OK;
-    CudaError error = check_pitch(runtime, CUDA_INVALID_PITCH, memory->pitch, extent.width);
-    return error ? error : check_pitch(runtime, CUDA_INVALID_VALUE, memory->pitch, position->x + extent.width);
+    TRY(check_pitch(runtime, CUDA_INVALID_PITCH, memory->pitch, extent.width));
+    return check_pitch(runtime, CUDA_INVALID_VALUE, memory->pitch, position->x + extent.width);
 }
 
 static CudaError copy_3d(Runtime *runtime, const Copy3D *copy, CopyMode mode) {
@@ -56,9 +55,9 @@ static CudaError copy_3d(Runtime *runtime, const Copy3D *copy, CopyMode mode) {
         return REFUSE(CUDA_INVALID_VALUE, "Start from a zeroed cudaMemcpy3DParms, and pass its address.",
                       "its parameters are missing or name an array that does not exist");
     Rows to, from;
-    CudaError error = rows_at(runtime, &copy->to, copy->extent, &to);
-    if (!error) error = rows_at(runtime, &copy->from, copy->extent, &from);
-    return error ? error : copy_rows(runtime, to, from, copy->extent, copy->kind, mode);
+    TRY(rows_at(runtime, &copy->to, copy->extent, &to));
+    TRY(rows_at(runtime, &copy->from, copy->extent, &from));
+    return copy_rows(runtime, to, from, copy->extent, copy->kind, mode);
 }
 
 BOTH_APIS(cudaMemcpy, (void *to, const void *from, size_t bytes, CopyKind kind), copy_bytes, to, from, bytes, kind);
@@ -73,8 +72,7 @@ BOTH_APIS(cudaMemcpy3D, (const Copy3D *copy), copy_3d, copy);
 static CudaError locate_symbol(Runtime *runtime, const void *symbol, size_t offset, size_t bytes, CopyKind kind,
                                CopyKind usual, void **pointer) {
     Buffer *variable;
-    CudaError error = registry_variable(runtime, symbol, &variable);
-    if (error) return error;
+    TRY(registry_variable(runtime, symbol, &variable));
     bool writes = usual == COPY_HOST_TO_DEVICE;
     HostRange range = {variable, variable->address + offset, bytes, writes};
     *pointer = (void *)range.address;
@@ -91,15 +89,15 @@ static CudaError locate_symbol(Runtime *runtime, const void *symbol, size_t offs
 static CudaError copy_to_symbol(Runtime *runtime, const void *symbol, const void *from, size_t bytes, size_t offset,
                                 CopyKind kind, CopyMode mode) {
     void *to;
-    CudaError error = locate_symbol(runtime, symbol, offset, bytes, kind, COPY_HOST_TO_DEVICE, &to);
-    return error ? error : copy_bytes(runtime, to, from, bytes, kind, mode);
+    TRY(locate_symbol(runtime, symbol, offset, bytes, kind, COPY_HOST_TO_DEVICE, &to));
+    return copy_bytes(runtime, to, from, bytes, kind, mode);
 }
 
 static CudaError copy_from_symbol(Runtime *runtime, void *to, const void *symbol, size_t bytes, size_t offset,
                                   CopyKind kind, CopyMode mode) {
     void *from;
-    CudaError error = locate_symbol(runtime, symbol, offset, bytes, kind, COPY_DEVICE_TO_HOST, &from);
-    return error ? error : copy_bytes(runtime, to, from, bytes, kind, mode);
+    TRY(locate_symbol(runtime, symbol, offset, bytes, kind, COPY_DEVICE_TO_HOST, &from));
+    return copy_bytes(runtime, to, from, bytes, kind, mode);
 }
 
 BOTH_APIS(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t bytes, size_t offset, CopyKind kind),
@@ -109,10 +107,9 @@ BOTH_APIS(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t bytes, siz
 
 static CudaError fill_3d(Runtime *runtime, PitchedPointer memory, int value, Extent extent, CopyMode mode) {
     Rows rows;
-    CudaError error =
-        extent.height > 1 ? check_pitch(runtime, CUDA_INVALID_VALUE, memory.pitch, extent.width) : CUDA_OK;
-    if (!error) error = rows_at(runtime, &(CopyPosition){.memory = memory}, extent, &rows);
-    return error ? error : fill_rows(runtime, rows, value, extent, mode);
+    if (extent.height > 1) TRY(check_pitch(runtime, CUDA_INVALID_VALUE, memory.pitch, extent.width));
+    TRY(rows_at(runtime, &(CopyPosition){.memory = memory}, extent, &rows));
+    return fill_rows(runtime, rows, value, extent, mode);
 }
 
 BOTH_APIS(cudaMemset, (void *to, int value, size_t bytes), fill_rows, (Rows){.pointer = to}, value,

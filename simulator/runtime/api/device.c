@@ -59,8 +59,7 @@ static int attribute_or_zero(int attribute) {
 
 static CudaError get_properties(Runtime *runtime, void *properties, int device) {
     if (!properties) return call_refuse_null(runtime);
-    CudaError error = call_check_device(runtime, device);
-    if (error) return error;
+    TRY(call_check_device(runtime, device));
     toolkit_require(runtime);
     warpbook_sim_toolkit_properties(properties, runtime->machine->gpu.name, runtime->machine->memory.capacity,
                                     attribute_or_zero);
@@ -68,8 +67,7 @@ static CudaError get_properties(Runtime *runtime, void *properties, int device) 
 }
 
 static CudaError get_attribute(Runtime *runtime, int *value, int attribute, int device) {
-    CudaError error = call_check_device(runtime, device);
-    if (error) return error;
+    TRY(call_check_device(runtime, device));
     int found;
     if (gpu_attribute(&runtime->machine->gpu, attribute, &found)) return ANSWER(value, found);
     return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaDevAttr constant, and then the device.", "%d is not an attribute",
@@ -99,9 +97,9 @@ ANY_TIME_API(cudaRuntimeGetVersion, (int *version), ANSWER(version, toolkit_vers
 ANY_TIME_API(cudaDriverGetVersion, (int *version), ANSWER(version, toolkit_version(runtime)));
 
 static CudaError set_flags(Runtime *runtime, unsigned flags) {
-    CudaError error = call_check_flags(runtime, flags, DEVICE_FLAGS);
-    if (!error) runtime->tuning.device_flags = flags;
-    return error;
+    TRY(call_check_flags(runtime, flags, DEVICE_FLAGS));
+    runtime->tuning.device_flags = flags;
+    return CUDA_OK;
 }
 
 static CudaError set_cache_config(Runtime *runtime, int config) {
@@ -124,8 +122,8 @@ API(cudaProfilerStart, (void), CUDA_OK);
 API(cudaProfilerStop, (void), CUDA_OK);
 
 static CudaError can_access_peer(Runtime *runtime, int *can, int device, int peer) {
-    CudaError error = call_check_device(runtime, device ? device : peer);
-    return error ? error : ANSWER(can, 0);
+    TRY(call_check_device(runtime, device ? device : peer));
+    return ANSWER(can, 0);
 }
 
 static CudaError refuse_peer(Runtime *runtime) {

@@ -13,8 +13,7 @@ typedef struct {
 
 static CudaError create_event(Runtime *runtime, void **handle, unsigned flags) {
     if (!handle) return call_refuse_null(runtime);
-    CudaError error = call_check_flags(runtime, flags, EVENT_FLAGS);
-    if (error) return error;
+    TRY(call_check_flags(runtime, flags, EVENT_FLAGS));
     Event *event = xmalloc(sizeof *event);
     *event = (Event){.flags = flags};
     map_at(&runtime->events, (uintptr_t)event)->pointer = event;
@@ -31,9 +30,9 @@ static CudaError check_event(Runtime *runtime, const Event *event) {
 }
 
 static CudaError destroy_event(Runtime *runtime, Event *event) {
-    CudaError error = check_event(runtime, event);
-    if (!error) *event = (Event){.destroyed = true, .destroyed_at = call_place(runtime)};
-    return error;
+    TRY(check_event(runtime, event));
+    *event = (Event){.destroyed = true, .destroyed_at = call_place(runtime)};
+    return CUDA_OK;
 }
 
 void events_reset(Runtime *runtime) {
@@ -43,34 +42,30 @@ void events_reset(Runtime *runtime) {
     }
 }
 
-static CudaError find_event_and_stream(Runtime *runtime, const Event *event, void *handle, Stream **stream) {
-    CudaError error = check_event(runtime, event);
-    return error ? error : stream_find(runtime, handle, stream);
-}
-
 static CudaError record_event(Runtime *runtime, Event *event, void *handle) {
     Stream *stream;
-    CudaError error = find_event_and_stream(runtime, event, handle, &stream);
-    if (!error) event->marker = stream_mark(runtime, stream, NULL);
-    return error;
+    TRY(check_event(runtime, event));
+    TRY(stream_find(runtime, handle, &stream));
+    event->marker = stream_mark(runtime, stream, NULL);
+    return CUDA_OK;
 }
 
 // An event that was never recorded counts as done, here and below.
 static CudaError wait_in_stream(Runtime *runtime, void *handle, const Event *event) {
     Stream *stream;
-    CudaError error = find_event_and_stream(runtime, event, handle, &stream);
-    if (!error && event->marker) stream_mark(runtime, stream, event->marker);
-    return error;
+    TRY(check_event(runtime, event));
+    TRY(stream_find(runtime, handle, &stream));
+    if (event->marker) stream_mark(runtime, stream, event->marker);
+    return CUDA_OK;
 }
 
 static CudaError wait_or_poll(Runtime *runtime, const Event *event, CudaError (*action)(Runtime *, StreamOperation *)) {
-    CudaError error = check_event(runtime, event);
-    return error || !event->marker ? error : action(runtime, event->marker);
+    TRY(check_event(runtime, event));
+    return event->marker ? action(runtime, event->marker) : CUDA_OK;
 }
 
 static CudaError check_timed(Runtime *runtime, const Event *event) {
-    CudaError error = check_event(runtime, event);
-    if (error) return error;
+    TRY(check_event(runtime, event));
     if (event->flags & EVENT_DISABLE_TIMING)
         return REFUSE(CUDA_INVALID_HANDLE, "Create the events that you time without that flag.",
                       "an event was created with cudaEventDisableTiming");
@@ -79,9 +74,9 @@ static CudaError check_timed(Runtime *runtime, const Event *event) {
 }
 
 static CudaError elapsed_time(Runtime *runtime, float *milliseconds, const Event *start, const Event *end) {
-    CudaError error = check_timed(runtime, start);
-    if (!error) error = check_timed(runtime, end);
-    if (!error) error = queue_poll(runtime, end->marker);
+    TRY(check_timed(runtime, start));
+    TRY(check_timed(runtime, end));
+    CudaError error = queue_poll(runtime, end->marker);
     if (!error) error = queue_poll(runtime, start->marker);
     if (error == CUDA_NOT_READY)
         return REFUSE(error, "Call cudaEventSynchronize on the later event first.",

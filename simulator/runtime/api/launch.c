@@ -94,10 +94,9 @@ static CudaError launch_kernel(Runtime *runtime, const void *function, LaunchCon
                      .dynamic_shared = configuration.dynamic_shared,
                      .cooperative = cooperative};
     Stream *stream;
-    CudaError error = registry_kernel(runtime, function, &launch.kernel);
-    if (!error) error = stream_find(runtime, configuration.stream, &stream);
-    if (!error) error = check_launch(runtime, &launch, !was_pushed);
-    if (error) return error;
+    TRY(registry_kernel(runtime, function, &launch.kernel));
+    TRY(stream_find(runtime, configuration.stream, &stream));
+    TRY(check_launch(runtime, &launch, !was_pushed));
     if (!arguments && launch.kernel->parameter_count)
         return REFUSE(CUDA_INVALID_VALUE, "Pass an array that holds the address of each argument.",
                       "`%s` takes arguments, and none were given", launch.kernel->name);

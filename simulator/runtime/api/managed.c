@@ -44,10 +44,9 @@ static CudaError check_target(Runtime *runtime, int device) {
 static CudaError prefetch(Runtime *runtime, const void *pointer, size_t bytes, int device, void *handle) {
     Stream *stream;
     Allocation *allocation;
-    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
-    if (!error) error = check_target(runtime, device);
-    if (!error) error = stream_find(runtime, handle, &stream);
-    if (error) return error;
+    TRY(find_managed(runtime, pointer, bytes, &allocation));
+    TRY(check_target(runtime, device));
+    TRY(stream_find(runtime, handle, &stream));
     allocation->prefetched_to = device;
     stream_mark(runtime, stream, NULL);
     return CUDA_OK;
@@ -55,9 +54,8 @@ static CudaError prefetch(Runtime *runtime, const void *pointer, size_t bytes, i
 
 static CudaError advise(Runtime *runtime, const void *pointer, size_t bytes, int advice, int device) {
     Allocation *allocation;
-    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
-    if (!error && (advice == SET_PREFERRED || advice >= SET_ACCESSED_BY)) error = check_target(runtime, device);
-    if (error) return error;
+    TRY(find_managed(runtime, pointer, bytes, &allocation));
+    if (advice == SET_PREFERRED || advice >= SET_ACCESSED_BY) TRY(check_target(runtime, device));
     switch (advice) {
     case SET_READ_MOSTLY:
     case UNSET_READ_MOSTLY: allocation->read_mostly = advice == SET_READ_MOSTLY; return CUDA_OK;
@@ -102,8 +100,7 @@ static CudaError get_range_attribute(Runtime *runtime, int *values, size_t size,
                                      size_t bytes) {
     if (!values || size < sizeof *values) return call_refuse_null(runtime);
     Allocation *allocation;
-    CudaError error = find_managed(runtime, pointer, bytes, &allocation);
-    if (error) return error;
+    TRY(find_managed(runtime, pointer, bytes, &allocation));
     switch (attribute) {
     case GET_READ_MOSTLY: *values = allocation->read_mostly; return CUDA_OK;
     case GET_PREFERRED:
@@ -125,10 +122,10 @@ static CudaError get_range_attribute(Runtime *runtime, int *values, size_t size,
 static CudaError attach(Runtime *runtime, void *handle, const void *pointer, size_t bytes) {
     Stream *stream;
     Allocation *allocation;
-    CudaError error = find_managed(runtime, pointer, bytes ? bytes : 1, &allocation);
-    if (!error) error = stream_find(runtime, handle, &stream);
-    if (!error) stream_mark(runtime, stream, NULL);
-    return error;
+    TRY(find_managed(runtime, pointer, bytes ? bytes : 1, &allocation));
+    TRY(stream_find(runtime, handle, &stream));
+    stream_mark(runtime, stream, NULL);
+    return CUDA_OK;
 }
 
 API(cudaMemRangeGetAttribute, (void *values, size_t size, int attribute, const void *pointer, size_t bytes),

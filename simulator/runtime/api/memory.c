@@ -30,14 +30,13 @@ static CudaError allocate_managed(Runtime *runtime, void **pointer, size_t size,
 }
 
 static CudaError allocate_pinned(Runtime *runtime, void **pointer, size_t size, unsigned flags) {
-    CudaError error = call_check_flags(runtime, flags, HOST_ALLOC_FLAGS);
-    return error ? error : allocation_new(runtime, BUFFER_PINNED, size, flags, pointer);
+    TRY(call_check_flags(runtime, flags, HOST_ALLOC_FLAGS));
+    return allocation_new(runtime, BUFFER_PINNED, size, flags, pointer);
 }
 
 // Freeing waits for the device, as on hardware.
 static CudaError free_when_idle(Runtime *runtime, Buffer *buffer) {
-    CudaError error = runtime->streams.unawaited ? queue_wait_stream(runtime, NULL) : CUDA_OK;
-    if (error) return error;
+    TRY(runtime->streams.unawaited ? queue_wait_stream(runtime, NULL) : CUDA_OK);
     pool_note_free(runtime, buffer);
     allocation_free(runtime, buffer, call_place(runtime));
     return CUDA_OK;
@@ -46,8 +45,8 @@ static CudaError free_when_idle(Runtime *runtime, Buffer *buffer) {
 static CudaError free_memory(Runtime *runtime, const void *pointer, bool pinned) {
     if (!pointer) return CUDA_OK;
     Buffer *buffer;
-    CudaError error = allocation_check_free(runtime, pointer, pinned, &buffer);
-    return error ? error : free_when_idle(runtime, buffer);
+    TRY(allocation_check_free(runtime, pointer, pinned, &buffer));
+    return free_when_idle(runtime, buffer);
 }
 
 API(cudaMalloc, (void **pointer, size_t size), allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer));
@@ -63,8 +62,8 @@ API(cudaFreeHost, (void *pointer), free_memory(runtime, pointer, true));
 static CudaError register_memory(Runtime *runtime, void *pointer, size_t size, unsigned flags) {
     if (!pointer || !size)
         return REFUSE(CUDA_INVALID_VALUE, "Allocate the memory first.", "its pointer is null or its size is 0");
-    CudaError error = call_check_flags(runtime, flags, HOST_REGISTER_FLAGS);
-    return error ? error : allocation_adopt(runtime, pointer, size, flags);
+    TRY(call_check_flags(runtime, flags, HOST_REGISTER_FLAGS));
+    return allocation_adopt(runtime, pointer, size, flags);
 }
 
 static CudaError unregister_memory(Runtime *runtime, void *pointer) {
@@ -85,15 +84,15 @@ static CudaError find_pinned(Runtime *runtime, const void *pointer, Buffer **buf
 
 static CudaError get_device_pointer(Runtime *runtime, void **result, void *pointer, unsigned flags) {
     Buffer *buffer;
-    CudaError error = call_check_flags(runtime, flags, 0);
-    if (!error) error = find_pinned(runtime, pointer, &buffer);
-    return error ? error : ANSWER(result, pointer);
+    TRY(call_check_flags(runtime, flags, 0));
+    TRY(find_pinned(runtime, pointer, &buffer));
+    return ANSWER(result, pointer);
 }
 
 static CudaError get_host_flags(Runtime *runtime, unsigned *flags, const void *pointer) {
     Buffer *buffer;
-    CudaError error = find_pinned(runtime, pointer, &buffer);
-    return error ? error : ANSWER(flags, allocation_of(runtime, buffer)->flags | HOST_ALLOC_MAPPED);
+    TRY(find_pinned(runtime, pointer, &buffer));
+    return ANSWER(flags, allocation_of(runtime, buffer)->flags | HOST_ALLOC_MAPPED);
 }
 
 API(cudaHostRegister, (void *pointer, size_t size, unsigned flags), register_memory(runtime, pointer, size, flags));
@@ -125,14 +124,14 @@ static CudaError get_memory_use(Runtime *runtime, size_t *available, size_t *tot
 
 static CudaError get_symbol_address(Runtime *runtime, void **pointer, const void *symbol) {
     Buffer *variable;
-    CudaError error = registry_variable(runtime, symbol, &variable);
-    return error ? error : ANSWER(pointer, (void *)variable->address);
+    TRY(registry_variable(runtime, symbol, &variable));
+    return ANSWER(pointer, (void *)variable->address);
 }
 
 static CudaError get_symbol_size(Runtime *runtime, size_t *size, const void *symbol) {
     Buffer *variable;
-    CudaError error = registry_variable(runtime, symbol, &variable);
-    return error ? error : ANSWER(size, variable->size);
+    TRY(registry_variable(runtime, symbol, &variable));
+    return ANSWER(size, variable->size);
 }
 
 API(cudaPointerGetAttributes, (PointerAttributes * attributes, const void *pointer),

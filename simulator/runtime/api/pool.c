@@ -31,10 +31,10 @@ void pool_note_free(Runtime *runtime, const Buffer *buffer) {
 
 static CudaError allocate_in_stream(Runtime *runtime, void **pointer, size_t size, MemoryPool *pool, void *handle) {
     Stream *stream;
-    CudaError error = check_pool(runtime, pool);
-    if (!error) error = stream_find(runtime, handle, &stream);
-    if (!error) error = allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer);
-    if (error || !size) return error;
+    TRY(check_pool(runtime, pool));
+    TRY(stream_find(runtime, handle, &stream));
+    TRY(allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer));
+    if (!size) return CUDA_OK;
     allocation_of(runtime, allocation_holding(runtime, *pointer))->pool = pool;
     set_use(pool, pool->attributes[POOL_USED] + size);
     return CUDA_OK;
@@ -54,10 +54,9 @@ static void run_free(Task *task, void *context, bool cancelled) {
 static CudaError free_in_stream(Runtime *runtime, const void *pointer, void *handle) {
     Stream *stream;
     Buffer *buffer;
-    CudaError error = stream_find(runtime, handle, &stream);
-    if (error || !pointer) return error;
-    error = allocation_check_free(runtime, pointer, false, &buffer);
-    if (error) return error;
+    TRY(stream_find(runtime, handle, &stream));
+    if (!pointer) return CUDA_OK;
+    TRY(allocation_check_free(runtime, pointer, false, &buffer));
     Allocation *allocation = allocation_of(runtime, buffer);
     allocation->free_issued = true;
     allocation->free_issued_at = call_place(runtime);
@@ -78,8 +77,7 @@ static CudaError create_pool(Runtime *runtime, MemoryPool **handle, const PoolPr
     if (!handle || !properties) return call_refuse_null(runtime);
     if (properties->location_type != LOCATION_DEVICE)
         UNSUPPORTED("the program makes a memory pool off the device, which is not simulated");
-    CudaError error = call_check_device(runtime, properties->device);
-    if (error) return error;
+    TRY(call_check_device(runtime, properties->device));
     MemoryPool *pool = xmalloc(sizeof *pool);
     *pool = (MemoryPool){.attributes = POOL_DEFAULTS};
     VEC_PUSH(&runtime->pools.created, pool);
@@ -100,15 +98,15 @@ static CudaError destroy_pool(Runtime *runtime, MemoryPool *pool) {
 }
 
 static CudaError get_pool(Runtime *runtime, MemoryPool **handle, int device, MemoryPool *pool) {
-    CudaError error = call_check_device(runtime, device);
-    return error ? error : ANSWER(handle, pool);
+    TRY(call_check_device(runtime, device));
+    return ANSWER(handle, pool);
 }
 
 static CudaError choose_pool(Runtime *runtime, int device, MemoryPool *pool) {
-    CudaError error = call_check_device(runtime, device);
-    if (!error) error = check_pool(runtime, pool);
-    if (!error) runtime->pools.current = pool;
-    return error;
+    TRY(call_check_device(runtime, device));
+    TRY(check_pool(runtime, pool));
+    runtime->pools.current = pool;
+    return CUDA_OK;
 }
 
 static CudaError check_attribute(Runtime *runtime, const MemoryPool *pool, int attribute, const void *value) {
@@ -118,8 +116,7 @@ static CudaError check_attribute(Runtime *runtime, const MemoryPool *pool, int a
 }
 
 static CudaError get_attribute(Runtime *runtime, const MemoryPool *pool, int attribute, void *value) {
-    CudaError error = check_attribute(runtime, pool, attribute, value);
-    if (error) return error;
+    TRY(check_attribute(runtime, pool, attribute, value));
     if (attribute < POOL_RELEASE_THRESHOLD)
         *(int *)value = (int)pool->attributes[attribute];
     else
@@ -128,8 +125,7 @@ static CudaError get_attribute(Runtime *runtime, const MemoryPool *pool, int att
 }
 
 static CudaError set_attribute(Runtime *runtime, MemoryPool *pool, int attribute, const void *value) {
-    CudaError error = check_attribute(runtime, pool, attribute, value);
-    if (error) return error;
+    TRY(check_attribute(runtime, pool, attribute, value));
     if (attribute == POOL_RESERVED || attribute == POOL_USED)
         return REFUSE(CUDA_INVALID_VALUE, "Read it with cudaMemPoolGetAttribute.", "that attribute cannot be set");
     pool->attributes[attribute] =

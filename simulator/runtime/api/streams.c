@@ -4,8 +4,7 @@
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, NOT_CAPTURING = 0 };
 
 static CudaError create_stream(Runtime *runtime, void **handle, unsigned flags, int priority) {
-    CudaError error = call_check_flags(runtime, flags, STREAM_NON_BLOCKING);
-    if (error) return error;
+    TRY(call_check_flags(runtime, flags, STREAM_NON_BLOCKING));
     if (priority > LEAST_PRIORITY) priority = LEAST_PRIORITY;
     if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
     return ANSWER(handle, stream_new(runtime, flags, priority));
@@ -14,8 +13,7 @@ static CudaError create_stream(Runtime *runtime, void **handle, unsigned flags, 
 // Work that is already in the stream goes on.
 static CudaError destroy_stream(Runtime *runtime, void *handle) {
     Stream *stream;
-    CudaError error = stream_find(runtime, handle, &stream);
-    if (error) return error;
+    TRY(stream_find(runtime, handle, &stream));
     if (stream != handle)
         return REFUSE(CUDA_INVALID_HANDLE, "Destroy only the streams that you create.",
                       "a default stream cannot be destroyed");

@@ -199,18 +199,14 @@ static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *strea
     return copy.blocking ? queue_wait(runtime, operation) : CUDA_OK;
 }
 
-static bool is_empty(Extent extent) {
-    return !extent.width || !extent.height || !extent.depth;
-}
-
 static CudaError check_and_issue(Runtime *runtime, Copy copy, CopyKind kind, CopyMode mode) {
     Stream *stream;
-    CudaError error = stream_find(runtime, mode.stream, &stream);
-    if (error || is_empty(copy.extent)) return error;
-    error = resolve(runtime, &copy, &copy.to);
-    if (!error && !copy.fills) error = resolve(runtime, &copy, &copy.from);
-    if (!error) error = check_direction(runtime, &copy, kind);
-    return error ? error : issue(runtime, copy, kind, stream, mode);
+    TRY(stream_find(runtime, mode.stream, &stream));
+    if (!copy.extent.width || !copy.extent.height || !copy.extent.depth) return CUDA_OK;
+    TRY(resolve(runtime, &copy, &copy.to));
+    if (!copy.fills) TRY(resolve(runtime, &copy, &copy.from));
+    TRY(check_direction(runtime, &copy, kind));
+    return issue(runtime, copy, kind, stream, mode);
 }
 
 CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {

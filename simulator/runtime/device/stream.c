@@ -1,6 +1,5 @@
 #include "simulator/runtime/device/stream.h"
 
-#include "simulator/findings/finding.h"
 #include "simulator/program/program.h"
 #include "simulator/runtime/runtime.h"
 

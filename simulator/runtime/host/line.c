@@ -4,7 +4,6 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <link.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unwind.h>
 
