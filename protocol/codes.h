@@ -20,8 +20,12 @@
     X(FINDING_DEVICE_POINTER, "device-pointer", ERROR, LEARNER, false) \
     X(FINDING_LEAK, "leak", WARNING, LEARNER, false) \
     X(FINDING_HEAP_EXHAUSTED, "heap-exhausted", WARNING, LEARNER, false) \
+    X(FINDING_STACK_OVERFLOW, "stack-overflow", ERROR, LEARNER, false) \
+    X(FINDING_ALIASING, "aliasing", ERROR, LEARNER, false) \
+    X(FINDING_OVERFLOW, "overflow", WARNING, LEARNER, false) \
     X(FINDING_RACE, "race", ERROR, LEARNER, false) \
     X(FINDING_SAME_VALUE_RACE, "same-value-race", WARNING, LEARNER, false) \
+    X(FINDING_MISSING_FENCE, "missing-fence", WARNING, LEARNER, false) \
     X(FINDING_BARRIER_DIVERGENCE, "barrier-divergence", ERROR, LEARNER, false) \
     X(FINDING_WARP_MASK, "warp-mask", ERROR, LEARNER, false) \
     X(FINDING_DEADLOCK, "deadlock", ERROR, LEARNER, true) \
