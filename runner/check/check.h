@@ -28,6 +28,9 @@ typedef struct {
     bool build_only; // stop once everything is compiled, as when warming the cache
     size_t jobs;     // children at once; 0 for one a core
 
+    bool verdict_only;   // stop at the first error of the learner's, which leaves the findings and the score incomplete
+    uint64_t step_limit; // lowers the simulator's limit on warp instructions for the learner's program, unless it is 0
+
     Strings nvcc_flags;
     Strings arguments;            // for the program's own main
     bool pass_through;            // own main only: it reads our stdin and writes our stdout and stderr
