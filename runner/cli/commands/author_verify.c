@@ -2,10 +2,11 @@
 
 #include "runner/check/verify.h"
 #include "runner/cli/checking.h"
+#include "runner/cli/mutating.h"
 #include "runner/data/fields.h"
 #include "runner/data/utf8.h"
 
-enum { MAX_JOBS = 1024, MAX_SEEDS = 100000, FINDINGS_SHOWN = 3 };
+enum { MAX_JOBS = 1024, MAX_SEEDS = 100000, MAX_SAMPLE = 1000000, FINDINGS_SHOWN = 3 };
 
 static const char *const status_names[] = {"ok", "wrong", "error", "pending"};
 
@@ -88,7 +89,9 @@ static ExitStatus summarise(const Arguments *arguments, const Proofs *proofs, St
     return (ExitStatus)verdict_exit_status(verdict);
 }
 
-static ExitStatus gather(const Arguments *arguments, const Course *course, StatedAttempts *attempts, Error *error) {
+// Reads the chosen exercises' attempts, or with --mutate their solutions.
+static ExitStatus gather(const Arguments *arguments, const Course *course, StatedAttempts *attempts, Mutation *mutation,
+                         Error *error) {
     const char *named = arguments_value(arguments, "attempts");
     if (named && !path_is_folder(named)) {
         error_format(error, "--attempts: %s is not a folder", named);
@@ -99,7 +102,9 @@ static ExitStatus gather(const Arguments *arguments, const Course *course, State
     SCOPED_FREE char *folder = named ? xstrdup(named) : attempts_folder(course);
     VEC_EACH(exercise, &course->exercises) {
         if (wanted.count && !strings_contain(&wanted, exercise->name)) continue;
-        if (!stated_attempts_load(exercise, folder, attempts, error)) return EXIT_FAILED;
+        bool loaded = arguments_has(arguments, "mutate") ? mutation_add(mutation, exercise, folder, error)
+                                                         : stated_attempts_load(exercise, folder, attempts, error);
+        if (!loaded) return EXIT_FAILED;
     }
     return EXIT_PASSED;
 }
@@ -115,10 +120,28 @@ static bool read_options(const Arguments *arguments, Verification *verification,
     return valid;
 }
 
+static bool read_mutation_options(const Arguments *arguments, const Verification *verification, Mutation *mutation,
+                                  Error *error) {
+    const CheckRequest *request = &verification->request;
+    if (!arguments_has(arguments, "mutate"))
+        return !arguments_has(arguments, "sample") ||
+               error_set(error, "--sample chooses mutants, so it needs --mutate");
+    if (request->device == DEVICE_GPU || request->sanitize || request->build_only)
+        return error_set(
+            error, "--mutate runs on the simulator, so it cannot go with --device gpu, --sanitize or --build-only");
+    uint64_t sample = MAX_SAMPLE;
+    if (!arguments_number(arguments, "sample", 0, MAX_SAMPLE, &sample, error)) return false;
+    *mutation = (Mutation){.request = *request, .seeds = verification->seeds, .sample = sample};
+    return true;
+}
+
 static ExitStatus run(const Arguments *arguments) {
     Verification verification = {.on_proof = print_proof, .context = (void *)arguments};
+    SCOPED(mutation_free) Mutation mutation = {0};
     Error error;
-    if (!read_options(arguments, &verification, &error)) return command_fail(EXIT_USAGE, "%s", error.message);
+    if (!read_options(arguments, &verification, &error) ||
+        !read_mutation_options(arguments, &verification, &mutation, &error))
+        return command_fail(EXIT_USAGE, "%s", error.message);
     SCOPED(course_free) Course course = {0};
     ExitStatus status = checking_load_authors_course(arguments, &course);
     if (status != EXIT_PASSED) return status;
@@ -126,7 +149,9 @@ static ExitStatus run(const Arguments *arguments) {
     SCOPED(stated_attempts_free) StatedAttempts attempts = {0};
     SCOPED(proofs_free) Proofs proofs = {0};
     SCOPED(strings_free) Strings notes = {0};
-    status = gather(arguments, &course, &attempts, &error);
+    status = gather(arguments, &course, &attempts, &mutation, &error);
+    if (status == EXIT_PASSED && arguments_has(arguments, "mutate"))
+        return mutating_run(&mutation, arguments_has(arguments, "json"));
     if (status == EXIT_PASSED && !verify_attempts(&verification, &attempts, &proofs, &notes, &error))
         status = EXIT_ERROR;
     return status == EXIT_PASSED ? summarise(arguments, &proofs, &notes) : command_fail(status, "%s", error.message);
@@ -136,14 +161,18 @@ const Command author_verify_command = {
     .name = "author verify",
     .operands = "[NAME...]",
     .summary = "prove that starters, solutions and attempts get their stated verdicts",
-    .details = "The course is --course, else the current folder if it is one, else the built-in one.\n"
-               "An attempt that states `any` or `skip` for a device is listed as pending there.",
+    .details =
+        "The course is --course, else the current folder if it is one, else the built-in one.\n"
+        "An attempt that states `any` or `skip` for a device is listed as pending there.\n"
+        "--mutate tests the checkers instead: it makes small mistakes in each solution, and lists those that pass.",
     .options = (const Option[]){OPTIONS_CHECKING,
                                 OPTION_COURSE,
                                 {"attempts", "DIR", "where the attempts are; the default is the course's attempts/"},
                                 {"seeds", "N", "check each with N seeds in a row, on one build"},
                                 {"jobs", "N", "checks at a time; the default is one for each core"},
                                 {"build-only", NULL, "compile and link, which needs no device"},
+                                {"mutate", NULL, "list the small mistakes in a solution that its checker lets pass"},
+                                {"sample", "N", "with --mutate, check only N mutants, which the seed chooses"},
                                 OPTION_JSON,
                                 {0}},
     .run = run,

@@ -1,0 +1,29 @@
+// A CUDA source as its author wrote it, before preprocessing: its tokens, and the functions that they make up.
+// An Outline points into the text, and owns only its vectors.
+#pragma once
+
+#include "base/vec.h"
+#include "runner/build/trim/token.h"
+
+// A list of spellings, for token_is_any.
+#define ANY(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// Places in the outline's tokens.
+typedef struct {
+    size_t head, name, body, end; // the last two are its braces
+    bool judged;
+} OutlineFunction;
+
+typedef struct {
+    // Whole operators, and no comments, directives or conditional groups. The brackets of template arguments have the
+    // kind of a word, so that they are not taken for comparisons. The first and the last are of kind TOKEN_END.
+    VEC(Token) tokens;
+    VEC(OutlineFunction) functions;
+} Outline;
+
+// A function is judged if the checker declares it, or a judged function names it.
+Outline outline_read(const char *source, const char *checker);
+void outline_free(Outline *outline);
+
+// The bracket that closes or opens this one, or the end at which the search stopped.
+const Token *token_partner(const Token *bracket);
