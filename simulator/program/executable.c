@@ -94,6 +94,13 @@ bool executable_add_optimised(Executable *executable, const char *ptx, size_t le
     return true;
 }
 
+void executable_add_resource(Executable *executable, const char *line) {
+    size_t length = strcspn(line, " ");
+    SCOPED_FREE char *name = xstrndup(line, length);
+    Kernel *kernel = executable_kernel(executable, name);
+    if (kernel) kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
+}
+
 static void mark_address_taken(Executable *executable, const PtxModule *module, const char *name) {
     Symbol *symbol = symbol_named(executable, module, name);
     if (symbol) symbol->address_taken = true;

@@ -18,7 +18,7 @@ typedef struct {
     KernelParameter *parameters;
     uint32_t parameter_count, parameter_bytes;
     uint32_t max_threads;        // from __launch_bounds__, or 0
-    uint32_t registers;          // as ptxas counted them: the runtime fills this in
+    uint32_t registers;          // as ptxas counted them
     uint32_t max_dynamic_shared; // set by cudaFuncSetAttribute, or 0
     const PtxFunction *function;
     Executable *executable;
@@ -59,6 +59,8 @@ struct Executable {
 bool executable_add_module(Executable *executable, const char *ptx, size_t length, Error *error);
 // Learns from the optimised PTX of the modules added so far which of their accesses need a vector's alignment.
 bool executable_add_optimised(Executable *executable, const char *ptx, size_t length, Error *error);
+// Takes one line of what ptxas counted: "KERNEL REGISTERS".
+void executable_add_resource(Executable *executable, const char *line);
 // Call once, after the last module.
 void executable_link(Executable *executable);
 void executable_free(Executable *executable);
