@@ -122,6 +122,8 @@ static void sim_prepare(const Check *check, RunSetup *setup) {
                             .host_memory = setup->limits.memory_bytes,
                             .gpu = check->request->sim_gpu,
                             .mode = mode};
+    uint64_t step_limit = check->request->step_limit;
+    if (mode != SIM_MODE_PLAIN && step_limit && step_limit < settings.steps) settings.steps = step_limit;
     // A program's own main runs twice, and the optimised build has only its traffic to add.
     if (check->request->pictures && mode != SIM_MODE_PLAIN)
         settings.pictures = mode == SIM_MODE_PROFILE && !check_judges(check) ? 1 << PICTURE_TRAFFIC : ALL_PICTURES;
