@@ -87,7 +87,7 @@ VectorClock *order_snapshot(HappensBefore *hb, const Step *step) {
 static void on_fence(void *state, const Step *step) {
     HappensBefore *hb = state;
     VectorClock *snapshot = order_snapshot(hb, step);
-    bool is_for_block = step->instruction->fence == SCOPE_BLOCK;
+    bool is_for_block = step->instruction->fence.scope == SCOPE_BLOCK;
     order_of(hb, step->warp)->has_block_fences |= is_for_block;
     EACH_LANE(lane, step->lanes) {
         Knowledge *knowledge = knowledge_of(thread_of(hb, step->warp, lane));

@@ -46,6 +46,9 @@ typedef struct {
     uint8_t vector_bytes; // in global memory, the alignment that the optimised program needs here; or 0
     Strength strength;
     Scope scope;
+    bool acquires;       // it needs no fence after it
+    bool skips_cache;    // a load that never takes its value from the SM's own cache
+    bool steers;         // a read whose value may decide a branch or an address; set only with `may_lock`
     bool replaces;       // an atomic that stores its operand whatever was there
     bool polls;          // a volatile or atomic read whose value may decide a branch, as a flag's does
     bool checked_by_cas; // a load whose value a compare-and-swap goes on to check
@@ -141,9 +144,12 @@ typedef struct {
     union {
         AluOp alu;
         MemoryOp memory;
-        Scope fence;
         BuiltinCall builtin;
         const char *unsupported; // names the feature
+        struct {
+            Scope scope;
+            bool acquires; // not the one that stands for a releasing access
+        } fence;
         struct {
             Special which;
             uint8_t axis, shift;
@@ -240,6 +246,7 @@ typedef struct Program {
     bool has_custom_sync; // has fences, launches or barriers for part of a block
     bool polls;           // has a read that polls
     bool polls_volatile;  // has a volatile one
+    bool may_lock;        // has fences, and an exchange or compare-and-swap that polls
 } Program;
 
 // Decodes the kernel on first use.

@@ -32,7 +32,8 @@ static Scope scope_of(const Statement *statement) {
 
 void lower_fence(Decoder *decoder, const Statement *statement) {
     Instruction fence = new_instruction(OP_FENCE);
-    fence.fence = scope_of(statement);
+    fence.fence.scope = scope_of(statement);
+    fence.fence.acquires = statement->form->opcode == OP_FENCE && !has(statement, "release");
     emit(decoder, fence);
     decoder->program->has_custom_sync = true;
 }
@@ -42,7 +43,8 @@ static Instruction begin_access(Decoder *decoder, const Statement *statement, un
     Opcode opcode = statement->form->opcode;
     bool releases = has(statement, "release") || has(statement, "acq_rel");
     if (releases) lower_fence(decoder, statement);
-    bool is_atomic = opcode == OP_ATOMIC || releases || has(statement, "relaxed") || has(statement, "acquire");
+    bool acquires = has(statement, "acquire") || has(statement, "acq_rel");
+    bool is_atomic = opcode == OP_ATOMIC || releases || acquires || has(statement, "relaxed");
     bool is_volatile = has(statement, "volatile") || has(statement, "cv");
     PtxType type = statement->mnemonic.types[0];
     Instruction access = new_instruction(opcode);
@@ -53,7 +55,9 @@ static Instruction begin_access(Decoder *decoder, const Statement *statement, un
                                .strength = is_atomic     ? STRENGTH_ATOMIC
                                            : is_volatile ? STRENGTH_VOLATILE
                                                          : STRENGTH_PLAIN,
-                               .scope = scope_of(statement)};
+                               .scope = scope_of(statement),
+                               .acquires = acquires,
+                               .skips_cache = has(statement, "cg")};
     if (count > 4 || count == 3 || count * ptx_type_size(type) > LOCAL_ALIGNMENT || type == PTX_PRED) refuse(decoder);
     return access;
 }
