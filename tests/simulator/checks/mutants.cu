@@ -30,6 +30,7 @@ __global__ void sum(const int *values, int count, int *partial, unsigned *finish
         partial[B] = tile[0];
         if (KEEP(4)) __threadfence(); // needed: 4 sum race
         is_last = atomicInc(finished, gridDim.x) == gridDim.x - 1;
+        __threadfence();
     }
     if (KEEP(5)) __syncthreads(); // needed: 5 sum race
     if (is_last && T < (int)gridDim.x) atomicAdd(total, partial[T]);
@@ -85,6 +86,7 @@ CASE(scan) {
 __global__ void count_under_lock(int *lock, int *count) {
     if (T) return;
     while (atomicCAS(lock, 0, 1)) continue;
+    __threadfence();
     ++*count;
     if (KEEP(13)) __threadfence();     // needed: 13 lock race
     if (KEEP(14)) atomicExch(lock, 0); // needed: 14 lock deadlock
@@ -104,6 +106,7 @@ __global__ void mirror(int *data, int *out, int *arrived) {
         if (KEEP(16)) __threadfence(); // needed: 16 grid_barrier race
         atomicAdd(arrived, 1);
         while (*(volatile int *)arrived < (int)gridDim.x) continue;
+        __threadfence();
     }
     if (KEEP(17)) __syncthreads(); // needed: 17 grid_barrier race
     out[I] = data[gridDim.x * THREADS - 1 - I];
