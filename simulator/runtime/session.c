@@ -43,11 +43,8 @@ static void load_optimised(Runtime *runtime, const char *path) {
         session_unsupported(runtime, NO_PLACE, "the simulator cannot read the PTX in %s: %s", path, error.message);
 }
 
-static void set_register_count(Runtime *runtime, const char *line) {
-    size_t length = strcspn(line, " ");
-    SCOPED_FREE char *symbol = xstrndup(line, length);
-    Kernel *kernel = executable_kernel(&runtime->machine->executable, symbol);
-    if (kernel) kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
+static void add_resource(Runtime *runtime, const char *line) {
+    executable_add_resource(&runtime->machine->executable, line);
 }
 
 static void load_program(Runtime *runtime) {
@@ -59,7 +56,7 @@ static void load_program(Runtime *runtime) {
         session_unsupported(runtime, NO_PLACE, "the simulator cannot link the PTX: %s", error.message);
     if (*settings->registers) {
         SCOPED(text_free) Text counts = read_input(runtime, settings->registers);
-        each_line(runtime, text_string(&counts), set_register_count);
+        each_line(runtime, text_string(&counts), add_resource);
     }
     Buffer *variable;
     for (size_t i = 0; (variable = buffer_at(runtime->machine, i)); i++)
