@@ -31,10 +31,27 @@ static inline Width width_of(PtxType type) {
 
 enum { ALU_MAX_RESULTS = 2, ALU_MAX_SOURCES = 4 };
 
+typedef enum __attribute__((packed)) {
+    WATCH_NOTHING,
+    WATCH_REAL, // for finite sources that give an infinity or a NaN
+    WATCH_CALL, // likewise, but the first source is the result of a call, and the rest were its arguments
+    WATCH_SIGNED_PRODUCT,
+    WATCH_UNSIGNED_PRODUCT,
+} OverflowWatch;
+
+// The lanes in which a watched operation overflowed, and the values of the first.
+typedef struct {
+    LaneMask lanes;
+    PtxType type;
+    uint32_t factors[2]; // of an integer product
+    uint64_t result;     // of any other operation
+} AluOverflow;
+
 typedef struct {
     void *results[ALU_MAX_RESULTS];
     const void *sources[ALU_MAX_SOURCES];
-    LaneMask lanes; // the other lanes hold anything, and may be given anything
+    LaneMask lanes;        // the other lanes hold anything, and may be given anything
+    AluOverflow *overflow; // starts with no lanes; may be NULL
 } AluOperands;
 
 typedef struct AluOp AluOp;
@@ -43,15 +60,19 @@ struct AluOp {
     const InstructionForm *form;
     Modifiers modifiers;
     PtxType named_type; // the mnemonic's first
+    OverflowWatch watch;
     uint8_t result_count, source_count;
     PtxType result_types[ALU_MAX_RESULTS], source_types[ALU_MAX_SOURCES];
 };
 
-// NULL when the mnemonic is not the ALU's. Besides PTX's own, these serve mov's vector forms:
+// NULL when the mnemonic is not the ALU's. Besides PTX's own, these serve the decoder:
 //   pack.b32, pack.b64      two halves, low first, into one
 //   unpack.b32, unpack.b64  the reverse, with two results
+//   returned.f32, .f64      the first of four sources; see WATCH_CALL
 const InstructionForm *alu_find_form(const PtxMnemonic *mnemonic);
 AluOp alu_operation(const InstructionForm *form, const PtxMnemonic *mnemonic, bool with_optional_result);
+// For a 32-bit mul.lo or mad.lo, or a shl by a constant.
+void alu_watch_product(AluOp *op, OverflowWatch watch);
 
 // What an atom or red instruction leaves in memory that held `old`. Only cas uses `c`.
 typedef uint64_t (*AtomicUpdate)(uint64_t old, uint64_t b, uint64_t c, bool in_shared_memory);

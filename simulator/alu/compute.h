@@ -43,6 +43,8 @@ extern const InstructionForm alu_integer_forms[], alu_bit_forms[], alu_compare_f
 uint64_t alu_move(AluLane *lane);
 // Runs any operation, an active lane at a time.
 void alu_run_lanes(const AluOp *op, const AluOperands *operands);
+// For WATCH_REAL and WATCH_CALL: notes it if this lane, of that index, has overflowed.
+void overflow_watch_lane(const AluLane *lane, uint64_t result, const AluOperands *operands, unsigned index);
 // Gives a common operation a faster `run`.
 void alu_vectorise(const PtxMnemonic *mnemonic, AluOp *op);
 

@@ -160,6 +160,7 @@ const InstructionForm alu_float_forms[] = {
     {"abs", {NARROW}, "0=0", PIPE_FLOAT, absolute, .optional = MOD(FTZ)},
     {"abs", {TYPE(F64)}, "0=0", PIPE_DOUBLE, .compute = absolute},
     {"copysign", {FLOATS}, "0=00", PIPE_INTEGER, copy_sign, MOVES(3)},
+    {"returned", {FLOATS}, "0=0000", PIPE_INTEGER, .compute = alu_move},
     {"min", {NARROW}, "0=00", PIPE_FLOAT, extreme, .optional = EXTREMES, .variant = LEAST},
     {"min", {TYPE(F64)}, "0=00", PIPE_DOUBLE, extreme, .variant = LEAST},
     {"max", {NARROW}, "0=00", PIPE_FLOAT, extreme, .optional = EXTREMES, .variant = GREATEST},

@@ -55,7 +55,9 @@ void alu_run_lanes(const AluOp *op, const AluOperands *operands) {
     EACH_LANE(index, operands->lanes) {
         for (unsigned i = 0; i < source_count; i++)
             *values[i] = fit(lane_get(operands->sources[i], sources[i].width, index), &sources[i]);
-        lane_set(operands->results[0], results[0].width, index, fit(compute(&lane), &results[0]));
+        uint64_t result = fit(compute(&lane), &results[0]);
+        if (op->watch && operands->overflow) overflow_watch_lane(&lane, result, operands, index);
+        lane_set(operands->results[0], results[0].width, index, result);
         if (has_second) lane_set(operands->results[1], results[1].width, index, fit(lane.second, &results[1]));
     }
 }

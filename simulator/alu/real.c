@@ -24,6 +24,15 @@ uint64_t real_nan(PtxType type) {
     return FORMATS[type].nan;
 }
 
+PtxType real_element_type(PtxType type) {
+    return type == PTX_F16X2 ? PTX_F16 : type == PTX_BF16X2 ? PTX_BF16 : type == PTX_TF32 ? PTX_F32 : type;
+}
+
+bool real_is_finite(PtxType type, uint64_t bits) {
+    uint64_t infinity = FORMATS[real_element_type(type)].infinity;
+    return !infinity || (~bits & infinity && (!(PAIRS >> type & 1) || ~bits >> 16 & infinity));
+}
+
 bool real_is_subnormal(PtxType type, uint64_t bits) {
     return !(bits & FORMATS[type].infinity) && bits & ~FORMATS[type].sign;
 }

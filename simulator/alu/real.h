@@ -24,6 +24,10 @@ static inline uint64_t double_to_bits(double value) {
 uint64_t real_sign_bit(PtxType type);
 // The NaN that the hardware makes when it has none to pass on.
 uint64_t real_nan(PtxType type);
+// The type of each half of a pair, or else the type itself.
+PtxType real_element_type(PtxType type);
+// True of a pair if it is of both halves, and of any integer.
+bool real_is_finite(PtxType type, uint64_t bits);
 bool real_is_subnormal(PtxType type, uint64_t bits);
 
 // With ftz among the modifiers, a subnormal number reads as zero.

@@ -74,27 +74,57 @@ INLINE U32 single_bits(float value) {
     return value != value ? F32_NAN : bits;
 }
 
+#define is_finite(value) ((value) - (value) == 0)
+
 INLINE bool is_tiny(float value) {
     return (value != 0) & (fabsf(value) <= FLT_MIN);
 }
 
 // When an active lane meets a case that is rare and too intricate for a vector, the warp starts again by lanes.
-#define USUALLY(name, Type, expression, is_rare) \
+#define USUALLY(name, Type, Source, expression, is_rare) \
     VECTORISED RUN(name) { \
-        SOURCES(Type, Type, Type); \
+        SOURCES(Source, Source, Source); \
         Type values[WARP_SIZE], *results = operands->results[0]; \
         LaneMask rare = 0; \
         ALL_LANES(lane) values[lane] = (expression); \
-        ALL_LANES(lane) rare |= LANE_BITS[lane] & -(LaneMask)((values[lane] != values[lane]) | (is_rare)); \
+        ALL_LANES(lane) rare |= LANE_BITS[lane] & -(LaneMask)((!is_finite(values[lane])) | (is_rare)); \
         if (rare & operands->lanes) \
             alu_run_lanes(op, operands); \
         else \
             ALL_LANES(lane) results[lane] = values[lane]; \
     }
-#define DOUBLE(name, expression) USUALLY(name, double, expression, false)
+#define DOUBLE(name, expression) USUALLY(name, double, double, expression, false)
 #define FLUSHING(name, expression, third) \
-    USUALLY(name, float, expression, is_tiny(values[lane]) | is_tiny(a) | is_tiny(b) | is_tiny(third))
+    USUALLY(name, float, float, expression, is_tiny(values[lane]) | is_tiny(a) | is_tiny(b) | is_tiny(third))
 #define SINGLE(name, expression) CONVERT(name, U32, float, single_bits(expression))
+
+// Programs that stand an infinity for "far" or "masked" pass it on at every step, so that alone is not rare.
+VECTORISED static void finish_infinite(const AluOp *op, const AluOperands *operands, const float *values) {
+    const float *as = operands->sources[0], *bs = operands->sources[op->source_count > 1];
+    const float *cs = operands->sources[op->source_count - 1];
+    U32 *results = operands->results[0];
+    LaneMask overflowed = 0;
+    ALL_LANES(lane)
+        overflowed |=
+            LANE_BITS[lane] & -(LaneMask)(is_finite(a) & is_finite(b) & is_finite(c) & !is_finite(values[lane]));
+    if (op->watch && overflowed & operands->lanes)
+        alu_run_lanes(op, operands);
+    else
+        ALL_LANES(lane) results[lane] = single_bits(values[lane]);
+}
+
+#define ARITHMETIC_SINGLE(name, expression) \
+    VECTORISED RUN(name) { \
+        SOURCES(float, float, float); \
+        float values[WARP_SIZE], *results = operands->results[0]; \
+        U32 any_infinite = 0; \
+        ALL_LANES(lane) values[lane] = (expression); \
+        ALL_LANES(lane) any_infinite |= -(U32)!is_finite(values[lane]); \
+        if (any_infinite) \
+            finish_infinite(op, operands, values); \
+        else \
+            ALL_LANES(lane) results[lane] = values[lane]; \
+    }
 
 // clang-format off
 #define INTEGER_OPERATIONS(n) \
@@ -151,8 +181,10 @@ INLINE bool is_tiny(float value) {
 
 INTEGER_OPERATIONS(32)
 INTEGER_OPERATIONS(64)
-FLOAT_OPERATIONS(f32, float, SINGLE, fmaf, sqrtf)
+FLOAT_OPERATIONS(f32, float, ARITHMETIC_SINGLE, fmaf, sqrtf)
 FLOAT_OPERATIONS(f64, double, DOUBLE, fma, sqrt)
+USUALLY(returned_f32, float, float, a, false)
+DOUBLE(returned_f64, a)
 SINGLE(abs_f32, fabsf(a))
 DOUBLE(abs_f64, fabs(a))
 SINGLE(min_f32, (b != b) | (a < b) | ((a == b) & (single_bits(a) >> 31)) ? a : b)
@@ -203,7 +235,7 @@ CONVERT(u32_to_f32, float, U32, a)
 CONVERT(s32_to_f64, double, S32, a)
 CONVERT(u32_to_f64, double, U32, a)
 CONVERT(f32_to_f64, double, float, a)
-CONVERT(f64_to_f32, float, double, a)
+USUALLY(f64_to_f32, float, double, (float)a, false)
 CONVERT(f32_to_s32, S32, float, a >= 0x1p31F ? INT32_MAX : a > -0x1p31F ? (S32)a : a < 0 ? INT32_MIN : 0)
 
 #define INTEGER_ROWS(n, Moved) \
@@ -228,7 +260,7 @@ CONVERT(f32_to_s32, S32, float, a >= 0x1p31F ? INT32_MAX : a > -0x1p31F ? (S32)a
     {"add", 0, {types}, add_##suffix}, {"sub", 0, {types}, sub_##suffix}, {"mul", 0, {types}, mul_##suffix}, \
     {"fma", 0, {types}, fma_##suffix}, {"mad", 0, {types}, fma_##suffix}, {"div", 0, {types}, div_##suffix}, \
     {"rcp", 0, {types}, rcp_##suffix}, {"sqrt", 0, {types}, sqrt_##suffix}, \
-    {"neg", 0, {types}, neg_##suffix}, {"abs", 0, {types}, abs_##suffix}, \
+    {"returned", 0, {types}, returned_##suffix}, {"neg", 0, {types}, neg_##suffix}, {"abs", 0, {types}, abs_##suffix}, \
     {"setp", MOD(EQ), {types}, eq_##suffix}, {"setp", MOD(NEU), {types}, neu_##suffix}, \
     {"setp", MOD(LTU), {types}, ltu_##suffix}, {"setp", MOD(LEU), {types}, leu_##suffix}, \
     {"setp", MOD(GTU), {types}, gtu_##suffix}, {"setp", MOD(GEU), {types}, geu_##suffix}, ORDER_ROWS(suffix, types)

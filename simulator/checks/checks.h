@@ -14,3 +14,4 @@ void out_of_bounds_check_start(FindingLog *findings);
 void stack_overflow_check_start(FindingLog *findings);
 void shared_aliasing_check_start(FindingLog *findings);
 void restrict_aliasing_check_start(FindingLog *findings);
+void overflow_check_start(FindingLog *findings);

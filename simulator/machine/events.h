@@ -82,6 +82,12 @@ static inline bool branch_diverges(const Branch *branch) {
     return branch->taken && branch->taken != branch->step.lanes;
 }
 
+// The lanes of the step are those that overflowed.
+typedef struct {
+    Step step;
+    AluOverflow values;
+} Overflow;
+
 // One thread's printf.
 typedef struct {
     Step step;
@@ -152,7 +158,8 @@ typedef struct {
     X(step, const Step)      /* before each instruction of a warp with `step_watchers` */ \
     X(access, const Access) \
     X(bad_access, const BadAccess) \
-    X(branch, const Branch) /* that has a guard */ \
+    X(branch, const Branch)     /* that has a guard */ \
+    X(overflow, const Overflow) /* once the instruction has run */ \
     X(fence, const Step) \
     X(barrier_arrival, const Step) /* only at a barrier with a thread count */ \
     X(barrier, const BarrierPass) \

@@ -23,19 +23,23 @@ __attribute__((always_inline)) inline void execute_alu(const Step *step) {
     Warp *warp = step->warp;
     const Instruction *instruction = step->instruction;
     AluOperands operands;
+    AluOverflow overflow;
+    overflow.lanes = 0;
+    operands.overflow = &overflow;
     operands.lanes = warp->active;
     // Unused operands are slot 0, which is harmless to point at and cheaper than counting.
     for (unsigned i = 0; i < ALU_MAX_SOURCES; i++) operands.sources[i] = warp_source(warp, instruction->sources[i]);
     if (warp->active == warp->live) {
         for (unsigned i = 0; i < ALU_MAX_RESULTS; i++) operands.results[i] = warp->registers + instruction->results[i];
         instruction->alu.run(&instruction->alu, &operands);
-        return;
+    } else {
+        alignas(64) uint64_t results[ALU_MAX_RESULTS][WARP_SIZE];
+        for (unsigned i = 0; i < ALU_MAX_RESULTS; i++) operands.results[i] = results[i];
+        instruction->alu.run(&instruction->alu, &operands);
+        for (unsigned i = 0; i < instruction->result_count; i++)
+            blend(warp->registers + instruction->results[i], results[i], instruction->result_widths[i], warp->active);
     }
-    alignas(64) uint64_t results[ALU_MAX_RESULTS][WARP_SIZE];
-    for (unsigned i = 0; i < ALU_MAX_RESULTS; i++) operands.results[i] = results[i];
-    instruction->alu.run(&instruction->alu, &operands);
-    for (unsigned i = 0; i < instruction->result_count; i++)
-        blend(warp->registers + instruction->results[i], results[i], instruction->result_widths[i], warp->active);
+    if (overflow.lanes) EMIT(warp->machine, overflow, &(Overflow){{warp, instruction, overflow.lanes}, overflow});
 }
 
 __attribute__((always_inline)) inline void execute_branch(const Step *step) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "simulator/program/decode/decoder.h"
+#include "simulator/program/decode/overflow.h"
 
 // PTX lets the compiler fuse a product and a sum when neither names a rounding mode.
 static bool may_fuse(const PtxMnemonic *mnemonic) {
@@ -37,7 +38,9 @@ static bool fuse(Decoder *decoder, const Instruction *sum, const PtxMnemonic *mn
         snprintf(name, sizeof name, "fma.rn%s.%s",
                  mnemonic->types[0] == PTX_F32 && mnemonic->modifier_count ? ".ftz" : "",
                  ptx_type_name(mnemonic->types[0]));
-        emit_copy(decoder, sum->results[0], EMIT_ALU(decoder, name, product.factors[0], product.factors[1], other));
+        Slot fused = EMIT_ALU(decoder, name, product.factors[0], product.factors[1], other);
+        if (!decoder->refused) watch_real_result(decoder, &VEC_LAST(&block_at(decoder, decoder->block)->code).alu);
+        emit_copy(decoder, sum->results[0], fused);
         return true;
     }
     return false;
@@ -48,6 +51,7 @@ void lower_alu(Decoder *decoder, const Statement *statement) {
     Instruction instruction = new_instruction(OP_ALU);
     if (add_operands(decoder, statement, &instruction) != statement->ptx->operand_count) refuse(decoder);
     instruction.alu = alu_operation(statement->form, mnemonic, instruction.result_count == 2);
+    watch_real_result(decoder, &instruction.alu);
     if (!decoder->refused && may_fuse(mnemonic)) {
         bool is_sum = strcmp(mnemonic->name, "add") == 0 || strcmp(mnemonic->name, "sub") == 0;
         if (is_sum && fuse(decoder, &instruction, mnemonic)) return;
