@@ -111,6 +111,7 @@ static void text_that_is_cut_short_does_no_harm(void **state) {
         SCOPED_FREE char *head = xstrndup(source, length), *closed = xasprintf("%s}", head);
         SCOPED(mutants_free) Mutants one = mutants_find(head, head), other = mutants_find(closed, CHECKER);
         assert_int_equal(one.count > 0, length == sizeof source - 1);
+        VEC_EACH(mutant, &other) assert_true(mutant->offset + mutant->length <= length);
     }
 }
 
