@@ -116,6 +116,13 @@ static LaneMask first_writers(const BufferHistory *history, const Access *access
     return lanes;
 }
 
+// An atomic, or a load that goes past the cache, finds the data without a fence, as in NVIDIA's examples.
+static bool needs_acquire(const Access *access, StampedAccess made) {
+    const MemoryOp *memory = &access->instruction->memory;
+    if (access->kind != ACCESS_READ) return memory->strength != STRENGTH_ATOMIC;
+    return made.kind == SET_READS && memory->strength == STRENGTH_PLAIN && !memory->skips_cache;
+}
+
 static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const Access *access, StampedAccess made) {
     Lookup lookup = {.finder = finder,
                      .history = history,
@@ -128,6 +135,7 @@ static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const 
     bool is_shared = access->buffer->kind == BUFFER_SHARED;
     LaneMask first_writes =
         is_shared && access->kind == ACCESS_WRITE ? first_writers(history, access, made.stamp.serial) : 0;
+    lookup.may_lack_fence = lookup.rivals && lookup.viewpoint.block->may_lack_fence && needs_acquire(access, made);
     Stamp *stamp = &lookup.conflict.later.stamp;
     EACH_LANE(lane, is_shared ? access->lanes : stamp_easy_lanes(&lookup)) {
         lookup.lane = lane;
@@ -165,6 +173,7 @@ static void free_finder(void *state) {
     VEC_FREE(&finder->lists.all);
     VEC_FREE(&finder->lists.spare);
     VEC_FREE(&finder->conflicts);
+    VEC_FREE(&finder->missing_fences);
     VEC_FREE(&finder->early_reads);
 }
 

@@ -19,6 +19,13 @@ typedef struct {
     bool is_same_value;
 } Conflict;
 
+// Two accesses that a flag or a lock would order, if the later thread had acquired.
+typedef struct {
+    const Conflict *conflict;
+    Acquisition acquisition;
+    Place poll_place;
+} MissingFence;
+
 // A lane is about to read a word of shared memory whose first write is not ordered before the read.
 typedef struct {
     unsigned lane;
@@ -43,6 +50,7 @@ typedef struct {
     NoteKey key; // a buffer's note is its BufferHistory
     StampLists lists;
     LISTENERS(const Conflict) conflicts;
+    LISTENERS(const MissingFence) missing_fences;
     LISTENERS(const EarlyRead) early_reads;
 } ConflictFinder;
 

@@ -179,9 +179,55 @@ static void check_write(Lookup *lookup, size_t word) {
     history_replace(history, SET_WRITES, word, stamp);
 }
 
+// A store comes after its thread's read of the word, which has been judged already.
+static bool follows_own_read(const Lookup *lookup, size_t word) {
+    for (SetKind kind = SET_READS; kind < SET_COUNT; kind++) {
+        StampSet set = lookup->history->sets[kind].first ? history_set(lookup->history, kind, word) : (StampSet){0};
+        for (uint32_t i = 0; i < set.count; i++) {
+            Stamp stamp = *stamp_at(set, i);
+            bool is_store = kind == SET_ATOMIC_WRITES && stamp.flags & STAMP_VOLATILE;
+            if (!is_store && stamp.serial == lookup->viewpoint.serial &&
+                order_is_before_without_flags(&lookup->viewpoint, stamp))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Gives an access of this set that happens before the lookup's, but would conflict with it in the stricter order.
+static const Stamp *find_unacquired(const Lookup *lookup, SetKind kind, size_t word) {
+    StampSet set = history_set(lookup->history, kind, word);
+    const Stamp *found = NULL;
+    for (uint32_t i = 0; i < set.count; i++) {
+        const Stamp *stamp = stamp_at(set, i);
+        if (kind == SET_READS && stamp->flags & STAMP_VOLATILE) continue;
+        if (order_acquisition(&lookup->viewpoint, *stamp) == ACQUIRED) {
+            if (kind == SET_WRITES) return NULL; // they all wrote one value
+        } else if (!found && order_is_before(&lookup->viewpoint, *stamp) && is_conflict(lookup, kind, *stamp, word)) {
+            found = stamp;
+        }
+    }
+    return found;
+}
+
+static void check_acquired(Lookup *lookup, size_t word) {
+    bool writes = lookup->access->kind == ACCESS_WRITE;
+    EACH_LANE(kind, lookup->rivals & ~(1U << SET_ATOMIC_READS)) {
+        const Stamp *stamp = find_unacquired(lookup, kind, word);
+        if (!stamp || (kind == SET_ATOMIC_WRITES && follows_a_poll(lookup, word))) continue;
+        if (writes && (follows_own_read(lookup, word) || stores_same_value(lookup))) return;
+        lookup->conflict.earlier = (StampedAccess){*stamp, kind};
+        MissingFence missing = {&lookup->conflict, order_acquisition(&lookup->viewpoint, *stamp),
+                                order_poll_place(&lookup->viewpoint)};
+        NOTIFY(&lookup->finder->missing_fences, &missing);
+        return;
+    }
+}
+
 void lookup_word(Lookup *lookup, size_t word) {
     BufferHistory *history = lookup->history;
     SetKind kind = lookup->conflict.later.kind;
+    if (lookup->may_lack_fence) check_acquired(lookup, word);
     if (kind == SET_WRITES) {
         check_write(lookup, word);
         return;

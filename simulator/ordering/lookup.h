@@ -14,6 +14,7 @@ typedef struct {
     unsigned rivals;      // a bit for each set that may hold a conflict
     const Access *access; // NULL for a copy or the host
     unsigned lane;
+    bool may_lack_fence;
     Conflict conflict;
 } Lookup;
 

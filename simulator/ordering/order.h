@@ -5,7 +5,8 @@
 // fences go through vector clocks, which most kernels never need.
 //
 // A fence releases what its thread has done and seen; a volatile or atomic write then leaves that at its address; and
-// a volatile or atomic read acquires it. The reader needs no fence of its own, as in NVIDIA's examples.
+// a volatile or atomic read sees it. That is enough for happens-before, as in NVIDIA's examples. A stricter order is
+// kept beside it, in which the reader must also acquire what it has seen: with the read itself, or with a later fence.
 #pragma once
 
 #include "simulator/machine/machine.h"
@@ -28,7 +29,9 @@ typedef struct {
 
 typedef struct {
     VectorClock *seen;
+    VectorClock *acquired;               // at any scope
     VectorClock *for_block, *for_device; // what a flag would pass on, to a reader in the block and to any
+    Place poll_place;                    // of the latest read that saw something and did not acquire it in full
 } Knowledge;
 
 typedef struct {
@@ -36,6 +39,7 @@ typedef struct {
     // A spinning thread reads one flag many times, so its latest clock is kept aside and joined only when needed.
     VectorClock *polled;
     uint64_t polled_flag, released_flag;
+    bool poll_acquires;
 } ThreadOrder;
 
 typedef struct {
@@ -44,6 +48,8 @@ typedef struct {
     uint32_t warp_sync_times[MAX_BLOCK_WARPS];
     uint32_t (*lane_sync_times[MAX_BLOCK_WARPS])[WARP_SIZE]; // [to][from], after a __syncwarp of only some lanes
     bool has_block_fences;
+    bool may_lack_fence;   // some thread has had a `poll_place`
+    VectorClock *imported; // what any of its threads has acquired at the device's scope
     Knowledge knowledge;  // of all its threads
     ThreadOrder *threads; // NULL until one of them knows more
     Knowledge arrivals[BARRIERS_PER_BLOCK];
@@ -89,13 +95,25 @@ Viewpoint order_view_host(HappensBefore *hb);
 
 bool order_is_known(const Viewpoint *viewpoint, Stamp stamp);
 
-static inline bool order_is_before(const Viewpoint *viewpoint, Stamp stamp) {
+// The cases that need no clock.
+static inline bool order_is_plainly_before(const Viewpoint *viewpoint, Stamp stamp) {
     if (stamp.serial < viewpoint->settled) return true;
-    if (stamp.serial == viewpoint->serial &&
-        (stamp.thread == viewpoint->thread || stamp.time < viewpoint->block->barrier_time))
-        return true;
-    return order_is_known(viewpoint, stamp);
+    return stamp.serial == viewpoint->serial &&
+           (stamp.thread == viewpoint->thread || stamp.time < viewpoint->block->barrier_time);
 }
+
+static inline bool order_is_before(const Viewpoint *viewpoint, Stamp stamp) {
+    return order_is_plainly_before(viewpoint, stamp) || order_is_known(viewpoint, stamp);
+}
+
+// The same without what has come through flags and locks.
+bool order_is_before_without_flags(const Viewpoint *viewpoint, Stamp stamp);
+
+typedef enum { ACQUIRED, ACQUIRED_FOR_BLOCK_ONLY, NOT_ACQUIRED } Acquisition;
+// How a thread stands to an access that happens before it.
+Acquisition order_acquisition(const Viewpoint *viewpoint, Stamp stamp);
+// Where the thread, or one that it has met at a barrier, last read a flag without acquiring.
+Place order_poll_place(const Viewpoint *viewpoint);
 
 const TaskOrder *order_task_of(HappensBefore *hb, uint32_t serial);
 // The host has read this address, and so learns what a thread released there.
@@ -110,6 +128,8 @@ bool order_clock_holds(HappensBefore *hb, const VectorClock *clock, Stamp stamp)
 extern const Observer thread_order_observer;
 // The caller holds the result.
 VectorClock *order_snapshot(HappensBefore *hb, const Step *step);
+// Names a byte of global or shared memory: each block's shared memory is its own.
+uint64_t order_location(const BlockOrder *order, const Buffer *buffer, size_t offset);
 VectorClock *order_flag_clock(HappensBefore *hb, uint64_t flag);
 
 void order_forget_flags(HappensBefore *hb);

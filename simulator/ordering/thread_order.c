@@ -17,19 +17,25 @@ static ThreadOrder *thread_of(const HappensBefore *hb, const Warp *warp, unsigne
 
 static void learn(Knowledge *knowledge, const Knowledge *other) {
     clock_join(&knowledge->seen, other->seen);
+    clock_join(&knowledge->acquired, other->acquired);
     clock_join(&knowledge->for_block, other->for_block);
     clock_join(&knowledge->for_device, other->for_device);
+    if (other->poll_place) knowledge->poll_place = other->poll_place;
 }
 
 static void forget(Knowledge *knowledge) {
     clock_set(&knowledge->seen, NULL);
+    clock_set(&knowledge->acquired, NULL);
     clock_set(&knowledge->for_block, NULL);
     clock_set(&knowledge->for_device, NULL);
+    knowledge->poll_place = NO_PLACE;
 }
 
 // What came through a flag is visible everywhere already, so the thread may pass it on with no fence of its own.
 static Knowledge *knowledge_of(ThreadOrder *thread) {
-    learn(&thread->knowledge, &(Knowledge){thread->polled, NULL, thread->polled});
+    VectorClock *polled = thread->polled;
+    learn(&thread->knowledge,
+          &(Knowledge){.seen = polled, .acquired = thread->poll_acquires ? polled : NULL, .for_device = polled});
     clock_set(&thread->polled, NULL);
     thread->released_flag = 0;
     return &thread->knowledge;
@@ -47,18 +53,44 @@ static inline bool clock_holds(HappensBefore *hb, const VectorClock *clock, Stam
     return clock && order_clock_holds(hb, clock, stamp);
 }
 
+static inline bool follows_warp_sync_or_task(const Viewpoint *viewpoint, Stamp stamp) {
+    if (stamp.serial == viewpoint->serial && stamp.thread / WARP_SIZE == viewpoint->thread / WARP_SIZE &&
+        stamp.time < sync_time(viewpoint->block, viewpoint->thread, stamp.thread))
+        return true;
+    return stamp.serial < viewpoint->task->first_serial && clock_holds(viewpoint->hb, viewpoint->task->start, stamp);
+}
+
 bool order_is_known(const Viewpoint *viewpoint, Stamp stamp) {
     HappensBefore *hb = viewpoint->hb;
     if (!viewpoint->task) return clock_holds(hb, hb->host.start, stamp);
+    if (follows_warp_sync_or_task(viewpoint, stamp)) return true;
     const BlockOrder *block = viewpoint->block;
-    if (stamp.serial == viewpoint->serial && stamp.thread / WARP_SIZE == viewpoint->thread / WARP_SIZE &&
-        stamp.time < sync_time(block, viewpoint->thread, stamp.thread))
-        return true;
-    if (stamp.serial < viewpoint->task->first_serial && clock_holds(hb, viewpoint->task->start, stamp)) return true;
     if (!block) return false;
     const ThreadOrder *thread = block->threads ? &block->threads[viewpoint->thread] : NULL;
     return clock_holds(hb, block->knowledge.seen, stamp) ||
            (thread && (clock_holds(hb, thread->polled, stamp) || clock_holds(hb, thread->knowledge.seen, stamp)));
+}
+
+bool order_is_before_without_flags(const Viewpoint *viewpoint, Stamp stamp) {
+    return order_is_plainly_before(viewpoint, stamp) || follows_warp_sync_or_task(viewpoint, stamp);
+}
+
+// One thread may acquire from another block, and hand that on to its own with fences of the block's scope.
+Acquisition order_acquisition(const Viewpoint *viewpoint, Stamp stamp) {
+    if (order_is_before_without_flags(viewpoint, stamp)) return ACQUIRED;
+    HappensBefore *hb = viewpoint->hb;
+    const BlockOrder *block = viewpoint->block;
+    const ThreadOrder *thread = &block->threads[viewpoint->thread];
+    if (!clock_holds(hb, thread->knowledge.acquired, stamp) && !clock_holds(hb, block->knowledge.acquired, stamp) &&
+        !(thread->poll_acquires && clock_holds(hb, thread->polled, stamp)))
+        return NOT_ACQUIRED;
+    return stamp.serial == block->serial || clock_holds(hb, block->imported, stamp) ? ACQUIRED
+                                                                                    : ACQUIRED_FOR_BLOCK_ONLY;
+}
+
+Place order_poll_place(const Viewpoint *viewpoint) {
+    Place own = viewpoint->block->threads[viewpoint->thread].knowledge.poll_place;
+    return own ? own : viewpoint->block->knowledge.poll_place;
 }
 
 // Lanes that make one call together count as one: each vouches for what the others did before it.
@@ -87,11 +119,14 @@ VectorClock *order_snapshot(HappensBefore *hb, const Step *step) {
 static void on_fence(void *state, const Step *step) {
     HappensBefore *hb = state;
     VectorClock *snapshot = order_snapshot(hb, step);
-    bool is_for_block = step->instruction->fence.scope == SCOPE_BLOCK;
-    order_of(hb, step->warp)->has_block_fences |= is_for_block;
+    BlockOrder *order = order_of(hb, step->warp);
+    bool is_for_block = step->instruction->fence.scope == SCOPE_BLOCK, acquires = step->instruction->fence.acquires;
+    order->has_block_fences |= is_for_block;
+    if (acquires && !is_for_block && order->may_lack_fence) clock_join(&order->imported, snapshot);
     EACH_LANE(lane, step->lanes) {
         Knowledge *knowledge = knowledge_of(thread_of(hb, step->warp, lane));
         clock_join(is_for_block ? &knowledge->for_block : &knowledge->for_device, snapshot);
+        if (acquires) clock_set(&knowledge->acquired, snapshot);
     }
     clock_set(&snapshot, NULL);
 }
@@ -122,18 +157,36 @@ static uint64_t block_flag(const BlockOrder *order, uint64_t flag) {
     return hash_mix(flag, order->serial);
 }
 
-static void acquire(HappensBefore *hb, const Warp *warp, unsigned lane, uint64_t flag) {
-    const BlockOrder *order = order_of(hb, warp);
+uint64_t order_location(const BlockOrder *order, const Buffer *buffer, size_t offset) {
+    uint64_t address = buffer->address + offset;
+    return address_is_global(buffer->address) ? address : hash_mix(~address, order->serial);
+}
+
+static void read_flag(HappensBefore *hb, const Access *access, unsigned lane, uint64_t flag) {
+    BlockOrder *order = order_of(hb, access->warp);
     VectorClock *released = order_flag_clock(hb, flag),
                 *for_block = order->has_block_fences ? order_flag_clock(hb, block_flag(order, flag)) : NULL;
     if (!released && !for_block) return;
-    ThreadOrder *thread = thread_of(hb, warp, lane);
-    if (thread->polled_flag != flag || for_block) learn(knowledge_of(thread), &(Knowledge){for_block, for_block, NULL});
+    const MemoryOp *memory = &access->instruction->memory;
+    Place place = access->instruction->place;
+    // A library's own kernel is trusted to know what the hardware needs.
+    bool acquires = memory->acquires || !place;
+    ThreadOrder *thread = thread_of(hb, access->warp, lane);
+    if (thread->polled_flag != flag || thread->poll_acquires != acquires || for_block)
+        learn(knowledge_of(thread),
+              &(Knowledge){.seen = for_block, .acquired = acquires ? for_block : NULL, .for_block = for_block});
     thread->polled_flag = flag;
+    thread->poll_acquires = acquires;
     clock_set(&thread->polled, released);
+    if (acquires && memory->scope != SCOPE_BLOCK) {
+        clock_join(&order->imported, released);
+    } else if (place) {
+        order->may_lack_fence = true;
+        if (memory->polls || !thread->knowledge.poll_place) thread->knowledge.poll_place = place;
+    }
 }
 
-static void release(HappensBefore *hb, const Warp *warp, unsigned lane, uint64_t flag) {
+static void write_flag(HappensBefore *hb, const Warp *warp, unsigned lane, uint64_t flag) {
     const BlockOrder *order = order_of(hb, warp);
     if (!order->threads) return;
     ThreadOrder *thread = thread_of(hb, warp, lane);
@@ -149,12 +202,10 @@ static void on_access(void *state, const Access *access) {
     if (access->instruction->memory.strength == STRENGTH_PLAIN || access->buffer->kind == BUFFER_LOCAL) return;
     const BlockOrder *order = order_of(hb, access->warp);
     if (!hb->flags.count && !order->threads) return;
-    bool is_in_block = !address_is_global(access->buffer->address);
     EACH_LANE(lane, access->lanes) {
-        uint64_t flag = access->buffer->address + access->offsets[lane];
-        if (is_in_block) flag = hash_mix(~flag, order->serial);
-        if (access->instruction->result_count) acquire(hb, access->warp, lane, flag);
-        if (access->kind != ACCESS_READ) release(hb, access->warp, lane, flag);
+        uint64_t flag = order_location(order, access->buffer, access->offsets[lane]);
+        if (access->instruction->result_count) read_flag(hb, access, lane, flag);
+        if (access->kind != ACCESS_READ) write_flag(hb, access->warp, lane, flag);
     }
 }
 
@@ -187,7 +238,7 @@ static void on_barrier_arrival(void *state, const Step *step) {
     uint64_t id = warp_read(step->warp, step->instruction, 0, lanes_first(step->lanes)) % BARRIERS_PER_BLOCK;
     Knowledge *arrivals = &order_of(hb, step->warp)->arrivals[id];
     VectorClock *snapshot = order_snapshot(hb, step);
-    clock_join(&arrivals->seen, snapshot);
+    learn(arrivals, &(Knowledge){.seen = snapshot, .acquired = snapshot});
     clock_set(&snapshot, NULL);
     EACH_LANE(lane, step->lanes) learn(arrivals, knowledge_of(thread_of(hb, step->warp, lane)));
 }
@@ -229,6 +280,7 @@ static void on_block_finished(void *state, Block *block) {
         forget(&order->threads[i].knowledge);
     }
     forget(&order->knowledge);
+    clock_set(&order->imported, NULL);
     for (unsigned i = 0; block->grid->program->has_custom_sync && i < BARRIERS_PER_BLOCK; i++)
         forget(&order->arrivals[i]);
     for (uint32_t i = 0; i < block->warp_count; i++) free(order->lane_sync_times[i]);

@@ -212,8 +212,42 @@ static void on_conflict(void *state, const Conflict *conflict) {
     tell_listeners(check, conflict, code, earlier, later);
 }
 
+// One fence mends every access after a poll, so the first stands for the rest.
+static bool repeats_missing_fence(RaceCheck *check, Place poll_place, Place place) {
+    MapValue *first = map_at(&check->unfenced_uses, place_number(poll_place));
+    Place known = place_numbered(&check->hb->machine->executable.places, first->number);
+    if (!findings_include(check->findings, FINDING_MISSING_FENCE, known)) first->number = place_number(place);
+    return first->number != place_number(place);
+}
+
+static void on_missing_fence(void *state, const MissingFence *missing) {
+    RaceCheck *check = state;
+    const Conflict *conflict = missing->conflict;
+    Side earlier = side_of(check->hb, conflict->earlier), later = side_of(check->hb, conflict->later);
+    if (!conflict->later.stamp.place || earlier.task->from_checker) return;
+    if (findings_include(check->findings, FINDING_RACE, later.place)) return;
+    if (repeats_missing_fence(check, missing->poll_place, later.place)) return;
+    Finding *finding = finding_in_warp(check->findings, FINDING_MISSING_FENCE, conflict->warp,
+                                       LANE_BIT(later.stamp.thread % WARP_SIZE), later.place, 0);
+    if (!finding_is_new(finding)) return;
+    bool names_grid = earlier.task != later.task, is_too_narrow = missing->acquisition == ACQUIRED_FOR_BLOCK_ONLY;
+    finding_say(finding, "%s %s %s after a flag or a lock, %s", who(later, names_grid).text, verb(later),
+                describe_element(conflict->buffer, (int64_t)conflict->offset, conflict->size).text,
+                is_too_narrow ? "but the fence between them covers only its own block" : "with no fence between them");
+    finding_relate(finding, missing->poll_place, "the flag is read, or the lock taken, here");
+    finding_relate(finding, earlier.place, "%s %s the data here", who(earlier, names_grid).text, verb(earlier));
+    finding_help(finding, is_too_narrow
+                              ? "The other thread is in another block. Use __threadfence(), or acquire with "
+                                "thread_scope_device."
+                              : "The other thread's fence does only half the job, and this one may still see old data. "
+                                "Put __threadfence() after the wait, or read the flag with memory_order_acquire.");
+    finding_rank(finding, RANK_CONSEQUENCE);
+    finding_publish(finding);
+}
+
 static void free_check(void *state) {
     RaceCheck *check = state;
+    map_free(&check->unfenced_uses);
     VEC_FREE(&check->reported);
 }
 
@@ -221,6 +255,7 @@ RaceCheck *race_check_start(FindingLog *findings, ConflictFinder *finder) {
     RaceCheck *check = machine_alloc(findings->machine, sizeof *check);
     *check = (RaceCheck){.findings = findings, .hb = finder->hb};
     LISTEN(&finder->conflicts, on_conflict, check);
+    LISTEN(&finder->missing_fences, on_missing_fence, check);
     machine_observe(findings->machine, &(Observer){.free = free_check}, check);
     return check;
 }

@@ -1,5 +1,5 @@
-// race, same-value-race and missing-sync: puts each conflict into words. A conflict within a grid and its children is
-// a race; one between streams, or with the host, is a missing-sync.
+// race, same-value-race, missing-sync and missing-fence: puts each conflict into words. A conflict within a grid and
+// its children is a race; one between streams, or with the host, is a missing-sync.
 #pragma once
 
 #include "simulator/findings/finding.h"
@@ -15,6 +15,7 @@ typedef struct {
     HappensBefore *hb;
     LISTENERS(const WordedConflict) reported;
     RacingLines warp_synchronous; // the first race of that kind in the latest kernel to have one
+    Map unfenced_uses;            // from the place of a poll to that of the first access that lacked a fence after it
 } RaceCheck;
 
 // The machine owns the result.

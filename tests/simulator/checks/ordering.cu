@@ -285,6 +285,7 @@ ON_ZEROS(lock_in_shared_memory, 2, 96, REQUIRE(fetch(data) == 96)) {
     if (T == 0) lock = count = 0;
     __syncthreads();
     while (atomicCAS(&lock, 0, 1)) continue;
+    __threadfence_block();
     count++;
     __threadfence_block();
     atomicExch(&lock, 0);
@@ -300,8 +301,10 @@ ON_ZEROS(volatile_flag, 2, 64, REQUIRE(fetch(data + 300) == 1)) {
         __syncthreads();
         if (T == 0) *flag = 1;
     } else {
-        if (T == 0)
+        if (T == 0) {
             while (!*flag) continue;
+            __threadfence();
+        }
         __syncthreads();
         data[300 + T] = data[63 - T];
     }
