@@ -16,9 +16,9 @@ const Cases cases = {
 
 struct Problem {
     int n = size(0), blocks = size(1), threads = size(2);
-    float a = Random("a").between(2, 9);
-    Input<float> x{"x", n, uniform(1, 999)};
-    InOut<float> y{"y", n, uniform(-999, 999)};
+    float a = Random("a").between(2.0, 9.0);
+    Input<float> x{"x", n, uniform(1.0, 999.0)};
+    InOut<float> y{"y", n, uniform(-999.0, 999.0)};
 };
 
 #ifdef WARPBOOK_DRIVER
@@ -32,8 +32,8 @@ void drive() {
 
 void judge() {
     Problem p;
-    expect_equal(
-        p.y, [=] __device__(int i) { return p.y.before(i) + p.a * p.x[i]; },
+    expect_sums(
+        p.y, [=] __device__(int i) { return Sum() + p.y.before(i) + p.a * p.x[i]; },
         "does exactly one thread take this element?");
     // Unbroken stretches, rounded up, may leave the last few threads idle.
     int grid = p.blocks * p.threads;

@@ -12,8 +12,8 @@ const Cases cases = {
 
 struct Problem {
     int n = size();
-    float gain = Random("gain").between(1, 7) / 8.0f;
-    InOut<float> samples{"samples", n, uniform(1, 9999), Place::Managed};
+    float gain = Random("gain").between(0.1, 0.9);
+    InOut<float> samples{"samples", n, uniform(-9999.0, 9999.0), Place::Managed};
 };
 
 #ifdef WARPBOOK_DRIVER
@@ -30,6 +30,7 @@ void judge() {
     expect_equal(
         p.samples, [=] __device__(int i) { return p.samples.before(i) * p.gain; },
         "does exactly one thread take this sample?");
+    expect_own_kernels(Library::None);
     expect_parallel(p.samples);
     expect_finished();
 }

@@ -14,8 +14,8 @@ const Cases cases = {
 
 struct Problem {
     int n = size();
-    Input<float> a{"a", n, uniform(-999, 999), Place::Managed};
-    Input<float> b{"b", n, uniform(-999, 999), Place::Managed};
+    Input<float> a{"a", n, uniform(-999.0, 999.0), Place::Managed};
+    Input<float> b{"b", n, uniform(-999.0, 999.0), Place::Managed};
     Output<float> sum{"sum", n, Place::Managed};
 };
 
@@ -32,6 +32,7 @@ void judge() {
     Problem p;
     expect_equal(
         p.sum, [=] __device__(int i) { return p.a[i] + p.b[i]; }, "which thread of which block takes this element?");
+    expect_own_kernels(Library::None);
     expect_parallel(p.sum);
     expect_finished();
 }

@@ -32,6 +32,7 @@ void judge() {
     expect_success("what are the two numbers in the launch, for this many pixels?");
     expect_equal(
         p.pixels, [=] __device__(int i) { return 255 - p.pixels.before(i); }, "does any thread take this pixel?");
+    expect_own_kernels(Library::None);
     expect_parallel(p.pixels);
     expect_finished();
 }

@@ -1,6 +1,8 @@
 #define WARPBOOK_CHECKER 1
 #include "checker.h"
 
+#include <limits.h>
+
 cudaError_t price_orders(const int *codes, const int *prices, int products, int *costs, int n);
 
 namespace checker {
@@ -13,16 +15,19 @@ const Cases cases = {
     Case("a code just too large", 255, 0, PRODUCTS).part("bad codes"),
     Case("negative codes", 300, -5, PRODUCTS - 1).part("bad codes"),
     Case("5,003 orders of all kinds", 5003, -50, 99).part("bad codes"),
+    Case("the most extreme codes", 257, INT_MIN, INT_MAX).part("bad codes"),
 };
 
 int make_code(int i, Random &random) {
+    // This one is good in its low 16 bits alone.
+    if (i == 1 && size(2) == INT_MAX) return 65536 + random.between(0, PRODUCTS - 1);
     return i == 0 ? size(1) : i == size(0) - 1 ? size(2) : random.between(size(1), size(2));
 }
 
 struct Problem {
     int n = size(0);
     Input<int> codes{"codes", n, make_code};
-    Input<int> prices{"prices", PRODUCTS, uniform(1, 9999)};
+    Input<int> prices{"prices", PRODUCTS, uniform(1, INT_MAX)};
     Output<int> costs{"costs", n};
 };
 

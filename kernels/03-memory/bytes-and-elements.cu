@@ -22,6 +22,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_only_copy(p.readings);
     call([&] { to_volts(p.readings, p.volts, p.n); });
 }
 

@@ -22,6 +22,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_only_copy(p.sales);
     call([&] { daily_totals(p.sales, p.days, p.per_day, p.totals); });
 }
 
@@ -32,6 +33,7 @@ void judge() {
     int *sums = device_scratch<int>(p.days);
     for_each(p.sales.count, [=] __device__(int i) { atomicAdd(&sums[i / p.per_day], p.sales[i]); });
     expect_equal(p.totals, sums, "whose sales were in the buffer when this day's kernel ran?");
+    expect_own_kernels();
     expect_parallel_reads(p.sales.count);
 }
 

@@ -1,6 +1,8 @@
 #define WARPBOOK_CHECKER 1
 #include "checker.h"
 
+#include <limits.h>
+
 void score_quiz(const int *winners, int rounds, int *scores, int teams, int start);
 
 namespace checker {
@@ -11,6 +13,8 @@ const Cases cases = {
     Case("1,031 teams start high", 5003, 1031, 1000, 999999).part("any start"),
     Case("300 teams start low, with one round", 1, 300, -999, -2).part("any start"),
     Case("7 teams start on 0", 255, 7, 0, 0).part("a start of 0"),
+    Case("the highest start", 255, 5, INT_MAX - 255, INT_MAX - 255).part("any start"),
+    Case("the lowest start", 33, 5003, INT_MIN, INT_MIN).part("any start"),
 };
 
 struct Problem {

@@ -36,6 +36,7 @@ void judge() {
         p.grey,
         [=] __device__(int i) { return (77 * p.rgb[3 * i] + 150 * p.rgb[3 * i + 1] + 29 * p.rgb[3 * i + 2]) / 256; },
         "every pixel of `grey` starts as 205, so one that is still 205 was probably never written");
+    expect_own_kernels(Library::None);
     expect_parallel(p.grey);
 }
 

@@ -35,6 +35,7 @@ void judge() {
     expect_equal(
         p.out, [=] __device__(int i) { return 255 - p.in[i]; },
         "every pixel of `out` starts as 205, so one that is still 205 was probably never written");
+    expect_own_kernels(Library::None);
     expect_parallel(p.out);
 }
 

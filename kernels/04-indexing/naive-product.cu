@@ -17,8 +17,8 @@ const Cases cases = {
 
 struct Problem {
     int rows = size(0), inner = size(1), columns = size(2);
-    Input<float> a{"a", {rows, inner}, uniform(-9, 9)};
-    Input<float> b{"b", {inner, columns}, uniform(-9, 9)};
+    Input<float> a{"a", {rows, inner}, uniform(-9.0, 9.0)};
+    Input<float> b{"b", {inner, columns}, uniform(-9.0, 9.0)};
     Output<float> c{"c", {rows, columns}};
 };
 
@@ -34,13 +34,12 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.c, [=] __device__(int i) {
-        float sum = 0;
+    expect_sums(p.c, [=] __device__(int i) {
+        Sum sum;
         for (int k = 0; k < p.inner; k++) sum += p.a[i / p.columns * p.inner + k] * p.b[k * p.columns + i % p.columns];
         return sum;
     });
-    // A thread may take a whole row, or a whole column.
-    expect_parallel(p.c, min(p.rows, p.columns));
+    expect_parallel(p.c);
     expect_finished();
 }
 

@@ -20,8 +20,8 @@ const Cases cases = {
 
 struct Problem {
     int width = size(0), height = size(1), stride = size(2);
-    float gain = Random("gain").between(2, 9);
-    InOut<float> image{"image", {height, stride}, uniform(1, 99999)};
+    float gain = Random("gain").between(1.1, 9.0);
+    InOut<float> image{"image", {height, stride}, uniform(1.0, 99999.0)};
     Output<float> pixels{"pixels", {height, width}, Place::Host};
 };
 
@@ -46,7 +46,7 @@ void judge() {
         p.image, [=] __device__(int i) { return p.image.before(i) * (i % p.stride < p.width ? gain : 1); },
         "the columns from `width` on are padding, and must stay as they were. Where does each row start?");
     if (in_part("brighten"))
-        expect_parallel(p.image, p.width * p.height / 64 + 1);
+        expect_parallel(p.image);
     else
         expect_equal(p.pixels, [=] __device__(int i) { return p.image[i / p.width * p.stride + i % p.width]; });
 }

@@ -42,8 +42,7 @@ void judge() {
         int x = i % p.box_size.x, y = i / p.box_size.x % p.box_size.y, z = i / p.box_size.x / p.box_size.y;
         return p.volume[((p.corner.z + z) * p.volume_size.y + p.corner.y + y) * p.volume_size.x + p.corner.x + x];
     });
-    // A thread may take a whole line of voxels, along any axis.
-    expect_parallel(p.box, p.box.count > 1 ? 15 : 1);
+    expect_parallel(p.box);
     expect_finished();
 }
 

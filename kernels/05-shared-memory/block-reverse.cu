@@ -37,7 +37,8 @@ void judge() {
         int first = i - i % CHUNK, last = min(first + CHUNK, p.n) - 1;
         return p.values.before(last - i % CHUNK);
     });
-    expect_parallel(p.values);
+    // A chunk needs several threads.
+    expect_parallel(p.values, p.n / 64);
     expect_uses(&Launch::shared_loads, p.n / 4, "loads from shared memory",
                 "pass the values through a __shared__ array");
 }

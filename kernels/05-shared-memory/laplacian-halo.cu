@@ -47,7 +47,8 @@ void judge() {
         expect_budget("loads from global memory", total(&Launch::global_loads), 2 * p.out.count,
                       "how many threads load each pixel?");
     else if (in_part("tile"))
-        expect_uses(&Launch::shared_loads, p.out.count, "loads from shared memory", "take the neighbours from a tile");
+        expect_uses(&Launch::shared_loads, p.out.count / 4, "loads from shared memory",
+                    "take the neighbours from a tile");
 }
 
 #endif

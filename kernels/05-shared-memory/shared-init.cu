@@ -43,7 +43,8 @@ void judge() {
         int row = p.choices[i / WIDTH];
         return row == SKIP ? untouched<int>() : p.table[row * WIDTH + i % WIDTH];
     });
-    expect_parallel(p.out);
+    // Even one row needs several threads.
+    expect_parallel(p.out, 8);
 }
 
 #endif

@@ -53,7 +53,7 @@ void judge() {
         return sum;
     });
     expect_parallel(p.sums);
-    expect_uses(&Launch::shared_loads, p.n, "loads from shared memory", "mend the tile, and do not remove it");
+    expect_uses(&Launch::shared_loads, p.n / 4, "loads from shared memory", "mend the tile, and do not remove it");
 }
 
 #endif

@@ -9,6 +9,7 @@ namespace checker {
 const Cases cases = {
     Case("2 rings of 512, 9 steps", 2, 512, 9), Case("5 rings of 33, 20 steps", 5, 33, 20),
     Case("3 rings of 257, one step", 3, 257, 1), Case("one ring of 3, 2 steps", 1, 3, 2),
+    Case("3 rings of one cell, 2 steps", 3, 1, 2),
     // grading-only: begin
     Case("2 rings of 97, no steps", 2, 97, 0).grading_only(),
     // grading-only: end

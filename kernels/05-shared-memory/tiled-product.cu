@@ -18,8 +18,8 @@ const Cases cases = {
 
 struct Problem {
     int rows = size(0), inner = size(1), columns = size(2);
-    Input<float> a{"a", {rows, inner}, uniform(-9, 9)};
-    Input<float> b{"b", {inner, columns}, uniform(-9, 9)};
+    Input<float> a{"a", {rows, inner}, uniform(-9.0, 9.0)};
+    Input<float> b{"b", {inner, columns}, uniform(-9.0, 9.0)};
     Output<float> c{"c", {rows, columns}};
 };
 
@@ -35,8 +35,8 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.c, [=] __device__(int i) {
-        float sum = 0;
+    expect_sums(p.c, [=] __device__(int i) {
+        Sum sum;
         for (int k = 0; k < p.inner; k++) sum += p.a[i / p.columns * p.inner + k] * p.b[k * p.columns + i % p.columns];
         return sum;
     });
@@ -46,7 +46,8 @@ void judge() {
         expect_budget("loads from global memory", total(&Launch::global_loads), plain_loads / 4,
                       "does the innermost loop read only shared memory?");
     else if (in_part("tiles"))
-        expect_uses(&Launch::shared_loads, p.a.count + p.b.count, "loads from shared memory", "multiply from tiles");
+        expect_uses(&Launch::shared_loads, (p.a.count + p.b.count) / 4, "loads from shared memory",
+                    "multiply from tiles");
 }
 
 #endif

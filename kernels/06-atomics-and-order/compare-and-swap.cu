@@ -41,6 +41,7 @@ void judge() {
     for (int s = 0; s < p.count; s++) expected[s] = p.warmest.before(s);
     for (int i = 0; i < p.n; i++) expected[p.stations[i]] = max(expected[p.stations[i]], p.degrees[i]);
     expect_equal(p.warmest, expected);
+    expect_own_kernels();
     expect_device_wrote(p.warmest);
     expect_parallel_reads(p.n);
 }

@@ -56,6 +56,7 @@ void judge() {
         return sum;
     };
     expect_equal(p.total, in_order, "total[0] is the first call's result, total[1] the second's, and so on");
+    expect_own_kernels();
     expect_device_wrote(p.total);
     expect_parallel_reads(p.n);
     if (can_check("each call makes one launch"))

@@ -42,6 +42,7 @@ void judge() {
     for (int i = 0; i < p.n; i++)
         expected = in_part("count") ? expected + (p.levels[i] > p.line) : max(expected, p.levels[i]);
     expect_value(in_part("count") ? "*count" : "*peak", p.result[0], expected);
+    expect_own_kernels();
     expect_parallel_reads(p.n);
 }
 

@@ -42,6 +42,7 @@ void judge() {
     expect_equal(p.count, next);
     expect_unordered(p.kept.first(count), wanted);
     expect_each(p.kept, "be left alone", [=] __device__(int i) { return i < count || p.kept[i] == untouched<int>(); });
+    expect_own_kernels();
     expect_device_wrote(p.kept);
     expect_parallel_reads(p.n);
     if (!this_case().is_measured) return;

@@ -16,7 +16,7 @@ const Cases cases = {
 
 struct Problem {
     int rows = size(0), columns = size(1);
-    Input<float> matrix{"matrix", {rows, columns}, uniform(-99, 99)};
+    Input<float> matrix{"matrix", {rows, columns}, uniform(-99.0, 99.0)};
     Output<float> sums{"sums", rows};
 };
 
@@ -32,11 +32,12 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.sums, [=] __device__(int row) {
-        float sum = 0;
+    expect_sums(p.sums, [=] __device__(int row) {
+        Sum sum;
         for (int column = 0; column < p.columns; column++) sum += p.matrix[row * p.columns + column];
         return sum;
     });
+    expect_own_kernels();
     expect_device_wrote(p.sums);
     expect_parallel_reads(p.matrix.count);
     if (p.columns > 1) expect_uses(&Launch::warp_exchanges, p.rows, "shuffles", "let a warp's lanes share each row");

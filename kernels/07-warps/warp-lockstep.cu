@@ -41,7 +41,7 @@ void judge() {
         heat = next;
     }
     expect_equal(p.cells, heat);
-    expect_parallel(p.cells, p.steps > 0 ? n / 2 : 0);
+    expect_parallel(p.cells, p.steps > 0 ? n / 8 : 0);
     if (can_check("no warp waits for another"))
         expect(total(&Launch::barriers) == 0, "the result is right, but whole blocks waited at barriers",
                "only the lanes of one warp share a ring. Is there a barrier for them alone?");

@@ -32,6 +32,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_read(p.starts);
     call([&] { return search_graph(p.starts, p.neighbours, p.n, p.source, p.distances, p.reached); });
 }
 

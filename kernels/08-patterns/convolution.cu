@@ -16,8 +16,8 @@ const Cases cases = {
 
 struct Problem {
     int width = size(0), height = size(1), radius = size(2), side = 2 * radius + 1;
-    Input<float> in{"in", {height, width}, uniform(0, 255)};
-    Input<float> weights{"weights", {side, side}, uniform(-9, 9), Place::Host};
+    Input<float> in{"in", {height, width}, uniform(0.0, 255.0)};
+    Input<float> weights{"weights", {side, side}, uniform(-9.0, 9.0), Place::Host};
     Output<float> out{"out", {height, width}};
 };
 
@@ -33,8 +33,8 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.out, [=] __device__(int i) {
-        float sum = 0;
+    expect_sums(p.out, [=] __device__(int i) {
+        Sum sum;
         for (int k = 0; k < p.side * p.side; k++) {
             int y = min(max(i / p.width + k / p.side - p.radius, 0), p.height - 1);
             int x = min(max(i % p.width + k % p.side - p.radius, 0), p.width - 1);

@@ -35,6 +35,7 @@ void judge() {
     auto *sum = device_scratch<unsigned long long>(1);
     for_each(p.n, [=] __device__(int i) { atomicAdd(sum, p.values[i]); });
     expect_equal(p.total, sum, "does the total start at 0, and is every partial sum 64 bits wide?");
+    expect_own_kernels();
     expect_device_wrote(p.total);
     expect_parallel_reads(p.n);
     if (!this_case().is_measured) return;

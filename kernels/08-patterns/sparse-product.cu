@@ -29,8 +29,8 @@ struct Problem {
     int rows = size(0), width = 4099;
     Input<int> starts{"starts", rows + 1, row_starts(size(1))};
     Input<int> columns{"columns", starts[rows], uniform(0, width - 1)};
-    Input<float> values{"values", columns.count, uniform(-9, 9)};
-    Input<float> x{"x", width, uniform(-99, 99)};
+    Input<float> values{"values", columns.count, uniform(-9.0, 9.0)};
+    Input<float> x{"x", width, uniform(-99.0, 99.0)};
     Output<float> y{"y", rows};
 };
 
@@ -38,6 +38,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_read(p.starts);
     call([&] { return sparse_product(p.starts, p.columns, p.values, p.x, p.y, p.rows); });
 }
 
@@ -46,11 +47,12 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.y, [=] __device__(int row) {
-        float sum = 0;
+    expect_sums(p.y, [=] __device__(int row) {
+        Sum sum;
         for (int k = p.starts[row]; k < p.starts[row + 1]; k++) sum += p.values[k] * p.x[p.columns[k]];
         return sum;
     });
+    expect_own_kernels();
     expect_parallel(p.y);
     if (this_case().is_measured)
         expect_budget("requests to global memory", total(&Launch::global_requests), p.values.count,

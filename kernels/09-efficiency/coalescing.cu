@@ -15,8 +15,8 @@ const Cases cases = {
 
 struct Problem {
     int n = size();
-    Input<float> a{"a", n, uniform(0, 9999)};
-    Input<float> b{"b", n, uniform(0, 9999)};
+    Input<float> a{"a", n, uniform(-9999.0, 9999.0)};
+    Input<float> b{"b", n, uniform(-9999.0, 9999.0)};
     Output<float> out{"out", n};
 };
 
@@ -32,7 +32,8 @@ void drive() {
 void judge() {
     Problem p;
     expect_success();
-    expect_equal(p.out, [=] __device__(int i) { return (p.a[i] + p.b[i]) / 2; });
+    expect_sums(p.out, [=] __device__(int i) { return Sum() + p.a[i] / 2 + p.b[i] / 2; });
+    expect_own_kernels(Library::None);
     expect_parallel(p.out);
     int held = 3 * p.n / 8;
     if (this_case().is_measured)

@@ -17,7 +17,7 @@ const Cases cases = {
 struct Problem {
     int n = size(0), shop_count = size(1);
     Input<int> shops{"shops", n, uniform(0, shop_count - 1)};
-    Input<int> amounts{"amounts", n, uniform(-500, 999)};
+    Input<int> amounts{"amounts", n, uniform(-999999, 999999)};
     Output<int> totals{"totals", shop_count};
 };
 
@@ -36,6 +36,7 @@ void judge() {
     int *totals = device_scratch<int>(p.shop_count);
     for_each(p.n, [=] __device__(int i) { atomicAdd(&totals[p.shops[i]], p.amounts[i]); });
     expect_equal(p.totals, totals);
+    expect_own_kernels();
     expect_device_wrote(p.totals);
     expect_parallel_reads(p.n);
     if (!this_case().is_measured) return;

@@ -24,10 +24,16 @@ const Cases cases = {
     // grading-only: end
 };
 
+// The two fields that move are in 64ths, which leaves their sums exact. The rest use every bit.
+inline double field(int i, Random &random) {
+    bool moves = i % 4 == 2;
+    return moves ? random.between(-999 * 64, 999 * 64) / 64.0 : random.between(-999.0, 999.0);
+}
+
 struct Problem {
     int n = size(0), steps = size(1);
     float dt = steps % 2 ? 0.25f : 0.5f; // with these, no step rounds
-    Input<float> particles{"particles", {n, 8}, uniform(1, 999)};
+    Input<float> particles{"particles", {n, 8}, field};
     Output<float> store{"store", 8 * n};
     Output<Particle> unpacked{"unpacked", n};
 };

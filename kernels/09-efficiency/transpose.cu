@@ -18,7 +18,7 @@ const Cases cases = {
 
 struct Problem {
     int rows = size(0), columns = size(1);
-    Input<float> in{"in", {rows, columns}, uniform(-99999, 99999)};
+    Input<float> in{"in", {rows, columns}, uniform(-99999.0, 99999.0)};
     Output<float> out{"out", {columns, rows}};
 };
 

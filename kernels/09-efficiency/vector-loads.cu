@@ -20,8 +20,8 @@ const Cases cases = {
 
 struct Problem {
     int n = size(0), start = size(1);
-    float gain = Random("gain").between(2, 9);
-    InOut<float> buffer{"buffer", start + n, uniform(1, 9999)};
+    float gain = Random("gain").between(1.1, 9.0);
+    InOut<float> buffer{"buffer", start + n, uniform(-9999.0, 9999.0)};
 };
 
 #ifdef WARPBOOK_DRIVER
@@ -37,6 +37,7 @@ void judge() {
     Problem p;
     expect_success();
     expect_equal(p.buffer, [=] __device__(int i) { return p.buffer.before(i) * (i < p.start ? 1 : p.gain); });
+    expect_own_kernels(Library::None);
     expect_parallel(p.buffer);
     if (!this_case().is_measured) return;
     expect_budget("requests to global memory", total(&Launch::global_requests), 3 * p.n / 128,

@@ -16,8 +16,8 @@ const Cases cases = {
 
 struct Problem {
     int n = size(0), depth = size(1);
-    Input<float> features{"features", {depth, n}, uniform(-9, 9)};
-    Input<float> weights{"weights", {depth, CATEGORIES}, uniform(-9, 9)};
+    Input<float> features{"features", {depth, n}, uniform(-9.0, 9.0)};
+    Input<float> weights{"weights", {depth, CATEGORIES}, uniform(-9.0, 9.0)};
     Output<float> scores{"scores", {CATEGORIES, n}};
 };
 
@@ -25,6 +25,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_read(p.weights);
     call([&] { return score_items(p.features, p.weights, p.scores, p.n, p.depth); });
 }
 
@@ -33,12 +34,12 @@ void drive() {
 void judge() {
     Problem p;
     expect_success("what does one block of this kernel need from its SM?");
-    expect_equal(p.scores, [=] __device__(int i) {
-        float sum = 0;
+    expect_sums(p.scores, [=] __device__(int i) {
+        Sum sum;
         for (int d = 0; d < p.depth; d++) sum += p.features[d * p.n + i % p.n] * p.weights[d * CATEGORIES + i / p.n];
         return sum;
     });
-    expect_parallel(p.scores, min(p.n, 32));
+    expect_parallel(p.scores);
 
     if (!in_part("occupancy") || !can_check("an SM has room for enough blocks and threads")) return;
     const Launch &scoring = busiest(&Launch::global_stores);

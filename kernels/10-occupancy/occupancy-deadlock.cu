@@ -9,6 +9,8 @@ namespace checker {
 const Cases cases = {
     Case("one element", 64, 10, 1), Case("blocks of 256 threads", 256, 100), Case("blocks of 32 threads", 32, 61),
     Case("blocks of 256 threads with 40,000 bytes of shared memory", 256, 10000),
+    Case("blocks of one thread, and one bin", 1, 1, 131),
+    Case("blocks of 1,024 threads with 48,000 bytes of shared memory", 1024, 12000),
     // grading-only: begin
     Case("blocks of 768 threads", 768, 1021).grading_only(),
     // grading-only: end
@@ -44,6 +46,7 @@ void judge() {
     int *counts = device_scratch<int>(p.bins);
     for_each(p.n, [=] __device__(int i) { atomicAdd(&counts[p.values[i]], 1); });
     expect_equal(p.equals, [=] __device__(int i) { return counts[p.values[i]]; });
+    expect_own_kernels();
     expect_parallel(p.equals);
 
     if (p.n < device_threads() || !can_check("the launch uses at least half of the GPU")) return;

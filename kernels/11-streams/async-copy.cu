@@ -10,6 +10,7 @@ const Cases cases = {
     Case("one sample", 1, 64),
     Case("one more than there is room for", 257, 256),
     Case("5,003 samples, with room for 301", 5003, 301),
+    Case("7 samples, with room for 2", 7, 2),
 };
 
 struct Problem {

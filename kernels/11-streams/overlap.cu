@@ -23,6 +23,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_only_copy(p.in);
     call([&] { return stir_all(p.in, p.out, p.workspace, p.n, p.rounds); });
 }
 

@@ -5,10 +5,13 @@ cudaError_t blur_frame(const int *frame, int *blurred, int rows, int width);
 
 namespace checker {
 
-// Frames, rows and width. The last case's rows would take twice the default heap at their greatest width.
+// Frames, rows and width. The second case's rows would take twice the default heap at their greatest width.
 const Cases cases = {
-    Case("one row of 8,192 pixels", 1, 1, 8192).fresh(),
-    Case("17 frames", 17, 31, 37).fresh(),
+    Case("one row of 8,192 pixels", 1, 1, 8192).fresh(), Case("17 frames", 17, 31, 37).fresh(),
+    Case("32 rows of one pixel", 2, 32, 1).fresh(),
+    // grading-only: begin
+    Case("32 rows of 8,192 pixels", 1, 32, 8192).fresh().grading_only(),
+    // grading-only: end
 };
 
 struct Problem {

@@ -40,6 +40,9 @@ struct Problem {
 void drive() {
     Problem p;
     cudaStream_t stream = new_stream();
+    // These two stages are not given the keys, which would otherwise count as their main input.
+    if (in_part("find_starts") || in_part("write_runs")) host_may_read(p.keys);
+    if (in_part("sort_bytes")) host_may_only_copy(p.host_keys);
     if (in_part("count_keys")) call([&] { return count_keys(p.keys, p.n, p.new_counts, stream); });
     if (in_part("find_starts")) call([&] { return find_starts(p.counts, p.new_starts, stream); });
     if (in_part("write_runs")) call([&] { return write_runs(p.starts, p.sorted, stream); });
@@ -53,6 +56,7 @@ void judge() {
     Key *in_order = scratch<Key>(p.n);
     for (int v = 0; v < 256; v++) memset(in_order + p.starts[v], v, p.counts[v]);
     expect_success();
+    expect_own_kernels();
     if (in_part("count_keys") && expect_equal(p.new_counts, p.counts.data())) expect_parallel_reads(p.n);
     if (in_part("find_starts") && expect_equal(p.new_starts, p.starts.data())) expect_device_wrote(p.new_starts);
     if (in_part("write_runs") && expect_equal(p.sorted, in_order) && expect_parallel(p.sorted))

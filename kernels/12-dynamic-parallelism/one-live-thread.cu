@@ -47,6 +47,7 @@ void judge() {
         return totals[s] ? totals[s] / (p.starts[s + 1] - p.starts[s]) : untouched<int>();
     };
     expect_equal(p.means, mean, "what did the child find in `totals` when it ran?");
+    expect_own_kernels();
     expect_children_wrote(p.means);
     expect_parallel_reads(p.n);
 }

@@ -13,9 +13,14 @@ const Cases cases = {
     Case("thousands of rows", 3, 17).fresh(),
 };
 
+// Too fine for a float, and coarse enough that sums of doubles are exact.
+inline double start(int, Random &random) {
+    return random.between(1, 1000000) + random.between(0, 999999) * 0x1p-20;
+}
+
 struct Problem {
     int n = size(0) * static_cast<int>(device_limit(cudaLimitDevRuntimePendingLaunchCount)) + size(1);
-    Input<double> starts{"starts", n, uniform(1, 1000000)};
+    Input<double> starts{"starts", n, start};
     Output<double> table{"table", {n, WIDTH}};
     Output<double> sums{"sums", n};
 };

@@ -9,7 +9,8 @@ const Cases cases = {
     Case("one value", 1).part("one leaf"),
     Case("128 values", 128).part("one leaf"),
     Case("129 values", 129).part("splitting").weight(2),
-    Case("3,001 values", 3001).part("splitting").weight(4),
+    Case("1,031 values", 1031).part("splitting").weight(2),
+    Case("5,000 values", 5000).part("splitting").weight(2),
 };
 
 struct Problem {
@@ -37,6 +38,7 @@ void judge() {
     expect_each(p.values, "be no less than the value before it",
                 [=] __device__(int i) { return i == 0 || p.values[i - 1] <= p.values[i]; });
     expect_unordered(p.values, [=] __device__(int i) { return p.values.before(i); });
+    expect_own_kernels();
     expect_children_wrote(p.values);
     expect_parallel(p.values);
 

@@ -1,6 +1,8 @@
 #define WARPBOOK_CHECKER 1
 #include "checker.h"
 
+#include <limits.h>
+
 cudaError_t measure_depths(const int *heights, int *depths, int *peak, int rows, int columns);
 
 namespace checker {
@@ -9,7 +11,7 @@ const Cases cases = {Case("one point", 1, 1), Case("5 rows of 257", 5, 257), Cas
 
 struct Problem {
     int rows = size(0), columns = size(1);
-    Input<int> heights{"heights", {rows, columns}, uniform(1, 999999)};
+    Input<int> heights{"heights", {rows, columns}, uniform(0, INT_MAX)};
     Output<int> depths{"depths", {rows, columns}}, peak{"peak", 1};
 };
 
@@ -31,6 +33,7 @@ void judge() {
     expect_equal(
         p.depths, [=] __device__(int i) { return *peak - p.heights[i]; },
         "had every row been searched when the peak was read?");
+    expect_own_kernels();
     expect_children_wrote(p.depths);
     expect_parallel(p.depths);
 

@@ -35,7 +35,13 @@ typedef struct {
     // The global_stores of the host's other launches that nothing orders with this one, so that they may overlap it.
     // It is 0 for a child grid, and with the checks off.
     uint64_t concurrent_stores;
+    uint32_t author; // of the kernel
 } WarpbookSimLaunch;
+enum {
+    WARPBOOK_SIM_LEARNER,
+    WARPBOOK_SIM_LIBRARY_LOOP,      // Thrust or CUB, applying a function to each element: for_each, transform, fill
+    WARPBOOK_SIM_LIBRARY_ALGORITHM, // any other kernel of theirs
+};
 
 // One copy or memset that the learner's code issued.
 typedef struct {
@@ -68,6 +74,11 @@ WARPBOOK_SIM_HOOK void warpbook_sim_name(const void *pointer, const char *name, 
 WARPBOOK_SIM_HOOK void warpbook_sim_columns(const void *pointer, size_t columns);
 // Whatever these device bytes hold, they count as never written.
 WARPBOOK_SIM_HOOK void warpbook_sim_mark_unwritten(const void *pointer, size_t bytes);
+// Until the next case, the host sees other values in place of these, and only kernels see the real ones.
+// Call it while the device is idle, with the start of an allocation or with pageable memory.
+WARPBOOK_SIM_HOOK void warpbook_sim_decoy(void *pointer, size_t count, size_t element_size);
+// Bytes of managed and pinned memory that the learner's code has ever had, which the host can read without a copy.
+WARPBOOK_SIM_HOOK size_t warpbook_sim_host_reachable(void);
 // Launches and copies that were issued and that nothing has yet waited for.
 WARPBOOK_SIM_HOOK size_t warpbook_sim_pending(void);
 // Times that the learner's code made the host wait for the device in this case, blocking copies included.

@@ -3,6 +3,7 @@
 #include "simulator/measure/counts.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "simulator/measure/traffic.h"
 
@@ -110,6 +111,16 @@ static void copy_size(uint32_t to[3], Dim3 size) {
     to[2] = size.z;
 }
 
+static uint32_t author_of(const Kernel *kernel) {
+    static const char *const LOOPS[] = {"8for_each", "14__parallel_for", "16transform_kernel"};
+    const char *symbol = kernel->symbol;
+    if (!string_starts_with(symbol, "_ZN3cub") && !string_starts_with(symbol, "_ZN6thrust"))
+        return WARPBOOK_SIM_LEARNER;
+    for (size_t i = 0; i < COUNT_OF(LOOPS); i++)
+        if (strstr(symbol, LOOPS[i])) return WARPBOOK_SIM_LIBRARY_LOOP;
+    return WARPBOOK_SIM_LIBRARY_ALGORITHM;
+}
+
 uint64_t counts_concurrent_stores(const LaunchCounter *counter, const Task *task) {
     if (!counter->hb || task->parent) return 0;
     uint64_t stores = 0;
@@ -128,6 +139,7 @@ const Task *counts_launch(const LaunchCounter *counter, size_t index, WarpbookSi
     const CountedLaunch *counted = note_get(&task->notes, counter->key);
     *launch = counted->counts;
     snprintf(launch->kernel, sizeof launch->kernel, "%s", shape->kernel->name);
+    launch->author = author_of(shape->kernel);
     launch->parent = parent_index(counter, task);
     launch->line = (int32_t)place_line(task->place);
     launch->stream = task->stream;

@@ -52,6 +52,7 @@ void simulation_begin_case(const Simulation *simulation, const char *name, uint3
     findings_begin_case(simulation->findings, name, earlier_streams);
     if (simulation->writers) simulation->writers->is_wanted = true;
     if (simulation->counter) counts_begin_case(simulation->counter);
+    if (simulation->decoys) decoys_clear(simulation->decoys);
 }
 
 void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, size_t offset, size_t bytes) {
@@ -73,6 +74,11 @@ WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffe
     Tracer *tracer = simulation->tracers.of[PICTURE_ELEMENTS];
     if (tracer && tally.writers.unwritten) trace_unfinished_output(tracer, buffer);
     return writers_total(&tally);
+}
+
+void simulation_decoy(Simulation *simulation, const Buffer *buffer, uint8_t *bytes, size_t count, size_t element_size) {
+    if (!simulation->decoys) simulation->decoys = decoys_start(simulation->machine);
+    decoys_add(simulation->decoys, buffer, bytes, count, element_size);
 }
 
 bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch) {

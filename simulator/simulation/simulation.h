@@ -8,6 +8,7 @@
 #include "simulator/measure/profile.h"
 #include "simulator/measure/trace/trace.h"
 #include "simulator/measure/writers.h"
+#include "simulator/simulation/decoys.h"
 
 // The machine owns the rest, so machine_free ends it all.
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     LastWriters *writers; // this and the next are NULL if the mode is `plain`
     LaunchCounter *counter;
     Profile *profile; // NULL unless the mode is `profile`
+    Decoys *decoys;   // NULL until a checker asks for one
 } Simulation;
 
 Simulation simulation_new(const SimSettings *settings, RecordSink sink);
@@ -31,4 +33,5 @@ void simulation_begin_case(const Simulation *simulation, const char *name, uint3
 void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, size_t offset, size_t bytes);
 WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffer, size_t offset, size_t count,
                                      size_t element_size);
+void simulation_decoy(Simulation *simulation, const Buffer *buffer, uint8_t *bytes, size_t count, size_t element_size);
 bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch);

@@ -23,7 +23,9 @@ Buffer *buffer_new(const char *name, Buffer::Role role, Place place, Extent exte
     size_t bytes = element_size * extent.count;
     void *initial = memset(scratch_bytes(bytes), POISON, bytes);
     *end = scratch<Buffer>(1);
-    **end = {scratch_copy(name), role, place, extent, element_size, initial, initial, nullptr, nullptr, nullptr};
+    bool is_for_kernels = role != Buffer::OUTPUT && (place == Place::Device || place == Place::Managed);
+    **end = {scratch_copy(name), role, place, extent, element_size, initial, initial, nullptr, nullptr, nullptr,
+             is_for_kernels};
     return *end;
 }
 

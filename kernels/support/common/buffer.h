@@ -36,6 +36,7 @@ struct Buffer {
     void *initial, *current;               // on the host; they differ only in the judge
     void *device_initial, *device_current; // the judge's copies; in the driver, the second is what the learner gets
     Buffer *next;
+    bool is_for_kernels; // the host may move its values, but not work on them
 
     size_t bytes() const {
         return element_size * extent.count;

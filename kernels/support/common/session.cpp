@@ -25,6 +25,7 @@ struct Deferred {
 uint64_t seed;
 char folder[PATH_MAX];
 int case_index;
+bool has_decoys;
 Deferred *deferred;
 
 uint64_t parse_number(const char *digits) {
@@ -73,8 +74,17 @@ int session_index() {
     return case_index;
 }
 
+bool session_has_decoys() {
+    return has_decoys;
+}
+
+void session_set_decoys(bool on) {
+    release_deferred();
+    has_decoys = on;
+}
+
 const char *session_path(const char *extension) {
-    Text name = text("%d.%s", case_index, extension);
+    Text name = text("%d.%s%s", case_index, has_decoys ? "decoy." : "", extension);
     size_t room = strlen(folder) + 1 + strlen(name.chars) + 1;
     char *path = scratch<char>(room);
     snprintf(path, room, "%s/%s", folder, name.chars);

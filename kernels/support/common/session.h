@@ -12,7 +12,10 @@ void session_run(int count, char **arguments, void (*run)());
 
 uint64_t session_seed();
 int session_index();
-// FOLDER/INDEX.extension, in scratch memory.
+// Whether the files in use are those of the case's decoy run. A change releases all that the case has deferred.
+bool session_has_decoys();
+void session_set_decoys(bool on);
+// FOLDER/INDEX.extension, or FOLDER/INDEX.decoy.extension, in scratch memory.
 const char *session_path(const char *extension);
 
 // Has `release(resource)` called when the current case ends, the last deferred first.

@@ -46,6 +46,19 @@ template <class T> void fill_from(const Output<T> &output, const T *source) {
     buffer_fill_from(output.buffer, source);
 }
 
+// Before call(). Where the judge asks that kernels did the work, the result may not depend on what the host read from
+// the main inputs in device and managed memory. The first lifts that rule from a buffer. The second extends it to one
+// in host or pinned memory, which the host may then only copy, in order.
+template <class T> void host_may_read(const Array<T> &input) {
+    input.buffer->is_for_kernels = false;
+}
+
+template <class T> void host_may_only_copy(const Array<T> &input) {
+    if (input.buffer->role != Buffer::INPUT && input.buffer->place == Place::Host)
+        give_up("host_may_only_copy: `%s` is in pageable memory, so it must be an Input", input.buffer->name);
+    input.buffer->is_for_kernels = input.buffer->role != Buffer::OUTPUT;
+}
+
 struct Shape {
     dim3 grid, block;
     size_t shared_bytes = 0;

@@ -1,6 +1,7 @@
 // The driver's program. The linker's --wrap=main starts it in place of the learner's main.
 // See kernels/support/README.md.
 #include "common/session.h"
+#include "driver/decoys.h"
 #include "driver/driver.h"
 #include "driver/memory.h"
 
@@ -92,14 +93,16 @@ void run_case() {
     drive();
     if (!learner_was_called) give_up("drive() used neither call() nor call_main()");
     if (!buffers_record()) close_last_case();
+    decoys_ask_if_needed();
     close_case();
 }
 
 void prepare_device() {
-    learner_was_called = true;
     cudaGetLastError();
     if (poison_shared_memory && !on_simulator()) poison_shared_memory();
     must(cudaDeviceSynchronize(), "preparing the device");
+    if (session_has_decoys() && !learner_was_called) decoys_place();
+    learner_was_called = true;
 }
 
 double now() {
@@ -159,6 +162,8 @@ extern "C" int __wrap_main(int count, char **arguments) {
     setenv("CUDA_MODULE_LOADING", "EAGER", 1);
     // What was printed before a crash helps to explain it.
     setvbuf(stdout, nullptr, _IOLBF, 0);
-    checker::session_run(count - 1, arguments + 1, checker::run_case);
+    bool has_decoys = count > 1 && strcmp(arguments[1], "decoy") == 0;
+    checker::session_set_decoys(has_decoys);
+    checker::session_run(count - 1 - has_decoys, arguments + 1 + has_decoys, checker::run_case);
     return EXIT_SUCCESS;
 }

@@ -92,7 +92,9 @@ bool record(const Buffer *buffer) {
                        attributes.type == cudaMemoryTypeUnregistered;
     if (!outcome.lost) outcome.lost = copy(whole, allocation_start(buffer), allocation_size(buffer)) != cudaSuccess;
     if (!outcome.lost) find_overrun(buffer, whole + guard_size(buffer), &outcome);
-    record_put(Entry::Contents, buffer->name, whole + guard_size(buffer), buffer->bytes());
+    bool may_be_decoy = session_has_decoys() && buffer->role == Buffer::INPUT;
+    record_put(Entry::Contents, buffer->name, may_be_decoy ? buffer->initial : whole + guard_size(buffer),
+               buffer->bytes());
     record_put(Entry::BufferOutcome, buffer->name, &outcome, sizeof outcome);
     return !outcome.lost;
 }

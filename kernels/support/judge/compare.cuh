@@ -5,6 +5,7 @@
 #include "judge/memory.h"
 #include "judge/verdict.h"
 
+#include <float.h>
 #include <limits.h>
 
 namespace checker {
@@ -27,6 +28,26 @@ struct Tolerance {
     __host__ __device__ bool allows(double actual, double expected) const {
         return actual == expected ||
                (isfinite(expected) && fabs(actual - expected) <= absolute + relative * fabs(expected));
+    }
+};
+
+// A sum of floats, or of their products, that knows how far rounding can take it in any order, fused or not.
+struct Sum {
+    double value = 0, magnitude = 0;
+    int terms = 0;
+
+    __host__ __device__ Sum &operator+=(double term) {
+        value += term;
+        magnitude += fabs(term);
+        terms++;
+        return *this;
+    }
+    __host__ __device__ Sum operator+(double term) const {
+        return Sum(*this) += term;
+    }
+    // Twice the worst case for a short sum. The errors of a long one cancel, and grow as the root of its length.
+    __host__ __device__ double slack() const {
+        return fmin(terms + 1.0, 8.0 * sqrtf(terms)) * FLT_EPSILON * magnitude;
     }
 };
 
@@ -88,6 +109,15 @@ template <class T> struct Close {
     }
 };
 
+struct NearSum {
+    const float *actual;
+    const Sum *expected;
+
+    __device__ bool operator()(int index) const {
+        return fabs(actual[index] - expected[index].value) <= expected[index].slack();
+    }
+};
+
 template <class T, class Compute> const T *tabulate(int count, Compute compute) {
     T *values = device_scratch<T>(count);
     for_each(count, Store<T, Compute>{values, compute});
@@ -135,6 +165,16 @@ bool expect_close(const Array<T> &array, Expected expected, Tolerance tolerance,
     if (wrong.count == 0) return true;
     T wanted = static_cast<T>(*to_host(values + wrong.first, 1));
     Text demand = is_poison(&wanted, sizeof(T)) ? Text("be left alone") : text("be about %s", show(wanted).chars);
+    return fail_elements(array.buffer, array.count, wrong, show(array[wrong.first]), demand, help);
+}
+
+// `expected` gives a Sum for each index.
+template <class Expected> bool expect_sums(const Array<float> &array, Expected expected, const char *help = nullptr) {
+    if (failed()) return false;
+    const Sum *sums = detail::tabulate<Sum>(array.count, expected);
+    Tally wrong = detail::count_failures(array.count, detail::NearSum{array.data(), sums});
+    if (wrong.count == 0) return true;
+    Text demand = text("be about %s", show(static_cast<float>(to_host(sums + wrong.first, 1)->value)).chars);
     return fail_elements(array.buffer, array.count, wrong, show(array[wrong.first]), demand, help);
 }
 

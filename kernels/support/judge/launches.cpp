@@ -13,6 +13,7 @@ const char *const SHARE_IT_OUT = "the answer is right, but the task is to share 
 
 // The index of the case, if any, that has so far failed only its budgets.
 int case_over_budget = -1;
+bool kernels_were_demanded;
 
 template <class T> List<T> recorded_list(Entry kind) {
     Bytes entry = record_get(kind);
@@ -24,9 +25,15 @@ long long capped(double count) {
     return static_cast<long long>(count < 0x1p53 ? count : 0x1p53);
 }
 
-// A thread may fairly take a few dozen elements, and one warp is already parallel.
+// One warp is already parallel. A design for large inputs leaves most of its threads idle on a small one, while each of
+// the rest takes a whole tile or row. So a launch of a warp or more is trusted further than a narrower one.
 long long fewest_threads(long long elements) {
-    return elements / WARP < WARP ? elements / WARP : WARP;
+    const int most_in_wide_launch = 384, most_in_narrow_launch = 128;
+    bool is_wide = false;
+    for (const Launch &launch : launches()) is_wide |= launch.global_stores && thread_count(launch) >= WARP;
+    long long least =
+        is_wide ? (elements + most_in_wide_launch - 1) / most_in_wide_launch : elements / most_in_narrow_launch;
+    return least < WARP ? least : WARP;
 }
 
 // Elements that changed to something that a memset would not have put there.
@@ -45,6 +52,7 @@ long long computed_elements(const Buffer *buffer) {
 const WarpbookSimWriters *writers_of(const Buffer *buffer, const char *claim) {
     if (buffer->role == Buffer::INPUT || buffer->place == Place::Host)
         give_up("writers are not tracked for `%s`, an input or a host buffer: use expect_parallel_reads", buffer->name);
+    kernels_were_demanded = true;
     const BufferOutcome &after = buffer_outcome(buffer);
     return can_check(claim) && after.has_writers ? &after.writers : nullptr;
 }
@@ -59,7 +67,15 @@ bool expect_kernels_wrote(const Buffer *buffer, const WarpbookSimWriters *writer
 
 } // namespace
 
+bool take_demand_for_kernels() {
+    bool demanded = kernels_were_demanded;
+    kernels_were_demanded = false;
+    return demanded;
+}
+
 bool can_check(const char *claim) {
+    // A decoy run counts nothing, and the first run has passed.
+    if (session_has_decoys()) return false;
     if (!on_simulator() && !failed())
         JsonLine("note")
             .string("case", this_case().name)
@@ -159,6 +175,7 @@ bool expect_children_wrote(const Buffer *buffer) {
 
 bool expect_parallel_reads(int elements) {
     if (!can_check("many threads shared the work")) return !failed();
+    kernels_were_demanded = true;
     const int widest_load = 16; // elements, if they are bytes
     long long loads = total(&Launch::global_loads);
     expect(loads >= elements / widest_load,
@@ -167,8 +184,23 @@ bool expect_parallel_reads(int elements) {
            DO_IT_IN_A_KERNEL);
     // A lone thread, even in a large grid, makes one request for each access.
     long long accesses = loads + total(&Launch::global_stores) + total(&Launch::global_atomics);
-    return expect(fewest_threads(elements) < WARP || accesses >= total(&Launch::global_requests) + elements / WARP,
+    return expect(elements < WARP * WARP || accesses >= total(&Launch::global_requests) + elements / WARP,
                   "lone threads made nearly all the accesses to global memory", SHARE_IT_OUT);
+}
+
+bool expect_own_kernels(Library allowed) {
+    if (!can_check("no library did the work")) return !failed();
+    for (const Launch &launch : launches()) {
+        // A loop that loads nothing only fills an array, as a memset does.
+        bool is_refused =
+            launch.author == WARPBOOK_SIM_LIBRARY_ALGORITHM ||
+            (launch.author == WARPBOOK_SIM_LIBRARY_LOOP && allowed == Library::None && launch.global_loads);
+        if (is_refused)
+            return fail("a kernel from Thrust or CUB did work that the task leaves to a kernel of your own",
+                        "a library is the right tool outside a course, but here the lesson rules it out",
+                        "wrong-result", launch.line);
+    }
+    return true;
 }
 
 bool expect_uses(uint64_t Launch::*counter, long long least, const char *what, const char *help) {

@@ -50,7 +50,8 @@ int host_waits();
 // The learner's function left no launch or copy that nothing had waited for.
 bool expect_finished(const char *help = nullptr);
 
-// Kernels computed the buffer, and the host did not. A memset may have cleared parts of it.
+// Kernels computed the buffer, and the host did not. A memset may have cleared parts of it. This and the next three
+// also ask that the case's results came from its inputs on the device: see host_may_read.
 bool expect_device_wrote(const Buffer *buffer);
 // The same, by at least `threads` threads; 0 asks only for clearly more than one, once there are enough elements.
 bool expect_parallel(const Buffer *buffer, int threads);
@@ -72,6 +73,11 @@ template <class T> bool expect_children_wrote(const Array<T> &array) {
 // For a result that is small, or is on the host: kernels loaded enough to have read this many elements, and many
 // threads shared the loading.
 bool expect_parallel_reads(int elements);
+
+// Which kernels of Thrust and CUB may run: none, or those that only apply a function to each element.
+enum class Library { None, Loops };
+// No others did. What they offer for use inside a kernel, such as cub::BlockScan, is always allowed.
+bool expect_own_kernels(Library allowed = Library::Loops);
 
 // The kernels' `counter` adds up to at least `least`. `what` names it in the plural: "loads from shared memory".
 bool expect_uses(uint64_t Launch::*counter, long long least, const char *what, const char *help = nullptr);

@@ -52,6 +52,7 @@ void list_cases() {
 void judge_case() {
     if (verdict_begin()) {
         judge();
+        if (take_demand_for_kernels() && !failed()) verdict_judge_decoy_run();
         must(cudaGetLastError(), "launching a checker kernel");
         must(cudaDeviceSynchronize(), "running a checker kernel");
     }

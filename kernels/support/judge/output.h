@@ -19,6 +19,10 @@ class JsonLine {
 // Starts a case's verdict from its record, failing it for an early exit or a fault. Returns whether to call judge().
 bool verdict_begin();
 void verdict_end();
+// Whether judge() has asked, since this was last called, that kernels did the work.
+bool take_demand_for_kernels();
+// Calls judge() on the record of the case's decoy run, if that came to its end, and fails the case if it is wrong.
+void verdict_judge_decoy_run();
 // Like fail(), but also after an earlier failure.
 void verdict_add_error(const char *code, const char *message, const char *help, int line);
 

@@ -12,6 +12,7 @@ Outcome recorded_outcome;
 bool case_failed;
 
 void report_finding(const char *severity, const char *code, const char *message, const char *help, int line) {
+    if (session_has_decoys()) return;
     JsonLine("finding")
         .string("case", this_case().name)
         .string("code", code)
@@ -68,6 +69,22 @@ bool verdict_begin() {
     return !case_failed;
 }
 
+void verdict_judge_decoy_run() {
+    if (!read_file(session_path("seen")).data) return;
+    const Outcome first_outcome = recorded_outcome;
+    session_set_decoys(true);
+    bool came_to_its_end = verdict_begin();
+    if (came_to_its_end) judge();
+    bool is_wrong = came_to_its_end && case_failed;
+    take_demand_for_kernels();
+    session_set_decoys(false);
+    recorded_outcome = first_outcome;
+    case_failed = false;
+    expect(!is_wrong, "the host worked on the input's values, and the result depends on that work",
+           "the answer is right, but the task is to compute it in kernels. The host may copy an input, and read what "
+           "kernels have made of it, such as a count");
+}
+
 void verdict_end() {
     JsonLine("result")
         .number("index", session_index())
@@ -99,6 +116,8 @@ const void *kept_bytes(const char *name, size_t size) {
 }
 
 bool expect_success(const char *help) {
+    // A host that only tests the kernels' result against a decoy may well report an error.
+    if (session_has_decoys()) return !failed();
     auto status = returned<cudaError_t>();
     return expect(status == cudaSuccess, text("the function returned %s", describe(status).chars), help);
 }

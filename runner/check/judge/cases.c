@@ -151,6 +151,44 @@ static void run_drivers(CaseRun *run) {
     }
 }
 
+// An error that belongs to no case, such as one before main, counts against them all.
+static bool case_has_error(const CaseRun *run, const Case *test) {
+    VEC_EACH(finding, &run->target->findings) {
+        if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed &&
+            (!finding->case_name || !strcmp(finding->case_name, test->name)))
+            return true;
+    }
+    return false;
+}
+
+// Only its records matter: a program that is shown decoys may end in any way, through no fault of its own.
+static void run_decoy_driver(CaseRun *run, const CaseBatch *batch) {
+    SCOPED(strings_free) Strings arguments = {0};
+    strings_add(&arguments, "decoy");
+    add_seed_and_folder(run, &arguments);
+    VEC_EACH(test, batch) strings_addf(&arguments, "%d", (*test)->index);
+    SCOPED(execution_free)
+    Execution execution = {.target = run->target,
+                           .program = &run->target->programs[ROLE_DRIVER],
+                           .mode = SIM_MODE_PROFILE,
+                           .arguments = &arguments,
+                           .folder = run->folder};
+    execution_run(run->check, &execution);
+    if (shortage_ended(&execution)) shortage_report(&execution, "the program", &run->target->findings);
+}
+
+static void run_decoy_drivers(CaseRun *run) {
+    SCOPED_FREE CaseBatch shared = {0};
+    VEC_EACH(test, run->cases) {
+        if (!case_has(run, test, "seen") || case_has_error(run, test)) continue;
+        if (test->fresh)
+            run_decoy_driver(run, &(CaseBatch){.items = (const Case *[]){test}, .count = 1});
+        else
+            VEC_PUSH(&shared, test);
+    }
+    if (shared.count) run_decoy_driver(run, &shared);
+}
+
 // Notes and results are the judge's alone, and are not in the protocol.
 static void take_verdict(CaseRun *run, const json_t *json) {
     Check *check = run->check;
@@ -180,13 +218,8 @@ static void run_judge(CaseRun *run) {
     JSON_EACH(record, run->verdicts) take_verdict(run, record);
 }
 
-// An error that belongs to no case, such as one before main, counts against them all.
 static bool case_passed(const CaseRun *run, const Case *test) {
-    VEC_EACH(finding, &run->target->findings) {
-        if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed &&
-            (!finding->case_name || !strcmp(finding->case_name, test->name)))
-            return false;
-    }
+    if (case_has_error(run, test)) return false;
     JSON_EACH(record, run->verdicts) {
         if (field_is(record, "record", "result") && field_is(record, "case", test->name))
             return field_true(record, "passed");
@@ -230,6 +263,7 @@ void cases_run(Check *check, TargetDevice *target, Cases *cases) {
     if (folder_make(run.folder, &error)) {
         double started = clock_seconds();
         run_drivers(&run);
+        run_decoy_drivers(&run);
         check_time(check, target->device->name, started);
         check_stage(check, STAGE_JUDGE, "judging");
         started = clock_seconds();

@@ -75,6 +75,23 @@ void warpbook_sim_mark_unwritten(const void *pointer, size_t bytes) {
     runtime_unlock(runtime);
 }
 
+void warpbook_sim_decoy(void *pointer, size_t count, size_t element_size) {
+    Runtime *runtime = begin_hook();
+    Buffer *buffer = allocation_holding(runtime, pointer);
+    simulation_decoy(&runtime->simulation, buffer, buffer ? buffer->data : pointer, count, element_size);
+    runtime_unlock(runtime);
+}
+
+size_t warpbook_sim_host_reachable(void) {
+    Runtime *runtime = begin_hook();
+    size_t bytes = 0;
+    const Buffer *buffer;
+    for (size_t i = 0; (buffer = buffer_at(runtime->machine, i)); i++)
+        if (buffer_host_can_reach(buffer) && !buffer->from_checker) bytes += buffer->size;
+    runtime_unlock(runtime);
+    return bytes;
+}
+
 size_t warpbook_sim_pending(void) {
     Runtime *runtime = begin_hook();
     size_t pending = runtime->streams.unawaited;
