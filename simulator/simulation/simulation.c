@@ -14,6 +14,7 @@ static RaceCheck *start_checks(Simulation *simulation, HappensBefore *hb) {
     simulation->unwritten = unwritten_check_start(findings, simulation->conflicts);
     simulation->launches = launch_check_start(findings);
     out_of_bounds_check_start(findings);
+    overflow_check_start(findings);
     stack_overflow_check_start(findings);
     shared_aliasing_check_start(findings);
     restrict_aliasing_check_start(findings);
