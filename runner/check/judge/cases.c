@@ -142,12 +142,21 @@ static void next_batch(const CaseRun *run, CaseBatch *batch) {
     }
 }
 
+// Whether all that was asked for is known already.
+static bool is_settled(const CaseRun *run) {
+    bool failed = false;
+    VEC_EACH(finding, &run->target->findings)
+        failed |=
+            finding->severity == SEVERITY_ERROR && !finding->only_if_failed && !finding_code_is_ours(finding->code);
+    return failed && run->check->request->verdict_only;
+}
+
 static void run_drivers(CaseRun *run) {
     SCOPED_FREE CaseBatch batch = {0};
     // Each round begins at least one case. The count holds even if the learner's code deletes the files that say so.
     for (size_t round = 0; round < run->cases->count; round++) {
         next_batch(run, &batch);
-        if (!batch.count || !run_driver(run, &batch)) break;
+        if (!batch.count || !run_driver(run, &batch) || is_settled(run)) break;
     }
 }
 
@@ -263,11 +272,11 @@ void cases_run(Check *check, TargetDevice *target, Cases *cases) {
     if (folder_make(run.folder, &error)) {
         double started = clock_seconds();
         run_drivers(&run);
-        run_decoy_drivers(&run);
+        if (!is_settled(&run)) run_decoy_drivers(&run);
         check_time(check, target->device->name, started);
         check_stage(check, STAGE_JUDGE, "judging");
         started = clock_seconds();
-        run_judge(&run);
+        if (!is_settled(&run)) run_judge(&run);
         check_time(check, "judge", started);
     } else {
         findings_add(&target->findings, FINDING_CHECKER_ERROR, "%s", error.message);
