@@ -160,7 +160,6 @@ typedef struct {
     X(bad_access, const BadAccess) \
     X(branch, const Branch)     /* that has a guard */ \
     X(overflow, const Overflow) /* once the instruction has run */ \
-    X(branch, const Branch) /* that has a guard */ \
     X(unset, const Step)    /* a variable begins with no value: the result, or else bytes of the stack */ \
     X(call, const Step)     /* one that is not inlined, once it is in each lane's `calls` */ \
     X(fence, const Step) \
