@@ -160,8 +160,8 @@ typedef struct {
     X(bad_access, const BadAccess) \
     X(branch, const Branch)     /* that has a guard */ \
     X(overflow, const Overflow) /* once the instruction has run */ \
-    X(unset, const Step)    /* a variable begins with no value: the result, or else bytes of the stack */ \
-    X(call, const Step)     /* one that is not inlined, once it is in each lane's `calls` */ \
+    X(unset, const Step)        /* a variable begins with no value: the result, or else bytes of the stack */ \
+    X(call, const Step)         /* one that is not inlined, once it is in each lane's `calls` */ \
     X(fence, const Step) \
     X(barrier_arrival, const Step) /* only at a barrier with a thread count */ \
     X(barrier, const BarrierPass) \
