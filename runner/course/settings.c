@@ -50,8 +50,41 @@ static char *read_line(char *buffer, int size, void *context) {
     return buffer;
 }
 
-static int add_entry(void *context, const char *section, const char *key, const char *value) {
+// What is inside the quotes, if they are around the whole value and at most a comment follows; or else NULL.
+static char *unquote(const char *value) {
+    static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}};
+    for (size_t i = 0; i < COUNT_OF(quotes); i++) {
+        if (!string_starts_with(value, quotes[i][0])) continue;
+        const char *start = value + strlen(quotes[i][0]), *end = strstr(start, quotes[i][1]);
+        const char *rest = end ? end + strlen(quotes[i][1]) : NULL;
+        if (rest && strchr("#", rest[strspn(rest, " \t")])) return xstrndup(start, (size_t)(end - start));
+    }
+    return NULL;
+}
+
+// A prediction's choice may be a piece of code, such as "abc" or #pragma.
+static bool is_verbatim(const char *section, const char *key) {
+    return !strcasecmp(section, "predict") && strlen(key) == 1;
+}
+
+// In a course's sentences, a # is part of the text.
+static bool is_prose(const char *section, const char *key) {
+    if (!strcasecmp(section, "predict")) return strcasecmp(key, "answer");
+    return strcasecmp(section, "assignment") && (!strcasecmp(key, "title") || !strcasecmp(key, "summary"));
+}
+
+// A comment's # stands alone, since a title may be Lab #1.
+static char *without_comment(const char *value) {
+    const char *end = value[0] == '#' ? value : strchr(value, '#');
+    while (end && end > value && !(isblank((unsigned char)end[-1]) && strchr(" \t", end[1])))
+        end = strchr(end + 1, '#');
+    return string_trim(value, end ? (size_t)(end - value) : strlen(value));
+}
+
+static int add_entry(void *context, const char *section, const char *key, const char *line) {
     IniParser *parser = context;
+    SCOPED_FREE char *quoted = unquote(line);
+    SCOPED_FREE char *value = quoted || is_prose(section, key) ? xstrdup(line) : without_comment(line);
     Setting *earlier = find_entry(parser->settings, section, key);
     if (!earlier) {
         VEC_PUSH(&parser->settings->entries,
@@ -77,6 +110,12 @@ bool settings_load(const char *path, Settings *settings, Error *error) {
     IniParser parser = {.settings = settings, .next = text_string(&text), .error = error};
     int bad_line = ini_parse_stream(read_line, &parser, add_entry, &parser);
     if (bad_line) return error_set(error, "%s:%d: expected `key = value` or `[section]`", path, bad_line);
+    VEC_EACH(entry, &settings->entries) {
+        char *inside = is_verbatim(entry->section, entry->key) ? NULL : unquote(entry->value);
+        if (!inside) continue;
+        free(entry->value);
+        entry->value = inside;
+    }
     return !parser.failed;
 }
 
@@ -112,7 +151,7 @@ bool settings_require_number(Settings *settings, const char *section, const char
     if (!settings_require(settings, section, key, &value, error)) return false;
     char *end = NULL;
     long parsed = strtol(value, &end, 10);
-    bool valid = !*end && parsed >= lowest && parsed <= highest;
+    bool valid = end > value && strchr("#", end[strspn(end, " \t")]) && parsed >= lowest && parsed <= highest;
     *number = (int)parsed;
     const Setting *entry = find_entry(settings, section, key);
     return valid || settings_fail(settings, entry, error, "`%s` must be a whole number from %d to %d, not `%s`", key,

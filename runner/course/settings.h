@@ -15,7 +15,8 @@ typedef struct {
     Strings asked; // "section.key" for each setting that was looked up, to say what a stray one could have been
 } Settings;
 
-// Continuation lines are joined with a space. The caller frees the settings, also after a failure.
+// Continuation lines are joined with a space. A value loses the quotes around it and a # comment after it.
+// The caller frees the settings, also after a failure.
 bool settings_load(const char *path, Settings *settings, Error *error);
 // NULL when it is absent or empty.
 const Setting *settings_find(Settings *settings, const char *section, const char *key);

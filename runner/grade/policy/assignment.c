@@ -15,22 +15,6 @@ typedef struct {
 
 #define REFUSE(loader, setting, ...) settings_fail(&(loader)->settings, setting, (loader)->error, __VA_ARGS__)
 
-// People bring quotes and # comments from other formats. A title may be "Lab #1".
-static void tidy(Setting *setting) {
-    char *value = setting->value, *comment = strstr(value, " # ");
-    size_t length = comment ? (size_t)(comment - value) : value[0] == '#' ? 0 : strlen(value);
-    while (length && value[length - 1] == ' ') length--;
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    setting->value = quoted ? xstrndup(value + 1, length - 2) : xstrndup(value, length);
-    free(value);
-}
-
-static bool open_file(Loader *loader, const char *path) {
-    if (!settings_load(path, &loader->settings, loader->error)) return false;
-    VEC_EACH(setting, &loader->settings.entries) tidy(setting);
-    return true;
-}
-
 static const Setting *find(Loader *loader, const char *section, const char *key) {
     return settings_find(&loader->settings, section, key);
 }
@@ -43,18 +27,19 @@ static char *find_path(Loader *loader, const char *key, const char *given) {
     return path_join(folder, setting->value);
 }
 
-// quantity := NUMBER ' '* UNIT?
-static const char *split_quantity(const char *value, double *number) {
+// quantity := NUMBER ' '* UNIT? ('#' COMMENT)?
+// Gives the unit, which the caller frees; or NULL when there is no number.
+static char *split_quantity(const char *value, double *number) {
     size_t length = strspn(value, "+0123456789.,");
     SCOPED_FREE char *digits = xstrndup(value, length);
     bool valid = sheet_number(digits, number) && *number < 1e6;
-    return valid ? value + length + strspn(value + length, " ") : NULL;
+    return valid ? string_trim(value + length, strcspn(value + length, "#")) : NULL;
 }
 
 static bool read_share(Loader *loader, const char *key, double *share) {
     const Setting *setting = find(loader, "late", key);
     if (!setting) return true;
-    const char *unit = split_quantity(setting->value, share);
+    SCOPED_FREE char *unit = split_quantity(setting->value, share);
     *share /= 100;
     return (unit && (!strcmp(unit, "%") || (!*unit && *share == 0)) && *share <= 1) ||
            REFUSE(loader, setting, "`%s` must be from 0%% to 100%%, with the %% sign, not `%s`", key, setting->value);
@@ -62,7 +47,7 @@ static bool read_share(Loader *loader, const char *key, double *share) {
 
 // The unit in seconds, or 0 when this is no length of time.
 static int parse_duration(const char *value, double *count) {
-    const char *unit = split_quantity(value, count);
+    SCOPED_FREE char *unit = split_quantity(value, count);
     size_t length = unit ? strlen(unit) : 0;
     if (!length) return 0;
     if (!strncasecmp(unit, "minutes", length)) return MINUTE;
@@ -125,7 +110,7 @@ static bool assign(Assignment *assignment, const char *name, double weight, Erro
 
 static bool read_exercise(Loader *loader, const Setting *setting) {
     double weight = -1;
-    const char *unit = setting->value[0] ? split_quantity(setting->value, &weight) : "";
+    SCOPED_FREE char *unit = setting->value[0] ? split_quantity(setting->value, &weight) : xstrdup("");
     if (!unit || *unit)
         return REFUSE(loader, setting, "`%s` must be a number of points, not `%s`", setting->key, setting->value);
     for (char *letter = setting->key; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
@@ -186,7 +171,7 @@ static bool read_chosen(Assignment *assignment, const char *chosen, Error *error
 bool assignment_load(const AssignmentSources *sources, Assignment *assignment, Error *error) {
     *assignment = (Assignment){.most = 1};
     Loader loader = {.assignment = assignment, .error = error};
-    bool loaded = (!sources->file || open_file(&loader, sources->file)) && read_basics(&loader) &&
+    bool loaded = (!sources->file || settings_load(sources->file, &loader.settings, error)) && read_basics(&loader) &&
                   read_files(&loader, sources) && read_due(&loader) && read_late(&loader) &&
                   read_section(&loader, "exercises", read_exercise) &&
                   read_section(&loader, "extensions", read_extension) && settings_all_used(&loader.settings, error) &&
@@ -201,7 +186,7 @@ bool assignment_load(const AssignmentSources *sources, Assignment *assignment, E
 
 char *assignment_roster_path(const char *file) {
     Loader loader = {.error = IGNORE_ERROR};
-    char *path = open_file(&loader, file) ? find_path(&loader, "roster", NULL) : NULL;
+    char *path = settings_load(file, &loader.settings, loader.error) ? find_path(&loader, "roster", NULL) : NULL;
     settings_free(&loader.settings);
     return path;
 }
