@@ -52,6 +52,18 @@ static void say(const char *words, void *context) {
     command_warn("%s", words);
 }
 
+// A site can set it for everyone, in the environment.
+static bool read_array_size(const Arguments *arguments, GradingRequest *request, Error *error) {
+    const char *sites = request->slurm ? environment_value("WARPBOOK_SLURM_ARRAY_SIZE") : NULL;
+    char *end = NULL;
+    uint64_t size = sites ? strtoull(sites, &end, 10) : 0;
+    if (sites && (*end || size < 1 || size > INT32_MAX))
+        return error_set(error, "WARPBOOK_SLURM_ARRAY_SIZE must be a number of tasks, not '%s'", sites);
+    bool valid = arguments_number(arguments, "slurm-array-size", 1, INT32_MAX, &size, error);
+    request->slurm_array_size = size;
+    return valid;
+}
+
 static bool read_request(const Arguments *arguments, GradingRequest *request, Error *error) {
     request->student = arguments_value(arguments, "student");
     request->sources = (AssignmentSources){.file = arguments_value(arguments, "assignment"),
@@ -61,7 +73,8 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
     request->device = arguments_value(arguments, "device");
     request->seeded = arguments_has(arguments, "seed");
     request->unconfined = arguments_has(arguments, "no-sandbox");
-    request->slurm = arguments_has(arguments, "slurm") || arguments_has(arguments, "slurm-option");
+    request->slurm = arguments_has(arguments, "slurm") || arguments_has(arguments, "slurm-option") ||
+                     arguments_has(arguments, "slurm-array-size");
     VEC_EACH(option, &arguments->options) {
         if (string_equal(option->name, "slurm-option")) strings_add(&request->slurm_options, option->value);
         if (!string_equal(option->name, "allow-read")) continue;
@@ -71,7 +84,8 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
     }
     if (request->student && !request->student[0]) return error_set(error, "--student needs an id");
     uint64_t jobs = 0;
-    bool valid = arguments_number(arguments, "jobs", 1, MOST_JOBS, &jobs, error) &&
+    bool valid = read_array_size(arguments, request, error) &&
+                 arguments_number(arguments, "jobs", 1, MOST_JOBS, &jobs, error) &&
                  arguments_number(arguments, "seed", 0, CHECK_SEED_LIMIT - 1, &request->seed, error);
     request->jobs = jobs;
     return valid;

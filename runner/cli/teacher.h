@@ -21,6 +21,7 @@
     {"jobs", "N", "checks, or Slurm tasks, at a time; the default is one a core"}, \
     {"slurm", NULL, "send the work to Slurm as a job array"}, \
     {"slurm-option", "OPTION", "pass this to sbatch; may be repeated"}, \
+    {"slurm-array-size", "N", "the most tasks in the array; the default is 1000"}, \
     {"allow-read", "DIR", "a folder that the toolchain needs in the sandbox; may be repeated"}, \
     {"no-sandbox", NULL, "let students' code do all that your account can"}
 #define OPTIONS_GRADEBOOK \

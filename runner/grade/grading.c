@@ -154,7 +154,8 @@ static bool list_pending(const Grading *grading, Batch *batch, Key *key, Error *
 static bool run_on_slurm(const Grading *grading, const Batch *batch, const Key *key, Error *error) {
     SCOPED_FREE char *database = path_absolute(grading->request->database);
     SCOPED_FREE char *folder = xasprintf("%s.slurm-%.8s", database, key->hex);
-    SlurmRequest request = {folder, &grading->assignment.course, &grading->request->slurm_options, say};
+    SlurmRequest request = {folder, &grading->assignment.course, &grading->request->slurm_options,
+                            grading->request->slurm_array_size, say};
     return slurm_run(batch, &request, error);
 }
 

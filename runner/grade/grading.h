@@ -14,7 +14,7 @@ typedef struct {
     const char *only;          // for a regrade, optional: the exercises to run again, with spaces between
     bool seeded, unconfined, slurm;
     uint64_t seed;
-    size_t jobs; // 0 for the default
+    size_t jobs, slurm_array_size; // 0 for the default
     Strings allowed, slurm_options;
 
     void (*on_progress)(size_t done, size_t total, void *context);

@@ -17,7 +17,8 @@ typedef struct {
     const Batch *batch;
     const SlurmRequest *request;
     VEC(BatchItem) left;
-    char *job; // or NULL
+    char *job;           // or NULL
+    const char *cluster; // in the same string; NULL for the local one
     Error *error;
 } Collector;
 
@@ -73,10 +74,19 @@ static char *ask_slurm(const Strings *arguments, const char *folder, Error *erro
     return NULL;
 }
 
+// sbatch prints ID or ID;CLUSTER. On another cluster, that id is no job or somebody else's.
+static void split_job(Collector *collector) {
+    char *semicolon = strchr(collector->job, ';');
+    if (semicolon) *semicolon = '\0';
+    collector->cluster = semicolon && semicolon[1] ? semicolon + 1 : NULL;
+}
+
 static void say(const Collector *collector, const char *verb) {
-    SCOPED_FREE char *words = xasprintf("%s Slurm job %s, for %zu source%s. "
-                                        "If you stop this command the job goes on, and the same command collects it.",
-                                        verb, collector->job, collector->left.count, plural(collector->left.count));
+    Phrase place = collector->cluster ? phrase_format(" on the cluster %s", collector->cluster) : (Phrase){""};
+    SCOPED_FREE char *words =
+        xasprintf("%s Slurm job %s%s, for %zu source%s. "
+                  "If you stop this command the job goes on, and the same command collects it.",
+                  verb, collector->job, place.text, collector->left.count, plural(collector->left.count));
     collector->request->say(words, collector->batch->context);
 }
 
@@ -89,11 +99,19 @@ static bool asks_for_gpus(const char *option) {
            (string_starts_with(option, "--gres") && strstr(option, "gpu"));
 }
 
+static bool explain_refusal(size_t tasks, Error *error) {
+    if (tasks > 1 && (strstr(error->message, "job array") || strcasestr(error->message, "submit")))
+        error_format(error, "%s. If your site allows fewer than %zu tasks in an array, add --slurm-array-size N",
+                     error->message, tasks);
+    return false;
+}
+
 static bool submit(Collector *collector) {
     const Batch *batch = collector->batch;
     size_t count = collector->left.count, size = divide_up(count, FEWEST_TASKS);
     if (size > USUAL_TASK_SIZE) size = USUAL_TASK_SIZE;
-    if (size < divide_up(count, MOST_TASKS)) size = divide_up(count, MOST_TASKS);
+    size_t most = collector->request->array_size ? collector->request->array_size : MOST_TASKS;
+    if (size < divide_up(count, most)) size = divide_up(count, most);
     size_t tasks = divide_up(count, size);
     for (size_t task = 0; task < tasks; task++) {
         if (!write_task(collector, task, size)) return false;
@@ -109,9 +127,9 @@ static bool submit(Collector *collector) {
     const char *command[] = {"task.sh", program, "grade-task", collector->request->folder};
     for (size_t i = 0; i < COUNT_OF(command); i++) strings_add(&arguments, command[i]);
     collector->job = ask_slurm(&arguments, collector->request->folder, collector->error);
-    if (!collector->job) return false;
-    collector->job[strcspn(collector->job, ";")] = '\0'; // a cluster's name may follow
+    if (!collector->job) return explain_refusal(tasks, collector->error);
     if (!write_file(collector, "job", collector->job)) return false;
+    split_job(collector);
     say(collector, "Sent");
     return true;
 }
@@ -132,15 +150,26 @@ static bool collect(Collector *collector) {
     return recorded;
 }
 
+// Even without a header, squeue may print CLUSTER: NAME.
+static bool lists_a_job(const char *answer) {
+    SCOPED(strings_free) Strings lines = {0};
+    strings_split(&lines, answer, "\n");
+    VEC_EACH(line, &lines) {
+        if (!string_starts_with(*line, "CLUSTER:")) return true;
+    }
+    return false;
+}
+
 // Slurm forgets a job soon after its end, and then calls its id invalid.
 static bool is_queued(const Collector *collector, bool *queued) {
     SCOPED(strings_free) Strings arguments = {0};
     strings_split(&arguments, "squeue --noheader --format=%i --jobs", " ");
     strings_add(&arguments, collector->job);
+    if (collector->cluster) strings_addf(&arguments, "--clusters=%s", collector->cluster);
     Error failure;
     SCOPED_FREE char *answer = ask_slurm(&arguments, NULL, &failure);
     bool known = answer || strstr(failure.message, "Invalid job id");
-    *queued = !known || (answer && answer[0]);
+    *queued = !known || (answer && lists_a_job(answer));
     if (!known) *collector->error = failure;
     return known;
 }
@@ -163,9 +192,10 @@ static bool wait_for_job(Collector *collector) {
 static bool take_up_job(Collector *collector) {
     SCOPED_FREE char *path = path_join(collector->request->folder, "job");
     Text job = {0};
-    file_read(path, 64, &job, IGNORE_ERROR);
+    file_read(path, 256, &job, IGNORE_ERROR);
     collector->job = job.data;
     if (!collector->job) return true;
+    split_job(collector);
     say(collector, "Collecting");
     return wait_for_job(collector);
 }

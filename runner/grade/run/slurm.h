@@ -4,7 +4,7 @@
 //   plan.json             the course, the grader, and what the toolkit and the checkers must be
 //   task-N.json           the sources for task N
 //   outcomes/NAME-ID.json the outcome for one source, renamed into place when it is whole
-//   job                   the array's id, so that a collector that was killed can take it up again
+//   job                   the array's ID[;CLUSTER], so that a collector that was killed can take it up again
 #pragma once
 
 #include "runner/grade/run/batch.h"
@@ -13,6 +13,7 @@ typedef struct {
     const char *folder; // absolute, and for this batch alone
     const Course *course;
     const Strings *options;                        // more for sbatch
+    size_t array_size;                             // the most tasks that the site allows an array, or 0
     void (*say)(const char *words, void *context); // gets the batch's context
 } SlurmRequest;
 
