@@ -17,8 +17,7 @@ typedef struct {
 } Recorder;
 
 Database *grading_open_existing(const char *path, Error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > 0) return grades_open(path, error);
+    if (path_exists(path)) return grades_open(path, error);
     error_format(error, "there are no marks in %s; `warpbook grade SUBMISSIONS --db FILE` makes them", path);
     return NULL;
 }
@@ -43,10 +42,7 @@ static bool take_lock(Grading *grading, Error *error) {
 
 static bool open_database(Grading *grading, Error *error) {
     const GradingRequest *request = grading->request;
-    // It holds marks and the seed, so it starts private. No descriptor may be closed once SQLite has the file.
-    int made = request->input ? open(request->database, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
-    if (made >= 0) close(made);
-    grading->is_unused = made >= 0;
+    grading->is_unused = request->input && !path_exists(request->database);
     grading->grades = (request->input ? grades_open : grading_open_existing)(request->database, error);
     if (!grading->grades) return false;
     database_begin(grading->grades, DATABASE_READ);

@@ -1,8 +1,13 @@
 #include "runner/store/database.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "runner/os/files/files.h"
 #include "runner/os/locks/lease.h"
@@ -209,22 +214,71 @@ static bool migrate(Database *database, Error *error) {
 
 // The journal stays SQLite's default, the rollback journal. WAL does not work on network file systems or in read-only
 // folders, and writes here are too rare to gain from it.
+static bool connect_to(Database *database, const char *file, Error *error) {
+    succeeded(database, sqlite3_open_v2(file, &database->connection, SQLITE_OPEN_READWRITE, NULL));
+    sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
+    execute(database, "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY");
+    database->migrated = migrate(database, error);
+    if (database->migrated) execute(database, "PRAGMA foreign_keys = ON");
+    return database->migrated;
+}
+
+// SQLite would play an old journal into the next file of this name.
+static void remove_journal(const char *path) {
+    SCOPED_FREE char *journal = xasprintf("%s-journal", path);
+    unlink(journal);
+}
+
+static bool cannot_make(const Database *database, Error *error) {
+    int cause = errno;
+    return has_usable_folder(database, error) &&
+           error_set(error, "cannot make %s: %s", database->path, strerror(cause));
+}
+
+// A new file gets its name only when it is whole, so an empty one is never the trace of a kill.
+static bool make_file(const Database *database, const char *folder, Error *error) {
+    SCOPED_FREE char *draft = xasprintf("%s/.warpbook-new-%s", folder, path_name(database->path));
+    unlink(draft);
+    remove_journal(draft);
+    int made = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, database->format->is_private ? 0600 : 0644);
+    if (made < 0) return cannot_make(database, error);
+    close(made);
+    Database fresh = {.path = database->path, .format = database->format};
+    bool whole = connect_to(&fresh, draft, error);
+    sqlite3_close(fresh.connection);
+    remove_journal(database->path);
+    whole = whole && (rename(draft, database->path) == 0 || cannot_make(database, error));
+    if (!whole) unlink(draft);
+    return whole;
+}
+
+static bool make_if_missing(const Database *database, Error *error) {
+    struct stat status;
+    if (!strcmp(database->path, ":memory:") || lstat(database->path, &status) == 0) return true;
+    // Processes take turns by the folder's lock, and the lease keeps other hosts away.
+    SCOPED_FREE char *folder = path_folder(database->path);
+    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0) flock(lock, LOCK_EX);
+    bool there = lstat(database->path, &status) == 0 || make_file(database, folder, error);
+    if (lock >= 0) close(lock);
+    return there;
+}
+
+// SQLite would take it for a new database, as it would a file of one byte.
+static bool refuse_if_empty(const Database *database, Error *error) {
+    struct stat status;
+    return stat(database->path, &status) != 0 || status.st_size > 1 ||
+           error_set(error, "%s is empty, as after a failed copy or a full disk, and was left as it is. %s",
+                     database->path, database->format->if_damaged);
+}
+
 Database *database_open(const char *path, const DatabaseFormat *format, Error *error) {
     Database *database = xcalloc(1, sizeof *database);
     database->path = xstrdup(path);
     database->format = format;
-    if (!lease_take(&database->lease, path, error)) {
-        database_close(database);
-        return NULL;
-    }
-    succeeded(database, sqlite3_open(path, &database->connection));
-    sqlite3_busy_timeout(database->connection, BUSY_MILLISECONDS);
-    execute(database, "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY");
-    database->migrated = migrate(database, error);
-    if (database->migrated) {
-        execute(database, "PRAGMA foreign_keys = ON");
+    if (lease_take(&database->lease, path, error) && make_if_missing(database, error) &&
+        refuse_if_empty(database, error) && connect_to(database, path, error))
         return database;
-    }
     database_close(database);
     return NULL;
 }

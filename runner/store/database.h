@@ -1,5 +1,5 @@
 // An SQLite file with a format version: opening, migrating, transactions and bound statements.
-// A file that is damaged, newer or another program's is refused and left as it is.
+// A file that is empty, damaged, newer or another program's is refused and left as it is.
 //
 // A failure is remembered, and later statements do nothing, until database_end reports it. So a transaction is written
 // as straight-line code with one check at its end.
@@ -16,6 +16,7 @@ typedef struct {
     const char *const *migrations; // the SQL at index N takes format N to N + 1. Only ever append
     int version;                   // how many there are
     const char *if_damaged;        // the remedy, as a sentence
+    bool is_private;               // only its owner may read a new file
 } DatabaseFormat;
 
 typedef struct Database Database;

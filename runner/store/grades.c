@@ -36,6 +36,7 @@ static const DatabaseFormat format = {
     .migrations = migrations,
     .version = COUNT_OF(migrations),
     .if_damaged = "Put back a copy of it, or name another file with --db and grade again.",
+    .is_private = true, // it holds marks and the seed
 };
 
 Database *grades_open(const char *path, Error *error) {

@@ -190,6 +190,14 @@ contains "$err" "did you mean 'twice'"
 expect 2 warpbook grade nowhere --db new.db
 expect 3 warpbook report --db new.db
 [[ ! -e new.db ]] || fail "a database was made"
+touch empty.db
+for command in report "grade killed --course course"; do
+    # shellcheck disable=SC2086
+    expect 3 warpbook $command --db empty.db
+    contains "$err" "empty.db is empty"
+done
+[[ -e empty.db && ! -s empty.db ]] || fail "the empty file was changed"
+equals "$(stat -c %a grades.db)" 600
 expect 3 warpbook report --db learner/course.db
 contains "$err" "some other kind of database"
 

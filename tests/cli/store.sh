@@ -29,6 +29,10 @@ sqlite3 course.db 'PRAGMA user_version = 999'
 refused "newer warpbook (format 999"
 echo "these are my notes, and they are not a database" >course.db
 refused "is damaged"
+truncate -s 0 course.db
+refused "course.db is empty"
+echo >course.db
+refused "course.db is empty"
 truncate -s 9000 course.db
 refused "is damaged"
 rm course.db && sqlite3 course.db 'CREATE TABLE recipes (name)'

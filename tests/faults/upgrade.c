@@ -14,7 +14,7 @@ static const char *const migrations[] = {
 };
 
 int main(void) {
-    const DatabaseFormat format = {0x57415250, migrations, COUNT_OF(migrations), ""};
+    const DatabaseFormat format = {0x57415250, migrations, COUNT_OF(migrations), "", false};
     Error error;
     Database *database = database_open("course.db", &format, &error);
     if (!database) {

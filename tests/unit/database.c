@@ -10,7 +10,8 @@ static const char *const migrations[] = {
     "DELETE FROM notes; this is not SQL",
 };
 
-static const DatabaseFormat formats[] = {{7, migrations, 1, ""}, {7, migrations, 2, ""}, {7, migrations, 3, ""}};
+static const DatabaseFormat formats[] = {
+    {7, migrations, 1, "", false}, {7, migrations, 2, "", false}, {7, migrations, 3, "", false}};
 
 static void make_first_format(void) {
     Error error;
@@ -103,8 +104,8 @@ static void rebuilding_a_table_keeps_the_rows_that_refer_to_it(void **state) {
         "DROP TABLE rounds; ALTER TABLE wider RENAME TO rounds",
         "DELETE FROM rounds",
     };
-    assert_query(&(DatabaseFormat){7, steps, 2, ""}, "SELECT count(*) FROM marks", 1);
-    assert_null(database_open("notes.db", &(DatabaseFormat){7, steps, 3, ""}, &(Error){0}));
+    assert_query(&(DatabaseFormat){7, steps, 2, "", false}, "SELECT count(*) FROM marks", 1);
+    assert_null(database_open("notes.db", &(DatabaseFormat){7, steps, 3, "", false}, &(Error){0}));
 }
 
 int main(void) {
