@@ -1,4 +1,5 @@
 // Loads, stores and atomics. The lanes that touch one buffer are checked, announced and served together.
+#include "simulator/alu/real.h"
 #include "simulator/machine/internal.h"
 #include "simulator/machine/memory/region.h"
 #include "simulator/program/address.h"
@@ -59,14 +60,24 @@ static bool store(const Access *access) {
     return changed;
 }
 
+static void watch_sum(const Access *access, unsigned lane, uint64_t old, uint64_t added, uint64_t sum) {
+    PtxType type = access->instruction->memory.type;
+    if (!real_is_finite(type, sum) && real_is_finite(type, old) && real_is_finite(type, added))
+        EMIT(access->warp->machine, overflow,
+             &(Overflow){{access->warp, access->instruction, LANE_BIT(lane)}, {.type = type, .result = sum}});
+}
+
 static bool update(const Access *access) {
     const Instruction *instruction = access->instruction;
     bool changed = false, in_shared = address_in(WINDOW_SHARED, access->buffer->address);
+    bool is_real = ptx_type_kind(instruction->memory.type) == 'f';
     EACH_LANE(lane, access->lanes) {
         uint8_t *at = access->buffer->data + access->offsets[lane];
         uint64_t old = read_bytes(at, access->size), b = warp_read(access->warp, instruction, 1, lane);
         uint64_t c = instruction->source_count > 2 ? warp_read(access->warp, instruction, 2, lane) : 0;
-        changed |= write_bytes(at, access->size, instruction->memory.update(old, b, c, in_shared));
+        uint64_t new = instruction->memory.update(old, b, c, in_shared);
+        changed |= write_bytes(at, access->size, new);
+        if (is_real) watch_sum(access, lane, old, b, new);
         if (instruction->result_count) warp_write(access->warp, instruction, 0, lane, old);
     }
     return changed;

@@ -2,6 +2,7 @@
 //
 // A real call passes its result and parameters at the start of the callee's frame, in that order.
 #include "simulator/program/decode/decoder.h"
+#include "simulator/program/decode/overflow.h"
 
 // Past these, calls stay calls. Unoptimised template code would otherwise grow without bound.
 enum { MAX_INLINED_INSTRUCTIONS = 150000, MAX_INLINE_DEPTH = 64 };
@@ -104,6 +105,7 @@ static void lower_named_call(Decoder *decoder, const char *name, const CallList 
     } else if (should_inline(decoder, function)) {
         static const VariableStorage NONE;
         lower_function(decoder, function, list->words.count ? list->words.items : &NONE);
+        watch_maths_call(decoder, function, list->words.items);
     } else {
         need_emitted_function(decoder, symbol);
         lower_real_call(decoder, constant(decoder, WIDTH_64, symbol->address), list);

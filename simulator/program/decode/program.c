@@ -1,5 +1,6 @@
 // Runs the decoder's steps, and strings the blocks together.
 #include "simulator/program/decode/decoder.h"
+#include "simulator/program/decode/overflow.h"
 
 typedef struct {
     const Decoder *decoder;
@@ -109,6 +110,7 @@ Program *kernel_program(Kernel *kernel) {
     if (!kernel->executable->skips_tidying) tidy(&decoder);
     find_live_registers(&decoder);
     find_waits(&decoder);
+    watch_index_products(&decoder);
     if (decoder.functions.count > 1) {
         save_registers_around_calls(&decoder);
         find_live_registers(&decoder);
