@@ -90,6 +90,7 @@ bool executable_add_optimised(Executable *executable, const char *ptx, size_t le
     PtxModule *optimised = ptx_parse(ptx, length, error);
     if (!optimised) return false;
     VEC_EACH(module, &executable->modules) ptx_mark_split_vectors(*module, optimised);
+    VEC_EACH(module, &executable->modules) ptx_mark_restricted(*module, optimised);
     ptx_module_free(optimised);
     return true;
 }

@@ -48,10 +48,12 @@ typedef struct {
     Scope scope;
     bool acquires;       // it needs no fence after it
     bool skips_cache;    // a load that never takes its value from the SM's own cache
+    bool is_ldg;         // a load that asks for the read-only cache
     bool steers;         // a read whose value may decide a branch or an address; set only with `may_lock`
     bool replaces;       // an atomic that stores its operand whatever was there
     bool polls;          // a volatile or atomic read whose value may decide a branch, as a flag's does
     bool checked_by_cas; // a load whose value a compare-and-swap goes on to check
+    ParameterSet bases;  // of a load's address; set only in a kernel with `read_only_parameters`
 } MemoryOp;
 
 // What a register holds after a load of this type read these bits.

@@ -76,15 +76,23 @@ typedef struct {
     const PtxLocation *location; // or NULL
 } PtxInstruction;
 
+// A bit for each of a kernel's first 32 parameters.
+typedef uint32_t ParameterSet;
+
+static inline ParameterSet parameter_set_of(uint32_t index) {
+    return index < 32 ? (ParameterSet)1 << index : 0;
+}
+
 typedef struct PtxFunction {
     const char *name;
     const struct PtxModule *module;
     bool is_kernel, is_visible;
     uint32_t max_threads;
     uint32_t result_count, parameter_count;
-    VEC(PtxVariable *) variables;     // its results, its parameters, and then what its body declares
-    VEC(PtxType) registers;           // those that it uses
-    VEC(PtxInstruction) instructions; // a label at the very end marks `count`
+    ParameterSet read_only_parameters; // the optimiser takes it that the kernel never writes what it reads by these
+    VEC(PtxVariable *) variables;      // its results, its parameters, and then what its body declares
+    VEC(PtxType) registers;            // those that it uses
+    VEC(PtxInstruction) instructions;  // a label at the very end marks `count`
 } PtxFunction;
 
 typedef struct {
@@ -105,6 +113,8 @@ void ptx_module_free(PtxModule *module);
 
 // Fills in `vector_bytes` from the optimised build of the same source.
 void ptx_mark_split_vectors(PtxModule *module, const PtxModule *optimised);
+// Likewise `read_only_parameters`.
+void ptx_mark_restricted(PtxModule *module, const PtxModule *optimised);
 
 // NULL for a number that no .file gave.
 const char *ptx_module_file(const PtxModule *module, uint32_t number);

@@ -177,6 +177,7 @@ void simplify(Decoder *decoder);
 void fuse_indexing(Decoder *decoder);
 void hoist_invariants(Decoder *decoder);
 void find_waits(Decoder *decoder);
+void find_bases(Decoder *decoder);
 void save_registers_around_calls(Decoder *decoder);
 void pack_registers(Decoder *decoder);
 

@@ -57,7 +57,8 @@ static Instruction begin_access(Decoder *decoder, const Statement *statement, un
                                                          : STRENGTH_PLAIN,
                                .scope = scope_of(statement),
                                .acquires = acquires,
-                               .skips_cache = has(statement, "cg")};
+                               .skips_cache = has(statement, "cg"),
+                               .is_ldg = has(statement, "nc")};
     if (count > 4 || count == 3 || count * ptx_type_size(type) > LOCAL_ALIGNMENT || type == PTX_PRED) refuse(decoder);
     return access;
 }

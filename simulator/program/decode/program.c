@@ -111,6 +111,7 @@ Program *kernel_program(Kernel *kernel) {
     find_live_registers(&decoder);
     find_waits(&decoder);
     watch_index_products(&decoder);
+    find_bases(&decoder);
     if (decoder.functions.count > 1) {
         save_registers_around_calls(&decoder);
         find_live_registers(&decoder);
