@@ -11,6 +11,8 @@
 // The PTX that the simulator reads also makes machine code for any later card, so one compile serves both.
 enum { SHARED_PTX = 80 };
 
+static const char EXTENDED_LAMBDA[] = "--extended-lambda";
+
 typedef struct {
     Artifacts common, driver, judge; // for every device
     Artifact *crash;
@@ -112,7 +114,7 @@ static void plan(Check *check) {
     size_t sharing = share_ptx(check) ? 2 : 1;
     for (size_t i = 0; i < check->targets.count; i += sharing) {
         Artifact *learner = learner_artifact(check, &check->targets.items[i], sharing);
-        Artifact *judge_half = checker ? checker_artifact(check, ARTIFACT_CUDA, checker, "--extended-lambda") : NULL;
+        Artifact *judge_half = checker ? checker_artifact(check, ARTIFACT_CUDA, checker, EXTENDED_LAMBDA) : NULL;
         if (judge_half) compile_for(check, judge_half, &check->targets.items[i], sharing);
         for (size_t k = i; k < i + sharing; k++) {
             check->targets.items[k].learner = learner;
@@ -143,6 +145,17 @@ static bool wants_relocatable(const Check *check) {
     return !check_judges(check) && !learner->relocatable &&
            (diagnostics_want_relocatable(text_string(&learner->log)) ||
             diagnostics_want_relocatable(text_string(&other->log)));
+}
+
+// The flag is added only when nvcc asks for it, since it brings in <functional>, which takes time and adds names.
+static bool wants_lambdas(const Check *check) {
+    VEC_EACH(target, &check->targets) {
+        const Artifact *learner = target->learner;
+        if (learner->outcome == ARTIFACT_REJECTED && !strings_contain(&learner->flags, EXTENDED_LAMBDA) &&
+            strstr(text_string(&learner->log), "-extended-lambda"))
+            return true;
+    }
+    return false;
 }
 
 static bool all_built(const Artifacts *artifacts) {
@@ -202,15 +215,18 @@ static bool prepare_retry(Check *check, const Artifacts *links) {
             stubbed |= add_stubs(target->device, program);
     }
     if (stubbed) return true;
-    bool relocatable = wants_relocatable(check);
+    bool relocatable = wants_relocatable(check), lambdas = wants_lambdas(check);
     // Trimming might have left out a definition, so a linker's error is believed only of the whole text.
     const Artifact *learner = check->targets.items[0].learner;
     bool whole_headers = !all_built(links) && !learner->whole_headers && artifact_has(learner, ARTIFACT_TRIMMED);
-    if (!relocatable && !whole_headers) return false;
+    if (!relocatable && !lambdas && !whole_headers) return false;
     if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
+    if (lambdas) check_note(check, "compiled with %s, which a __device__ lambda needs", EXTENDED_LAMBDA);
     VEC_EACH(target, &check->targets) {
         target->learner->relocatable |= relocatable;
         target->learner->whole_headers |= whole_headers;
+        if (lambdas && !strings_contain(&target->learner->flags, EXTENDED_LAMBDA))
+            strings_add(&target->learner->flags, EXTENDED_LAMBDA);
         artifact_reset(target->learner);
         for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
             program->linked = NULL;
