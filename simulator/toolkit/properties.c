@@ -53,7 +53,9 @@ static void fill_memory(struct cudaDeviceProp *device, int (*attribute)(int whic
     FILL(concurrentManagedAccess, ConcurrentManagedAccess);
     FILL(hostRegisterSupported, HostRegisterSupported);
     FILL(canUseHostPointerForRegisteredMem, CanUseHostPointerForRegisteredMem);
+    FILL(hostRegisterReadOnlySupported, HostRegisterReadOnlySupported);
     FILL(memoryPoolsSupported, MemoryPoolsSupported);
+    FILL(memoryPoolSupportedHandleTypes, MemoryPoolSupportedHandleTypes);
 }
 
 static void fill_features(struct cudaDeviceProp *device, int (*attribute)(int which)) {
@@ -63,6 +65,15 @@ static void fill_features(struct cudaDeviceProp *device, int (*attribute)(int wh
     FILL(streamPrioritiesSupported, StreamPrioritiesSupported);
     FILL(computePreemptionSupported, ComputePreemptionSupported);
     FILL(cooperativeLaunch, CooperativeLaunch);
+    FILL(clusterLaunch, ClusterLaunch);
+    FILL(ECCEnabled, EccEnabled);
+    FILL(ipcEventSupported, IpcEventSupport);
+    FILL(sparseCudaArraySupported, SparseCudaArraySupported);
+    FILL(deferredMappingCudaArraySupported, DeferredMappingCudaArraySupported);
+    FILL(timelineSemaphoreInteropSupported, TimelineSemaphoreInteropSupported);
+    FILL(gpuDirectRDMASupported, GPUDirectRDMASupported);
+    FILL(gpuDirectRDMAFlushWritesOptions, GPUDirectRDMAFlushWritesOptions);
+    FILL(gpuDirectRDMAWritesOrdering, GPUDirectRDMAWritesOrdering);
 #if CUDART_VERSION < 13000
     FILL(clockRate, ClockRate);
     FILL(memoryClockRate, MemoryClockRate);

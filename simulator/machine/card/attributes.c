@@ -1,7 +1,7 @@
 // The answers to cudaDeviceGetAttribute, from which cudaDeviceProp is filled in too. The numbers are cudaDeviceAttr's.
 #include "simulator/machine/card/gpu.h"
 
-enum { ATTRIBUTE_COUNT = 160 };
+enum { ATTRIBUTE_COUNT = 148 };
 
 // What both models have in common with the H100. A feature that is not listed is absent.
 static const int common[ATTRIBUTE_COUNT] = {
@@ -17,7 +17,6 @@ static const int common[ATTRIBUTE_COUNT] = {
     [10] = 32,                         // WarpSize
     [11] = INT32_MAX,                  // MaxPitch
     [12] = 65536,                      // MaxRegistersPerBlock
-    [13] = 1000000,                    // ClockRate: the simulated clock ticks once a nanosecond
     [14] = 512,                        // TextureAlignment
     [15] = 1,                          // GpuOverlap
     [19] = 1,                          // CanMapHostMemory
@@ -46,8 +45,41 @@ static const int common[ATTRIBUTE_COUNT] = {
     [115] = 1,                         // MemoryPoolsSupported
 };
 
+// What else an H100 says of itself. Some of these features end the run as `unsupported` if the program uses them.
+static const int h100[ATTRIBUTE_COUNT] = {
+    [32] = 1,  // EccEnabled
+    [96] = 1,  // CooperativeMultiDeviceLaunch
+    [102] = 1, // this and the next three are the driver API's: virtual memory, file handles and compression
+    [103] = 1,          [107] = 1, [110] = 1,
+    [112] = 1,          // SparseCudaArraySupported
+    [113] = 1,          // HostRegisterReadOnlySupported
+    [114] = 1,          // TimelineSemaphoreInteropSupported
+    [116] = 1,          // GPUDirectRDMASupported
+    [117] = 1,          // GPUDirectRDMAFlushWritesOptions
+    [118] = 100,        // GPUDirectRDMAWritesOrdering
+    [119] = 9,          // MemoryPoolSupportedHandleTypes
+    [120] = 1,          // ClusterLaunch
+    [121] = 1,          // DeferredMappingCudaArraySupported
+    [122] = 1,          // Reserved122
+    [123] = 1,          // Reserved123
+    [124] = 1,          // Reserved124
+    [125] = 1,          // IpcEventSupport
+    [126] = 4,          // MemSyncDomainCount
+    [127] = 1,          // Reserved127
+    [128] = 1,          // Reserved128
+    [129] = 1,          // Reserved129
+    [131] = -1,         // NumaId
+    [139] = 0x233010de, // GpuPciDeviceId
+    [140] = 0x16c010de, // GpuPciSubsystemId
+    [141] = 1,          // Reserved141
+    [142] = 1,          // HostNumaMemoryPoolsSupported
+    [144] = 1,          // HostMemoryPoolsSupported
+    [145] = 1,          // Reserved145
+};
+
 static uint32_t attribute_value(const Gpu *gpu, int attribute) {
     switch (attribute) {
+    case 13: return gpu->clock_mhz * 1000;           // ClockRate
     case 16: return gpu->sm_count;                   // MultiProcessorCount
     case 39: return gpu->per_sm[RESOURCE_THREADS];   // MaxThreadsPerMultiProcessor
     case 75: return gpu->major;                      // ComputeCapabilityMajor
@@ -56,7 +88,7 @@ static uint32_t attribute_value(const Gpu *gpu, int attribute) {
     case 82: return gpu->per_sm[RESOURCE_REGISTERS]; // MaxRegistersPerMultiprocessor
     case 97: return gpu_shared_ceiling(gpu);         // MaxSharedMemoryPerBlockOptin
     case 106: return gpu->per_sm[RESOURCE_BLOCKS];   // MaxBlocksPerMultiprocessor
-    default: return (uint32_t)common[attribute];
+    default: return (uint32_t)(common[attribute] || gpu->is_small ? common : h100)[attribute];
     }
 }
 

@@ -7,7 +7,6 @@
 enum {
     REGISTER_UNIT = 256, // a warp's registers come in such lots,
     SM_PARTITIONS = 4,   // all from one quarter of the SM's
-    SHARED_UNIT = 128,
     MAX_BLOCK_Z = 64,
     MAX_GRID_YZ = 65535,
 };
@@ -20,13 +19,16 @@ Gpu gpu_model(SimGpu model) {
         [SIM_GPU_SMALL] = {.name = "Simulated small GPU",
                            .is_small = true,
                            .major = 8,
+                           .clock_mhz = 1000,
                            .sm_count = 4,
                            .per_sm = {1024, 16, 65536, 64 * 1024},
                            DEFAULT_LIMITS},
         [SIM_GPU_H100] = {.name = "Simulated H100",
                           .major = 9,
+                          .clock_mhz = 1980,
                           .sm_count = 132,
                           .per_sm = {2048, 32, 65536, 228 * 1024},
+                          .persisting_l2_bytes = 9830400,
                           DEFAULT_LIMITS},
     };
     return MODELS[model];
@@ -57,17 +59,30 @@ static uint32_t block_registers(const Gpu *gpu, const Kernel *kernel, uint32_t w
     return taken > least ? taken : least;
 }
 
+static size_t block_shared(Kernel *kernel, size_t dynamic_shared) {
+    return round_up(kernel_program(kernel)->static_shared + dynamic_shared + SHARED_RESERVED_PER_BLOCK, SHARED_UNIT);
+}
+
+uint32_t gpu_carve_out(const Gpu *gpu, uint32_t percent, Kernel *kernel, size_t dynamic_shared) {
+    static const uint32_t SIZES_KIB[] = {8, 16, 32, 64, 100, 132, 164, 196};
+    uint32_t most = gpu->per_sm[RESOURCE_SHARED];
+    for (size_t i = 0; i < COUNT_OF(SIZES_KIB); i++) {
+        uint32_t size = SIZES_KIB[i] << 10;
+        if (size < most && size >= most * percent / 100 && size >= block_shared(kernel, dynamic_shared)) return size;
+    }
+    return most;
+}
+
 Occupancy gpu_occupancy(const Gpu *gpu, Kernel *kernel, uint32_t threads, size_t dynamic_shared) {
     if (threads > MAX_BLOCK_THREADS) return (Occupancy){.limited_by = RESOURCE_THREADS};
     if (dynamic_shared > gpu_max_dynamic_shared(kernel)) return (Occupancy){.limited_by = RESOURCE_SHARED};
 
     uint32_t warps = threads ? round_up(threads, WARP_SIZE) / WARP_SIZE : 1;
-    size_t shared = kernel_program(kernel)->static_shared + dynamic_shared + SHARED_RESERVED_PER_BLOCK;
     Occupancy occupancy = {.blocks_per_sm = UINT32_MAX};
     occupancy.per_block[RESOURCE_THREADS] = warps * WARP_SIZE;
     occupancy.per_block[RESOURCE_BLOCKS] = 1;
     occupancy.per_block[RESOURCE_REGISTERS] = block_registers(gpu, kernel, warps);
-    occupancy.per_block[RESOURCE_SHARED] = round_up(shared, SHARED_UNIT);
+    occupancy.per_block[RESOURCE_SHARED] = (uint32_t)block_shared(kernel, dynamic_shared);
     for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         uint32_t blocks = gpu->per_sm[resource] / occupancy.per_block[resource];
         if (blocks >= occupancy.blocks_per_sm) continue;

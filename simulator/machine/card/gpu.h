@@ -23,7 +23,7 @@ typedef struct {
     const char *name;
     bool is_small;         // smaller than any real card
     uint32_t major, minor; // compute capability
-    uint32_t sm_count;
+    uint32_t clock_mhz, sm_count;
     uint32_t per_sm[RESOURCE_COUNT];
     // cudaDeviceSetLimit changes these.
     size_t stack_bytes, printf_bytes, heap_bytes, pending_launches, l2_fetch_bytes, persisting_l2_bytes;
@@ -32,6 +32,7 @@ typedef struct {
 enum {
     SHARED_PER_BLOCK = 48 * 1024,     // unless the kernel asks for more with cudaFuncSetAttribute
     SHARED_RESERVED_PER_BLOCK = 1024, // what the system takes besides
+    SHARED_UNIT = 128,                // a block gets its share in such lots
     BYTES_PER_PRINTF = 256,           // of the printf buffer, whatever the call prints
 };
 
@@ -60,6 +61,9 @@ typedef struct {
 } Occupancy;
 
 Occupancy gpu_occupancy(const Gpu *gpu, Kernel *kernel, uint32_t threads, size_t dynamic_shared);
+// An SM's shared memory, when the kernel prefers this percentage of it: the next size that there is, and one block
+// fits.
+uint32_t gpu_carve_out(const Gpu *gpu, uint32_t percent, Kernel *kernel, size_t dynamic_shared);
 // The most that one block of this kernel may have.
 uint32_t gpu_max_block_threads(const Gpu *gpu, const Kernel *kernel);
 uint32_t gpu_max_dynamic_shared(Kernel *kernel);

@@ -40,7 +40,7 @@ static Outcome combine(const Exchange *exchange, const Instruction *instruction,
     case EXCHANGE_VOTE_ANY: return (Outcome){!is_uniform || values[first], false};
     case EXCHANGE_VOTE_UNIFORM: return (Outcome){is_uniform, false};
     case EXCHANGE_BALLOT: return (Outcome){lanes_holding(exchange, values, 1), false};
-    case EXCHANGE_MATCH_ALL: return (Outcome){is_uniform ? source(exchange, first, 0) : 0, is_uniform};
+    case EXCHANGE_MATCH_ALL: return (Outcome){is_uniform ? exchange->lanes : 0, is_uniform};
     case EXCHANGE_REDUCE:
         EACH_LANE(lane, exchange->lanes & ~LANE_BIT(first))
             total = instruction->exchange.reduce(total, values[lane], 0, false);

@@ -32,7 +32,7 @@ static CudaError check_pitch(Runtime *runtime, CudaError refusal, size_t pitch, 
 static CudaError copy_2d(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {
     size_t least = to.pitch < from.pitch ? to.pitch : from.pitch;
     bool many_rows = extent.height > 1;
-    if (many_rows || least)
+    if (many_rows || (least && extent.height))
         TRY(check_pitch(runtime, many_rows ? CUDA_INVALID_PITCH : CUDA_INVALID_VALUE, least, extent.width));
     return copy_rows(runtime, to, from, extent, kind, mode);
 }
@@ -76,7 +76,7 @@ static CudaError locate_symbol(Runtime *runtime, const void *symbol, size_t offs
     bool writes = usual == COPY_HOST_TO_DEVICE;
     HostRange range = {variable, variable->address + offset, bytes, writes};
     *pointer = (void *)range.address;
-    if (!buffer_holds(variable, range.address, bytes)) {
+    if (bytes && !buffer_holds(variable, range.address, bytes)) {
         host_range_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, NULL, range);
         return CUDA_INVALID_VALUE;
     }

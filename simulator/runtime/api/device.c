@@ -4,7 +4,7 @@
 #include "simulator/runtime/runtime.h"
 #include "simulator/runtime/toolkit.h"
 
-enum { DEVICE_FLAGS = 0xff, MAP_HOST = 8, CACHE_CONFIGS = 4, BANKS_OF_FOUR_BYTES = 1 };
+enum { DEVICE_FLAGS = 0xff, SCHEDULE_FLAGS = 7, MAP_HOST = 8, BANKS_OF_FOUR_BYTES = 1 };
 
 static CudaError reset_device(Runtime *runtime) {
     if (this_thread.in_host_function) return call_refuse_in_host_function(runtime);
@@ -76,8 +76,9 @@ static CudaError get_attribute(Runtime *runtime, int *value, int attribute, int 
 
 static CudaError get_bus_id(Runtime *runtime, char *text, int length, int device) {
     if (!text || length <= 0) return call_refuse_null(runtime);
-    snprintf(text, (size_t)length, "0000:01:00.0");
-    return call_check_device(runtime, device);
+    TRY(call_check_device(runtime, device));
+    if (snprintf(text, (size_t)length, "0000:01:00.0") < length) return CUDA_OK;
+    return REFUSE(CUDA_INVALID_VALUE, "Give it room for 13 characters.", "the id does not fit in %d", length);
 }
 
 ANY_TIME_API(cudaGetDeviceCount, (int *count), ANSWER(count, 1));
@@ -98,13 +99,15 @@ ANY_TIME_API(cudaDriverGetVersion, (int *version), ANSWER(version, toolkit_versi
 
 static CudaError set_flags(Runtime *runtime, unsigned flags) {
     TRY(call_check_flags(runtime, flags, DEVICE_FLAGS));
+    if (__builtin_popcount(flags & SCHEDULE_FLAGS) > 1)
+        return REFUSE(CUDA_INVALID_VALUE, "Pass at most one cudaDeviceSchedule flag.",
+                      "it was given several ways to wait");
     runtime->tuning.device_flags = flags;
     return CUDA_OK;
 }
 
 static CudaError set_cache_config(Runtime *runtime, int config) {
-    if (config < 0 || config >= CACHE_CONFIGS)
-        return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaFuncCache constant.", "%d is not a preference", config);
+    TRY(tuning_check_cache_config(runtime, config));
     runtime->tuning.cache_config = config;
     return CUDA_OK;
 }
@@ -126,10 +129,11 @@ static CudaError can_access_peer(Runtime *runtime, int *can, int device, int pee
     return ANSWER(can, 0);
 }
 
-static CudaError refuse_peer(Runtime *runtime) {
-    return REFUSE(CUDA_PEER_ACCESS_UNSUPPORTED, "Ask cudaDeviceCanAccessPeer first.", "there is only one device");
+static CudaError refuse_peer(Runtime *runtime, int peer, CudaError error) {
+    TRY(call_check_device(runtime, peer));
+    return REFUSE(error, "Ask cudaDeviceCanAccessPeer first.", "there is only one device");
 }
 
 ANY_TIME_API(cudaDeviceCanAccessPeer, (int *can, int device, int peer), can_access_peer(runtime, can, device, peer));
-API(cudaDeviceEnablePeerAccess, (void), refuse_peer(runtime));
-API(cudaDeviceDisablePeerAccess, (void), refuse_peer(runtime));
+API(cudaDeviceEnablePeerAccess, (int peer), refuse_peer(runtime, peer, CUDA_PEER_ACCESS_UNSUPPORTED));
+API(cudaDeviceDisablePeerAccess, (int peer), refuse_peer(runtime, peer, CUDA_PEER_ACCESS_NOT_ENABLED));

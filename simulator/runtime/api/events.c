@@ -2,7 +2,7 @@
 
 #include "simulator/runtime/runtime.h"
 
-enum { EVENT_FLAGS = 7, EVENT_DISABLE_TIMING = 2 };
+enum { EVENT_FLAGS = 7, EVENT_DISABLE_TIMING = 2, EVENT_INTERPROCESS = 4, EXTERNAL_NODE = 1 };
 
 typedef struct {
     unsigned flags;
@@ -14,6 +14,9 @@ typedef struct {
 static CudaError create_event(Runtime *runtime, void **handle, unsigned flags) {
     if (!handle) return call_refuse_null(runtime);
     TRY(call_check_flags(runtime, flags, EVENT_FLAGS));
+    if (flags & EVENT_INTERPROCESS && !(flags & EVENT_DISABLE_TIMING))
+        return REFUSE(CUDA_INVALID_VALUE, "Add cudaEventDisableTiming.",
+                      "an event for other processes cannot be timed");
     Event *event = xmalloc(sizeof *event);
     *event = (Event){.flags = flags};
     map_at(&runtime->events, (uintptr_t)event)->pointer = event;
@@ -42,8 +45,16 @@ void events_reset(Runtime *runtime) {
     }
 }
 
-static CudaError record_event(Runtime *runtime, Event *event, void *handle) {
+// The one flag of a record or a wait is for graphs.
+static CudaError check_node_flags(Runtime *runtime, unsigned flags) {
+    TRY(call_check_flags(runtime, flags, EXTERNAL_NODE));
+    if (!flags) return CUDA_OK;
+    return REFUSE(CUDA_ILLEGAL_STATE, "Pass 0 as the flags.", "its flag is only for a stream that is being captured");
+}
+
+static CudaError record_event(Runtime *runtime, Event *event, void *handle, unsigned flags) {
     Stream *stream;
+    TRY(check_node_flags(runtime, flags));
     TRY(check_event(runtime, event));
     TRY(stream_find(runtime, handle, &stream));
     event->marker = stream_mark(runtime, stream, NULL);
@@ -51,8 +62,9 @@ static CudaError record_event(Runtime *runtime, Event *event, void *handle) {
 }
 
 // An event that was never recorded counts as done, here and below.
-static CudaError wait_in_stream(Runtime *runtime, void *handle, const Event *event) {
+static CudaError wait_in_stream(Runtime *runtime, void *handle, const Event *event, unsigned flags) {
     Stream *stream;
+    TRY(check_node_flags(runtime, flags));
     TRY(check_event(runtime, event));
     TRY(stream_find(runtime, handle, &stream));
     if (event->marker) stream_mark(runtime, stream, event->marker);
@@ -89,9 +101,11 @@ static CudaError elapsed_time(Runtime *runtime, float *milliseconds, const Event
 API(cudaEventCreate, (void **handle), create_event(runtime, handle, 0));
 API(cudaEventCreateWithFlags, (void **handle, unsigned flags), create_event(runtime, handle, flags));
 API(cudaEventDestroy, (void *event), destroy_event(runtime, event));
-STREAM_API(cudaEventRecord, (void *event, void *stream), record_event(runtime, event, stream));
-STREAM_API(cudaEventRecordWithFlags, (void *event, void *stream), record_event(runtime, event, stream));
-STREAM_API(cudaStreamWaitEvent, (void *stream, void *event), wait_in_stream(runtime, stream, event));
+STREAM_API(cudaEventRecord, (void *event, void *stream), record_event(runtime, event, stream, 0));
+STREAM_API(cudaEventRecordWithFlags, (void *event, void *stream, unsigned flags),
+           record_event(runtime, event, stream, flags));
+STREAM_API(cudaStreamWaitEvent, (void *stream, void *event, unsigned flags),
+           wait_in_stream(runtime, stream, event, flags));
 API(cudaEventSynchronize, (void *event), wait_or_poll(runtime, event, queue_wait));
 API(cudaEventQuery, (void *event), wait_or_poll(runtime, event, queue_poll));
 API(cudaEventElapsedTime, (float *milliseconds, void *start, void *end),

@@ -2,6 +2,7 @@
 #include "simulator/runtime/runtime.h"
 
 enum { SET_MAX_DYNAMIC_SHARED = 8, SET_CARVEOUT = 9, LAST_SETTING = 15, DEFAULT_CARVEOUT = -1 };
+enum { OCCUPANCY_FLAGS = 1 };
 
 // The part of cudaFuncAttributes that every toolkit has.
 typedef struct {
@@ -20,8 +21,12 @@ static size_t constant_bytes(Runtime *runtime) {
     return bytes;
 }
 
-static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
+static int carveout_of(Runtime *runtime, const Kernel *kernel) {
     const MapValue *carveout = map_find(&runtime->tuning.carveouts, (uintptr_t)kernel);
+    return carveout ? (int)carveout->number : DEFAULT_CARVEOUT;
+}
+
+static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
     return (FunctionAttributes){.shared_bytes = kernel_program(kernel)->static_shared,
                                 .constant_bytes = constant_bytes(runtime),
                                 .local_bytes = kernel_program(kernel)->frame_bytes,
@@ -30,7 +35,7 @@ static FunctionAttributes attributes_of(Runtime *runtime, Kernel *kernel) {
                                 .ptx_version = runtime->session.ptx_target,
                                 .binary_version = (int)(runtime->machine->gpu.major * 10 + runtime->machine->gpu.minor),
                                 .max_dynamic_shared = (int)gpu_max_dynamic_shared(kernel),
-                                .carveout = carveout ? (int)carveout->number : DEFAULT_CARVEOUT};
+                                .carveout = carveout_of(runtime, kernel)};
 }
 
 static CudaError set_attribute(Runtime *runtime, Kernel *kernel, int attribute, int value) {
@@ -57,10 +62,15 @@ static CudaError refuse_count(Runtime *runtime, const char *what, int count) {
     return REFUSE(CUDA_INVALID_VALUE, "Check the order of the arguments.", "it was asked about %d %s", count, what);
 }
 
-static CudaError active_blocks(Runtime *runtime, int *blocks, Kernel *kernel, int threads, size_t dynamic_shared) {
+static CudaError active_blocks(Runtime *runtime, int *blocks, Kernel *kernel, int threads, size_t dynamic_shared,
+                               unsigned flags) {
+    TRY(call_check_flags(runtime, flags, OCCUPANCY_FLAGS));
     if (threads <= 0) return refuse_count(runtime, "threads a block", threads);
-    return ANSWER(blocks,
-                  (int)gpu_occupancy(&runtime->machine->gpu, kernel, (uint32_t)threads, dynamic_shared).blocks_per_sm);
+    Gpu gpu = runtime->machine->gpu;
+    int carveout = carveout_of(runtime, kernel);
+    if (carveout != DEFAULT_CARVEOUT)
+        gpu.per_sm[RESOURCE_SHARED] = gpu_carve_out(&gpu, (uint32_t)carveout, kernel, dynamic_shared);
+    return ANSWER(blocks, (int)gpu_occupancy(&gpu, kernel, (uint32_t)threads, dynamic_shared).blocks_per_sm);
 }
 
 static CudaError available_shared(Runtime *runtime, size_t *bytes, Kernel *kernel, int blocks, int threads) {
@@ -98,13 +108,14 @@ API(cudaFuncSetAttribute, (const void *function, int attribute, int value),
 API(cudaFuncGetName, (const char **name, const void *function), FOR_KERNEL(function, ANSWER(name, kernel->symbol)));
 API(cudaFuncGetParamInfo, (const void *function, size_t index, size_t *offset, size_t *size),
     FOR_KERNEL(function, parameter_layout(runtime, kernel, index, offset, size)));
-API(cudaFuncSetCacheConfig, (const void *function), FOR_KERNEL(function, CUDA_OK));
+API(cudaFuncSetCacheConfig, (const void *function, int config),
+    FOR_KERNEL(function, tuning_check_cache_config(runtime, config)));
 API(cudaFuncSetSharedMemConfig, (const void *function), FOR_KERNEL(function, CUDA_OK));
 
 API(cudaOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks, const void *function, int threads, size_t shared),
-    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared)));
+    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared, 0)));
 API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
-    (int *blocks, const void *function, int threads, size_t shared),
-    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared)));
+    (int *blocks, const void *function, int threads, size_t shared, unsigned flags),
+    FOR_KERNEL(function, active_blocks(runtime, blocks, kernel, threads, shared, flags)));
 API(cudaOccupancyAvailableDynamicSMemPerBlock, (size_t * bytes, const void *function, int blocks, int threads),
     FOR_KERNEL(function, available_shared(runtime, bytes, kernel, blocks, threads)));

@@ -41,9 +41,11 @@ static CudaError check_target(Runtime *runtime, int device) {
     return device == DEVICE_CPU ? CUDA_OK : call_check_device(runtime, device);
 }
 
-static CudaError prefetch(Runtime *runtime, const void *pointer, size_t bytes, int device, void *handle) {
+static CudaError prefetch(Runtime *runtime, const void *pointer, size_t bytes, int device, unsigned flags,
+                          void *handle) {
     Stream *stream;
     Allocation *allocation;
+    TRY(call_check_flags(runtime, flags, 0));
     TRY(find_managed(runtime, pointer, bytes, &allocation));
     TRY(check_target(runtime, device));
     TRY(stream_find(runtime, handle, &stream));
@@ -81,11 +83,12 @@ static int device_in(Runtime *runtime, MemoryLocation location) {
 
 STREAM_API(cudaMemPrefetchAsync,
            (const void *pointer, size_t bytes, MemoryLocation location, void *fourth, void *fifth),
-           prefetch(runtime, pointer, bytes, device_in(runtime, location), takes_locations(runtime) ? fifth : fourth));
+           takes_locations(runtime)
+               ? prefetch(runtime, pointer, bytes, device_at(location), (unsigned)(uintptr_t)fourth, fifth)
+               : prefetch(runtime, pointer, bytes, device_in(runtime, location), 0, fourth));
 STREAM_API(cudaMemPrefetchAsync_v2,
            (const void *pointer, size_t bytes, MemoryLocation location, unsigned flags, void *stream),
-           flags ? call_check_flags(runtime, flags, 0)
-                 : prefetch(runtime, pointer, bytes, device_at(location), stream));
+           prefetch(runtime, pointer, bytes, device_at(location), flags, stream));
 API(cudaMemAdvise, (const void *pointer, size_t bytes, int advice, MemoryLocation location),
     advise(runtime, pointer, bytes, advice, device_in(runtime, location)));
 API(cudaMemAdvise_v2, (const void *pointer, size_t bytes, int advice, MemoryLocation location),
@@ -119,16 +122,25 @@ static CudaError get_range_attribute(Runtime *runtime, int *values, size_t size,
     }
 }
 
-static CudaError attach(Runtime *runtime, void *handle, const void *pointer, size_t bytes) {
+static CudaError attach(Runtime *runtime, void *handle, const void *pointer, size_t bytes, unsigned flags) {
     Stream *stream;
     Allocation *allocation;
     TRY(find_managed(runtime, pointer, bytes ? bytes : 1, &allocation));
     TRY(stream_find(runtime, handle, &stream));
+    const Buffer *buffer = allocation_holding(runtime, pointer);
+    if ((uintptr_t)pointer != buffer->address || (bytes && bytes != buffer->size))
+        return REFUSE(CUDA_INVALID_VALUE, "Pass the pointer that the allocation gave, and a size of 0.",
+                      "it attaches only a whole allocation");
+    if (flags != ATTACH_GLOBAL && flags != ATTACH_HOST && flags != ATTACH_SINGLE)
+        return REFUSE(CUDA_INVALID_VALUE, "Pass one cudaMemAttach constant.", "it does not take the flags %#x", flags);
+    if (flags == ATTACH_SINGLE && stream == &runtime->streams.legacy)
+        return REFUSE(CUDA_INVALID_VALUE, "Pass a stream of your own, or cudaMemAttachGlobal.",
+                      "memory cannot be attached to the default stream alone");
     stream_mark(runtime, stream, NULL);
     return CUDA_OK;
 }
 
 API(cudaMemRangeGetAttribute, (void *values, size_t size, int attribute, const void *pointer, size_t bytes),
     get_range_attribute(runtime, values, size, attribute, pointer, bytes));
-STREAM_API(cudaStreamAttachMemAsync, (void *stream, const void *pointer, size_t bytes),
-           attach(runtime, stream, pointer, bytes));
+STREAM_API(cudaStreamAttachMemAsync, (void *stream, const void *pointer, size_t bytes, unsigned flags),
+           attach(runtime, stream, pointer, bytes, flags));

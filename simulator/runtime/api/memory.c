@@ -3,7 +3,6 @@
 #include "simulator/runtime/runtime.h"
 
 enum { PITCH_UNIT = 512, HOST_ALLOC_FLAGS = 7, HOST_ALLOC_MAPPED = 2, HOST_REGISTER_FLAGS = 15 };
-enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
 
 static CudaError allocate_rows(Runtime *runtime, void **pointer, size_t *pitch, size_t width, size_t height,
                                size_t depth) {
@@ -86,6 +85,9 @@ static CudaError get_device_pointer(Runtime *runtime, void **result, void *point
     Buffer *buffer;
     TRY(call_check_flags(runtime, flags, 0));
     TRY(find_pinned(runtime, pointer, &buffer));
+    if (buffer->kind == BUFFER_MANAGED)
+        return REFUSE(CUDA_INVALID_VALUE, "Pass a managed pointer to kernels as it is.",
+                      "that pointer is to managed memory, not pinned");
     return ANSWER(result, pointer);
 }
 
@@ -134,8 +136,8 @@ static CudaError get_symbol_size(Runtime *runtime, size_t *size, const void *sym
     return ANSWER(size, variable->size);
 }
 
-API(cudaPointerGetAttributes, (PointerAttributes * attributes, const void *pointer),
-    ANSWER(attributes, attributes_of(runtime, pointer)));
+ANY_TIME_API(cudaPointerGetAttributes, (PointerAttributes * attributes, const void *pointer),
+             ANSWER(attributes, attributes_of(runtime, pointer)));
 API(cudaMemGetInfo, (size_t * available, size_t *total), get_memory_use(runtime, available, total));
 API(cudaGetSymbolAddress, (void **pointer, const void *symbol), get_symbol_address(runtime, pointer, symbol));
 API(cudaGetSymbolSize, (size_t * size, const void *symbol), get_symbol_size(runtime, size, symbol));

@@ -57,6 +57,8 @@ static CudaError free_in_stream(Runtime *runtime, const void *pointer, void *han
     TRY(stream_find(runtime, handle, &stream));
     if (!pointer) return CUDA_OK;
     TRY(allocation_check_free(runtime, pointer, false, &buffer));
+    if (buffer->kind == BUFFER_MANAGED)
+        return REFUSE(CUDA_NOT_SUPPORTED, "Free it with cudaFree.", "it cannot free managed memory");
     Allocation *allocation = allocation_of(runtime, buffer);
     allocation->free_issued = true;
     allocation->free_issued_at = call_place(runtime);

@@ -79,7 +79,8 @@ static void run_host_function(Task *task, void *context, bool cancelled) {
     free(host);
 }
 
-static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunction host) {
+static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunction host, unsigned flags) {
+    TRY(call_check_flags(runtime, flags, 0));
     if (!host.function && !host.callback)
         return REFUSE(CUDA_INVALID_VALUE, "Pass the function to call.", "its function is a null pointer");
     HostFunction *kept = xmalloc(sizeof *kept);
@@ -91,7 +92,10 @@ static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunctio
 }
 
 STREAM_API(cudaLaunchHostFunc, (void *handle, void (*function)(void *), void *data),
-           IN_STREAM(handle, add_host_function(runtime, stream, (HostFunction){.function = function, .data = data})));
-STREAM_API(cudaStreamAddCallback, (void *handle, void (*callback)(void *, CudaError, void *), void *data),
-           IN_STREAM(handle, add_host_function(runtime, stream,
-                                               (HostFunction){.callback = callback, .handle = handle, .data = data})));
+           IN_STREAM(handle,
+                     add_host_function(runtime, stream, (HostFunction){.function = function, .data = data}, 0)));
+STREAM_API(cudaStreamAddCallback,
+           (void *handle, void (*callback)(void *, CudaError, void *), void *data, unsigned flags),
+           IN_STREAM(handle,
+                     add_host_function(runtime, stream,
+                                       (HostFunction){.callback = callback, .handle = handle, .data = data}, flags)));

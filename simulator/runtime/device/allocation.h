@@ -22,6 +22,7 @@ typedef struct {
 } Allocations;
 
 enum { DEVICE_CPU = -1, DEVICE_NONE = -2 };
+enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2, ATTACH_SINGLE = 4 }; // cudaMemAttach
 
 // No bytes give a null pointer and no error.
 CudaError allocation_new(Runtime *runtime, BufferKind kind, size_t size, unsigned flags, void **pointer);

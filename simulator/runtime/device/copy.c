@@ -210,7 +210,7 @@ static CudaError check_and_issue(Runtime *runtime, Copy copy, CopyKind kind, Cop
 }
 
 CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode) {
-    if ((unsigned)kind > COPY_DEFAULT)
+    if ((unsigned)kind > COPY_DEFAULT && extent.width)
         return REFUSE(CUDA_INVALID_DIRECTION, "The direction comes after the size in bytes.", "%d is not a direction",
                       (int)kind);
     return check_and_issue(runtime, (Copy){.to.rows = to, .from.rows = from, .extent = extent}, kind, mode);

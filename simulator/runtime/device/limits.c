@@ -11,7 +11,13 @@ enum {
     LEAST_HEAP_BYTES = 4 << 20,
     LEAST_PENDING_LAUNCHES = 32,
     MAX_L2_FETCH_BYTES = 128,
+    CACHE_CONFIGS = 4,
 };
+
+CudaError tuning_check_cache_config(Runtime *runtime, int config) {
+    if (config >= 0 && config < CACHE_CONFIGS) return CUDA_OK;
+    return REFUSE(CUDA_INVALID_VALUE, "Pass a cudaFuncCache constant.", "%d is not a preference", config);
+}
 
 void limits_note_launch(Runtime *runtime, Kernel *kernel, Place place) {
     if (!runtime->limits.first_print.kernel && kernel_program(kernel)->prints)

@@ -21,6 +21,9 @@ typedef struct {
     Map carveouts; // by kernel
 } DeviceTuning;
 
+// Refuses the call in progress unless this is a cudaFuncCache.
+CudaError tuning_check_cache_config(Runtime *runtime, int config);
+
 // Refuses the call in progress when the limit is unknown, or can no longer change.
 CudaError limits_set(Runtime *runtime, int limit, size_t value);
 CudaError limits_get(Runtime *runtime, int limit, size_t *value);

@@ -19,8 +19,8 @@ static Buffer *buffer_of(Runtime *runtime, const RegisteredVariable *variable) {
 CudaError registry_kernel(Runtime *runtime, const void *function, Kernel **kernel) {
     const MapValue *entry = map_find(&runtime->registry.kernels, (uintptr_t)function);
     if (!entry)
-        return REFUSE(CUDA_INVALID_HANDLE, "Pass the name of a __global__ function.",
-                      "the function that it was given is not a kernel");
+        return REFUSE(function ? CUDA_INVALID_HANDLE : CUDA_INVALID_DEVICE_FUNCTION,
+                      "Pass the name of a __global__ function.", "the function that it was given is not a kernel");
     RegisteredKernel *known = entry->pointer;
     if (!known->kernel) known->kernel = executable_kernel(&runtime->machine->executable, known->symbol);
     if (!known->kernel) UNSUPPORTED("the simulator was given no PTX for the kernel %s", known->symbol);
