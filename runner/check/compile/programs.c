@@ -45,6 +45,18 @@ static void compile_for(const Check *check, Artifact *artifact, const TargetDevi
     artifact_set_architectures(artifact, ptx_architecture(check, targets, artifact->untrusted), &machines);
 }
 
+// A guess that saves a failed build. nvcc itself tells of the lambdas that it misses.
+static bool shows_device_lambda(const char *source) {
+    for (const char *end = source; (end = strchr(end, ']')); end++) {
+        const char *next = end + 1 + strspn(end + 1, " ");
+        bool ends_attribute = end > source && end[-1] == ']';
+        if (!ends_attribute &&
+            (string_starts_with(next, "__device__") || string_starts_with(next, "__host__ __device__")))
+            return true;
+    }
+    return false;
+}
+
 static Artifact *learner_artifact(Check *check, const TargetDevice *targets, size_t count) {
     Artifact *artifact = check_new_artifact(check, ARTIFACT_CUDA);
     artifact->name = xstrdup(check->name);
@@ -60,6 +72,7 @@ static Artifact *learner_artifact(Check *check, const TargetDevice *targets, siz
     strings_split(&artifact->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
 #endif
     strings_add_all(&artifact->flags, &check->flags.compile);
+    if (shows_device_lambda(text_string(&artifact->source))) strings_add(&artifact->flags, EXTENDED_LAMBDA);
     artifact->whole_headers = trim_could_hide_errors(text_string(&artifact->source), &check->flags.compile);
     const char *folder = check->submission.folder;
     if (check_reads_folder(check)) artifact_add_link(artifact, ARTIFACT_HERE, folder[0] ? folder : ".");
@@ -147,7 +160,7 @@ static bool wants_relocatable(const Check *check) {
             diagnostics_want_relocatable(text_string(&other->log)));
 }
 
-// The flag is added only when nvcc asks for it, since it brings in <functional>, which takes time and adds names.
+// The flag is added only where it is needed, since it brings in <functional>, which takes time and adds names.
 static bool wants_lambdas(const Check *check) {
     VEC_EACH(target, &check->targets) {
         const Artifact *learner = target->learner;
@@ -221,7 +234,6 @@ static bool prepare_retry(Check *check, const Artifacts *links) {
     bool whole_headers = !all_built(links) && !learner->whole_headers && artifact_has(learner, ARTIFACT_TRIMMED);
     if (!relocatable && !lambdas && !whole_headers) return false;
     if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
-    if (lambdas) check_note(check, "compiled with %s, which a __device__ lambda needs", EXTENDED_LAMBDA);
     VEC_EACH(target, &check->targets) {
         target->learner->relocatable |= relocatable;
         target->learner->whole_headers |= whole_headers;
