@@ -2,9 +2,14 @@
 #pragma once
 
 #include "simulator/findings/finding.h"
+#include "simulator/ordering/conflicts.h"
 
 // `why` is a clause about the call, and `help` a sentence.
 void api_error_report(FindingLog *findings, HostCall call, CudaError error, const char *why, const char *help);
+
+#define EARLY_FREE_HELP \
+    "cudaFreeAsync waits only for its own stream, and cudaFree does not wait at all for memory from " \
+    "cudaMallocAsync. Free it in the stream that uses it, or synchronise first."
 
 // Bytes of a copy or memset that are not all inside a live buffer.
 typedef struct {
@@ -17,6 +22,10 @@ typedef struct {
 // `task` is NULL at the call, and the copy's own if the buffer was freed before its turn.
 void host_range_report(FindingLog *findings, HostCall call, const Task *task, HostRange range);
 void double_free_report(FindingLog *findings, HostCall call, const Buffer *buffer, Place first_free);
+// For a free that does not wait for the device: reports work that has used the buffer and is not ordered before it.
+// Work that has yet to run will find the buffer gone.
+// `task` is the free's own if it is in a stream, or else NULL.
+void early_free_check(FindingLog *findings, ConflictFinder *finder, HostCall call, const Task *task, Buffer *buffer);
 
 // A signal that the program cannot survive.
 typedef struct {

@@ -1,4 +1,6 @@
 // Conflicts of what copies and the host touch, with work that they are not ordered with.
+#include "simulator/ordering/copies.h"
+
 #include "simulator/ordering/lookup.h"
 
 // Looks for conflicts without leaving stamps; returns whether there was one.
@@ -55,25 +57,39 @@ bool conflicts_with_host(ConflictFinder *finder, Buffer *buffer, size_t offset, 
     return check_range(&lookup, offset, bytes);
 }
 
+// The first stamp of this kind in these bytes that is not ordered before the viewpoint, or a zero one.
+static Stamp find_unordered(const Lookup *lookup, SetKind kind, size_t offset, size_t bytes) {
+    if (!lookup->history || !bytes || !lookup_set_is_live(lookup, kind)) return (Stamp){0};
+    size_t end = history_end_word(lookup->history, offset, bytes);
+    for (size_t word = offset >> lookup->history->shift; word < end; word++) {
+        StampSet set = history_set(lookup->history, kind, word);
+        for (uint32_t i = 0; i < set.count; i++)
+            if (!order_is_before(&lookup->viewpoint, *stamp_at(set, i))) return *stamp_at(set, i);
+    }
+    return (Stamp){0};
+}
+
 HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes) {
     Lookup lookup = {.finder = finder,
                      .history = note_get(&buffer->notes, finder->key),
                      .viewpoint = order_view_host(finder->hb),
                      .conflict = {.buffer = buffer}};
     HostFreedom freedom = HOST_MAY_DO_ANYTHING;
-    bytes = bytes_inside(buffer, offset, bytes);
-    if (!lookup.history || !bytes) return freedom;
-    size_t end = history_end_word(lookup.history, offset, bytes);
     for (SetKind kind = 0; kind < SET_COUNT; kind++) {
-        for (size_t word = offset >> lookup.history->shift; word < end && lookup_set_is_live(&lookup, kind); word++) {
-            StampSet set = history_set(lookup.history, kind, word);
-            uint32_t ordered = 0;
-            while (ordered < set.count && order_is_before(&lookup.viewpoint, *stamp_at(set, ordered))) ordered++;
-            if (ordered == set.count) continue;
-            if (kind == SET_WRITES || kind == SET_ATOMIC_WRITES) return HOST_MUST_ASK;
-            freedom = HOST_MAY_READ;
-            break;
-        }
+        if (!find_unordered(&lookup, kind, offset, bytes_inside(buffer, offset, bytes)).serial) continue;
+        if (kind == SET_WRITES || kind == SET_ATOMIC_WRITES) return HOST_MUST_ASK;
+        freedom = HOST_MAY_READ;
     }
     return freedom;
+}
+
+Stamp conflicts_with_free(ConflictFinder *finder, Buffer *buffer, const Task *task) {
+    Lookup lookup = {.finder = finder,
+                     .history = note_get(&buffer->notes, finder->key),
+                     .viewpoint = task ? order_view_task(finder->hb, task) : order_view_host(finder->hb),
+                     .conflict = {.buffer = buffer}};
+    Stamp stamp = {0};
+    for (SetKind kind = 0; kind < SET_COUNT && !stamp.serial; kind++)
+        stamp = find_unordered(&lookup, kind, 0, buffer->size);
+    return stamp;
 }

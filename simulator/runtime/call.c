@@ -9,6 +9,7 @@ CudaError call_begin(Runtime *runtime, const char *name, void *return_address, C
     this_thread.call = (ApiCall){.name = name, .return_address = return_address, .kind = kind};
     if (kind == CALL_ANY_TIME || kind == CALL_READS_ERROR) return CUDA_OK;
     if (this_thread.in_host_function) return call_refuse_in_host_function(runtime);
+    queue_await_host_functions(runtime);
     // A fault has its own finding, so the calls that fail after it get none. The fault ended all work, so returning it
     // counts as a wait for the device.
     return runtime->machine->fault ? queue_wait_stream(runtime, NULL) : CUDA_OK;

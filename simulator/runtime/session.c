@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "simulator/checks/host.h"
+#include "simulator/ordering/uploads.h"
 #include "simulator/runtime/runtime.h"
 
 static void each_line(Runtime *runtime, const char *lines, void (*visit)(Runtime *runtime, const char *line)) {
@@ -125,6 +126,7 @@ __attribute__((constructor)) static void session_load(void) {
     runtime->simulation = simulation_new(settings, (RecordSink){write_record, settings});
     runtime->machine = runtime->simulation.machine;
     runtime->findings = runtime->simulation.findings;
+    if (runtime->simulation.conflicts) uploads_start(runtime->simulation.conflicts);
 
     each_line(runtime, settings->foreign, add_foreign_folder);
     host_line_start(runtime);

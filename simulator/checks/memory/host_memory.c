@@ -1,12 +1,13 @@
 // out-of-bounds and use-after-free in the host's calls: copies, memsets and frees, which the hardware refuses.
 #include "simulator/checks/host.h"
 #include "simulator/findings/describe.h"
+#include "simulator/ordering/copies.h"
 
 static void describe_freed(Finding *finding, HostCall call, const Task *task, HostRange range) {
     finding_say(finding, "%s %s %s after it was freed", call.name, range.writes ? "writes to" : "reads",
                 describe_buffer(range.buffer).text);
     finding_relate(finding, range.buffer->freed_at, "it is freed here");
-    finding_help(finding, task ? "A free in a stream must come after every use, in that stream or through an event."
+    finding_help(finding, task ? EARLY_FREE_HELP
                                : "The call does nothing and returns cudaErrorInvalidValue. Free after the last use.");
 }
 
@@ -45,5 +46,22 @@ void double_free_report(FindingLog *findings, HostCall call, const Buffer *buffe
     finding_relate(finding, first_free, "it is first freed here");
     finding_relate_buffer(finding, buffer);
     finding_help(finding, "On a GPU the address may belong to a newer allocation by now. Which pointer owns it?");
+    finding_publish(finding);
+}
+
+void early_free_check(FindingLog *findings, ConflictFinder *finder, HostCall call, const Task *task, Buffer *buffer) {
+    Stamp use = finder ? conflicts_with_free(finder, buffer, task) : (Stamp){0};
+    if (!use.serial) return;
+    const Task *user = order_task_of(finder->hb, use.serial)->task;
+    Place place = use.place ? place_numbered(&findings->machine->executable.places, use.place) : user->place;
+    Finding *finding = finding_in_task(findings, FINDING_USE_AFTER_FREE, user, place, place_number(call.place));
+    if (!finding_is_new(finding)) return;
+    const char *quote = user->launch.kernel ? "`" : "";
+    finding_say(finding, "%s%s%s may still be using %s when %s frees it", quote, user->what, quote,
+                describe_buffer(buffer).text, call.name);
+    finding_relate(finding, call.place, "it is freed here");
+    if (user->place != place) finding_relate(finding, user->place, "`%s` is launched here", user->what);
+    finding_relate_buffer(finding, buffer);
+    finding_help(finding, EARLY_FREE_HELP);
     finding_publish(finding);
 }

@@ -35,8 +35,8 @@ static CudaError allocate_pinned(Runtime *runtime, void **pointer, size_t size, 
 
 // Freeing waits for the device, as on hardware.
 static CudaError free_when_idle(Runtime *runtime, Buffer *buffer) {
-    TRY(runtime->streams.unawaited ? queue_wait_stream(runtime, NULL) : CUDA_OK);
-    pool_note_free(runtime, buffer);
+    // With only markers left, the checker is not to count this as a wait.
+    TRY((runtime->streams.unawaited ? queue_wait_stream : queue_poll_stream)(runtime, NULL));
     allocation_free(runtime, buffer, call_place(runtime));
     return CUDA_OK;
 }
@@ -45,7 +45,9 @@ static CudaError free_memory(Runtime *runtime, const void *pointer, bool pinned)
     if (!pointer) return CUDA_OK;
     Buffer *buffer;
     TRY(allocation_check_free(runtime, pointer, pinned, &buffer));
-    return free_when_idle(runtime, buffer);
+    if (!allocation_of(runtime, buffer)->pool) return free_when_idle(runtime, buffer);
+    pool_free_at_once(runtime, buffer);
+    return CUDA_OK;
 }
 
 API(cudaMalloc, (void **pointer, size_t size), allocation_new(runtime, BUFFER_DEVICE, size, 0, pointer));

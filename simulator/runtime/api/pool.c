@@ -1,5 +1,6 @@
 #include "simulator/runtime/api/pool.h"
 
+#include "simulator/checks/host.h"
 #include "simulator/runtime/runtime.h"
 
 enum { LOCATION_DEVICE = 1 };
@@ -24,9 +25,19 @@ static void set_use(MemoryPool *pool, uint64_t bytes) {
     if (bytes > attributes[POOL_RESERVED_HIGH]) attributes[POOL_RESERVED_HIGH] = bytes;
 }
 
-void pool_note_free(Runtime *runtime, const Buffer *buffer) {
+static void note_free(Runtime *runtime, const Buffer *buffer) {
     MemoryPool *pool = allocation_of(runtime, buffer)->pool;
     if (pool) set_use(pool, pool->attributes[POOL_USED] - buffer->size);
+}
+
+static void check_and_free(Runtime *runtime, Buffer *buffer, HostCall call, const Task *task) {
+    early_free_check(runtime->findings, runtime->simulation.conflicts, call, task, buffer);
+    allocation_free(runtime, buffer, call.place);
+}
+
+void pool_free_at_once(Runtime *runtime, Buffer *buffer) {
+    note_free(runtime, buffer);
+    check_and_free(runtime, buffer, (HostCall){this_thread.call.name, call_place(runtime)}, NULL);
 }
 
 static CudaError allocate_in_stream(Runtime *runtime, void **pointer, size_t size, MemoryPool *pool, void *handle) {
@@ -47,7 +58,7 @@ typedef struct {
 
 static void run_free(Task *task, void *context, bool cancelled) {
     PendingFree *pending = context;
-    if (!cancelled) allocation_free(pending->runtime, pending->buffer, task->place);
+    if (!cancelled) check_and_free(pending->runtime, pending->buffer, (HostCall){task->what, task->place}, task);
     free(pending);
 }
 
@@ -62,7 +73,7 @@ static CudaError free_in_stream(Runtime *runtime, const void *pointer, void *han
     Allocation *allocation = allocation_of(runtime, buffer);
     allocation->free_issued = true;
     allocation->free_issued_at = call_place(runtime);
-    pool_note_free(runtime, buffer);
+    note_free(runtime, buffer);
     PendingFree *pending = xmalloc(sizeof *pending);
     *pending = (PendingFree){runtime, buffer};
     stream_issue(runtime, stream, task_new_action(runtime->machine, run_free, pending));

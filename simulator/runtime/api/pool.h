@@ -29,5 +29,5 @@ typedef struct {
     VEC(MemoryPool *) created; // and not yet destroyed
 } MemoryPools;
 
-// Takes the buffer off its pool's count, if it has a pool.
-void pool_note_free(Runtime *runtime, const Buffer *buffer);
+// cudaFree of stream-ordered memory, which does not wait for the device.
+void pool_free_at_once(Runtime *runtime, Buffer *buffer);

@@ -186,6 +186,11 @@ static bool blocks_host(const Copy *copy, CopyMode mode) {
     return !copy->to.buffer || (is_on_host(&copy->to) && is_on_host(&copy->from));
 }
 
+// An upload from pageable memory waits for its stream, and then only until the driver has taken a copy of the bytes.
+static bool returns_once_staged(const Runtime *runtime, const Copy *copy) {
+    return !copy->fills && !copy->from.buffer && is_on_device(&copy->to) && !runtime->findings->in_checker_work;
+}
+
 static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *stream, CopyMode mode) {
     merge_rows(&copy);
     copy.blocking = blocks_host(&copy, mode);
@@ -196,7 +201,9 @@ static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *strea
     Task *task = task_new_action(runtime->machine, run_copy, kept);
     log_copy(runtime, &copy, task, kind, stream, mode);
     StreamOperation *operation = stream_issue(runtime, stream, task);
-    return copy.blocking ? queue_wait(runtime, operation) : CUDA_OK;
+    if (!copy.blocking) return CUDA_OK;
+    return returns_once_staged(runtime, &copy) ? queue_wait_for_start(runtime, operation)
+                                               : queue_wait(runtime, operation);
 }
 
 static CudaError check_and_issue(Runtime *runtime, Copy copy, CopyKind kind, CopyMode mode) {

@@ -64,6 +64,7 @@ CudaError limits_set(Runtime *runtime, int limit, size_t value) {
     if (value > SIZE_MAX / 2) return set_up_to(runtime, NULL, value, SIZE_MAX / 2);
     switch (limit) {
     case LIMIT_STACK:
+        TRY(queue_wait_stream(runtime, NULL));
         return set_up_to(runtime, &runtime->machine->gpu.stack_bytes, round_up(value, STACK_UNIT), MAX_STACK_BYTES);
     case LIMIT_PRINTF:
         return set_before_use(runtime, &runtime->machine->gpu.printf_bytes,

@@ -12,6 +12,7 @@ enum {
     SLEEP_NS = 200 * 1000,
     LONGEST_SLEEP_NS = 200 * 1000 * 1000,
     IDLE_NS = 20 * 1000 * 1000,
+    HOST_FUNCTION_SLEEPS = 2048,
 };
 
 static RunResult run_machine(Runtime *runtime, const Task *goal, uint64_t steps) {
@@ -29,8 +30,7 @@ static RunResult run_machine(Runtime *runtime, const Task *goal, uint64_t steps)
     return queue->last_result;
 }
 
-// A host function can tell the program that it has run in ways that we cannot see, so it counts as a wait.
-static void await_host_functions(Runtime *runtime) {
+void queue_await_host_functions(Runtime *runtime) {
     size_t kept = 0;
     VEC_EACH(operation, &runtime->queue.host_functions) {
         if ((*operation)->task->state == TASK_DONE)
@@ -84,7 +84,7 @@ void queue_flush_output(Runtime *runtime) {
 static CudaError await_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
     for (size_t i = 0; i < count; i++) run_until_done(runtime, operations[i]->task);
     for (size_t i = 0; i < count; i++) operation_await(runtime, operations[i]);
-    await_host_functions(runtime);
+    queue_await_host_functions(runtime);
     return runtime->machine->fault;
 }
 
@@ -108,7 +108,7 @@ static CudaError poll_all(Runtime *runtime, StreamOperation *const *operations, 
         if (operations[i]->task->state != TASK_DONE) run_machine(runtime, operations[i]->task, queue->poll_steps);
     if (queue->poll_steps < SLICE_STEPS)
         queue->poll_steps = queue->poll_steps ? 2 * queue->poll_steps : FIRST_POLL_STEPS;
-    await_host_functions(runtime);
+    queue_await_host_functions(runtime);
     return any_pending(operations, count) ? CUDA_NOT_READY : await_all(runtime, operations, count);
 }
 
@@ -120,6 +120,12 @@ static CudaError for_stream(Runtime *runtime, const Stream *stream,
 
 CudaError queue_wait(Runtime *runtime, StreamOperation *operation) {
     return wait_for_all(runtime, &operation, 1);
+}
+
+CudaError queue_wait_for_start(Runtime *runtime, StreamOperation *operation) {
+    run_until_done(runtime, operation->task);
+    operation_await_earlier(runtime, operation);
+    return wait_for_all(runtime, NULL, 0);
 }
 
 CudaError queue_wait_stream(Runtime *runtime, const Stream *stream) {
@@ -147,7 +153,19 @@ void queue_run_ahead(Runtime *runtime) {
         queue_run_in_background(runtime);
 }
 
+// The work behind a running host function may conflict with a touch, unless the function waits for the thread that
+// touches. Only time tells these apart, and each wait in vain halves the next.
+static void wait_for_host_function(Runtime *runtime) {
+    WorkQueue *queue = &runtime->queue;
+    unsigned sleeps = HOST_FUNCTION_SLEEPS >> queue->touches_let_by;
+    if (!sleeps) return;
+    for (; sleeps && queue->machine_busy; sleeps--) runtime_sleep_unlocked(runtime, SLEEP_NS);
+    if (queue->machine_busy && HOST_FUNCTION_SLEEPS >> queue->touches_let_by) queue->touches_let_by++;
+}
+
 void queue_before_touch(Runtime *runtime, bool writes) {
+    queue_await_host_functions(runtime);
+    wait_for_host_function(runtime);
     // The write may be what a kernel is going to wait for, so it goes first.
     if (writes && streams_may_poll_host(&runtime->streams)) {
         runtime->queue.has_new_input = true;
@@ -175,7 +193,7 @@ static void *run_when_host_is_idle(void *context) {
         runtime_sleep_unlocked(runtime, IDLE_NS);
         if (!runtime->queue.background_running || runtime->queue.activity != before) continue;
         queue_run_ahead(runtime);
-        await_host_functions(runtime);
+        queue_await_host_functions(runtime);
     }
     runtime->queue.background_running = false;
     runtime_unlock(runtime);
@@ -198,7 +216,7 @@ void queue_expect_host_function(Runtime *runtime, StreamOperation *operation) {
 void queue_call_host(Runtime *runtime, void (*call)(void *context), void *context) {
     queue_flush_output(runtime);
     // A touch that made this function run came before it, so the host cannot have been waiting for it.
-    if (!this_thread.in_touch) await_host_functions(runtime);
+    if (!this_thread.in_touch) queue_await_host_functions(runtime);
 
     this_thread.in_machine = false;
     this_thread.in_host_function = true;

@@ -14,12 +14,15 @@ typedef struct {
     uint64_t activity;            // grows whenever the host gives the machine work or a chance to run
     size_t host_waits;            // how often the learner's code has waited in this case
     OperationList host_functions; // with the operations just before them, until they are awaited
+    unsigned touches_let_by;      // because a host function did not end while they waited
     bool background_running;
 } WorkQueue;
 
 // These wait as the hardware does, write out what kernels have printed, and return a kernel's fault.
 // A stall that no other host thread can end is reported as a deadlock, and ends the run.
 CudaError queue_wait(Runtime *runtime, StreamOperation *operation);
+// Runs the operation too, but the host learns only that all before it is done.
+CudaError queue_wait_for_start(Runtime *runtime, StreamOperation *operation);
 // With NULL, for the whole device.
 CudaError queue_wait_stream(Runtime *runtime, const Stream *stream);
 
@@ -39,6 +42,9 @@ void queue_run_in_background(Runtime *runtime);
 
 // A host function was issued.
 void queue_expect_host_function(Runtime *runtime, StreamOperation *operation);
+// A host function can tell the program that it has run in ways that we cannot see, so it counts as a wait. Call this
+// whenever a thread comes to the runtime, since it may have been told.
+void queue_await_host_functions(Runtime *runtime);
 // Calls a host function from its task's action: without the lock, and with all memory open to it.
 void queue_call_host(Runtime *runtime, void (*call)(void *context), void *context);
 

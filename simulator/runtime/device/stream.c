@@ -132,6 +132,13 @@ void operation_await(Runtime *runtime, StreamOperation *operation) {
     if (!runtime->streams.unawaited) guard_open_all(&runtime->guard);
 }
 
+void operation_await_earlier(Runtime *runtime, StreamOperation *operation) {
+    if (operation->awaited) return;
+    VEC_EACH(earlier, &operation->earlier) operation_await(runtime, *earlier);
+    operation->is_marker = true;
+    if (!--runtime->streams.unawaited) guard_open_all(&runtime->guard);
+}
+
 bool operation_is_pending(StreamOperation *operation) {
     SCOPED(map_free) Map seen = {0};
     SCOPED_FREE OperationList to_visit = {0};

@@ -8,7 +8,7 @@
 
 typedef struct StreamOperation {
     Task *task;
-    bool is_marker; // it does no work, like the record of an event
+    bool is_marker; // it leaves the host no work to wait for, like the record of an event
     bool awaited;
     VEC(struct StreamOperation *) earlier; // what it directly follows; emptied once it is awaited
 } StreamOperation;
@@ -52,6 +52,8 @@ OperationList stream_tails(Runtime *runtime, const Stream *stream);
 
 // Records that the host knows this operation, and all before it, to be done.
 void operation_await(Runtime *runtime, StreamOperation *operation);
+// The same for all before a finished operation, which itself becomes a marker.
+void operation_await_earlier(Runtime *runtime, StreamOperation *operation);
 // Whether this or anything before it, other than a marker, has yet to run.
 bool operation_is_pending(StreamOperation *operation);
 // Whether an unfinished kernel looks as if it could be waiting for the host.
