@@ -1,7 +1,7 @@
 // Conflicts among the accesses of threads.
 #include <string.h>
 
-#include "simulator/ordering/lookup.h"
+#include "simulator/ordering/locks.h"
 
 enum { MAX_LOGGED_READS = 2048 };
 
@@ -116,32 +116,29 @@ static LaneMask first_writers(const BufferHistory *history, const Access *access
     return lanes;
 }
 
-// An atomic, or a load that goes past the cache, finds the data without a fence, as in NVIDIA's examples.
-static bool needs_acquire(const Access *access, StampedAccess made) {
-    const MemoryOp *memory = &access->instruction->memory;
-    if (access->kind != ACCESS_READ) return memory->strength != STRENGTH_ATOMIC;
-    return made.kind == SET_READS && memory->strength == STRENGTH_PLAIN && !memory->skips_cache;
+static inline Lookup new_lookup(ConflictFinder *finder, BufferHistory *history, const Access *access,
+                                StampedAccess made) {
+    return (Lookup){.finder = finder,
+                    .history = history,
+                    .viewpoint = view_from(finder->hb, access),
+                    .style = sync_style_of(warp_program(access->warp)),
+                    .access = access,
+                    .conflict = {.buffer = access->buffer, .size = access->size, .later = made, .warp = access->warp}};
 }
 
 static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const Access *access, StampedAccess made) {
-    Lookup lookup = {.finder = finder,
-                     .history = history,
-                     .viewpoint = view_from(finder->hb, access),
-                     .style = sync_style_of(warp_program(access->warp)),
-                     .access = access,
-                     .conflict = {.buffer = access->buffer, .size = access->size, .later = made, .warp = access->warp}};
+    Lookup lookup = new_lookup(finder, history, access, made);
     history_open(history, made.kind, made.stamp);
     lookup.rivals = lookup_find_rivals(&lookup);
     bool is_shared = access->buffer->kind == BUFFER_SHARED;
     LaneMask first_writes =
         is_shared && access->kind == ACCESS_WRITE ? first_writers(history, access, made.stamp.serial) : 0;
-    lookup.may_lack_fence = lookup.rivals && lookup.viewpoint.block->may_lack_fence && needs_acquire(access, made);
+    lookup.may_lack_fence = lookup.rivals && lookup.viewpoint.block->may_lack_fence && lookup_needs_acquire(&lookup);
     Stamp *stamp = &lookup.conflict.later.stamp;
     EACH_LANE(lane, is_shared ? access->lanes : stamp_easy_lanes(&lookup)) {
-        lookup.lane = lane;
-        lookup.viewpoint.thread = stamp->thread = (made.stamp.thread + lane) % MAX_BLOCK_THREADS;
+        lookup_choose_lane(&lookup, lane);
         stamp->flags = (made.stamp.flags | (first_writes >> lane & 1 ? STAMP_FIRST_WRITE : 0)) & 63;
-        size_t offset = lookup.conflict.offset = access->offsets[lane];
+        size_t offset = access->offsets[lane];
         for (size_t word = offset >> history->shift; word < history_end_word(history, offset, access->size); word++)
             lookup_word(&lookup, word);
     }
@@ -150,11 +147,17 @@ static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const 
 static void on_access(void *state, const Access *access) {
     ConflictFinder *finder = state;
     Buffer *buffer = access->buffer;
+    bool may_lock = warp_program(access->warp)->may_lock;
+    if (may_lock && buffer->kind == BUFFER_LOCAL) locks_note_local(finder, access);
     if (buffer->kind == BUFFER_LOCAL || buffer->kind == BUFFER_INTERNAL) return;
     BufferHistory *history = history_of(finder, buffer);
     const BlockOrder *block = order_of_block(finder->hb, access->warp->block);
     StampedAccess made = stamp_access(access, block);
     if (access->size < 1U << history->shift) history_fit(history, access->size, 0);
+    if (may_lock) {
+        Lookup lookup = new_lookup(finder, history, access, made);
+        locks_look_up(&lookup);
+    }
     if (buffer->kind != BUFFER_SHARED || !use_log(finder->hb, history, access, block, &made))
         look_up_lanes(finder, history, access, made);
 }
@@ -186,5 +189,6 @@ ConflictFinder *conflicts_start(HappensBefore *hb) {
     ConflictFinder *finder = machine_alloc(hb->machine, sizeof *finder);
     *finder = (ConflictFinder){.hb = hb, .key = machine_new_note_key(hb->machine)};
     machine_observe(hb->machine, &OBSERVER, finder);
+    machine_observe(hb->machine, &locks_observer, finder);
     return finder;
 }

@@ -17,6 +17,9 @@ typedef struct {
     StampedAccess earlier, later;
     const Warp *warp; // that made the later one, or NULL for a copy or the host
     bool is_same_value;
+    // A lock ordered them in this run. It would not if it were taken in the other order, since one of them was made
+    // without it, or the later one's thread frees it with no fence.
+    bool needs_other_order, lacks_release;
 } Conflict;
 
 // Two accesses that a flag or a lock would order, if the later thread had acquired.
@@ -47,7 +50,7 @@ typedef struct {
 
 typedef struct {
     HappensBefore *hb;
-    NoteKey key; // a buffer's note is its BufferHistory
+    NoteKey key; // a buffer's note is its BufferHistory, and a grid's is for locks.c
     StampLists lists;
     LISTENERS(const Conflict) conflicts;
     LISTENERS(const MissingFence) missing_fences;

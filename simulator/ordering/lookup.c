@@ -44,8 +44,7 @@ static uint8_t stored_byte(const Access *access, unsigned lane, size_t offset) {
     return (uint8_t)(warp_read(access->warp, access->instruction, 1 + (unsigned)(at / size), lane) >> at % size * 8);
 }
 
-// Whether this lane stores what is there already, or what a lower lane of the same instruction is about to store.
-static bool stores_same_value(const Lookup *lookup) {
+bool lookup_stores_same_value(const Lookup *lookup) {
     const Access *access = lookup->access;
     if (!access || access->kind != ACCESS_WRITE) return false;
     size_t offset = access->offsets[lookup->lane];
@@ -67,19 +66,20 @@ static bool overwrites_update(const Lookup *lookup, StampedAccess earlier) {
            order_task_of(lookup->viewpoint.hb, earlier.stamp.serial) == lookup->viewpoint.task;
 }
 
-// For two unordered accesses of which at least one is volatile or atomic.
-static bool is_conflict(const Lookup *lookup, SetKind kind, Stamp stamp, size_t word) {
+bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word) {
+    SetKind kind = earlier.kind;
+    Stamp stamp = earlier.stamp;
     StampedAccess later = lookup->conflict.later;
     bool earlier_is_strong = kind >= SET_ATOMIC_WRITES || stamp.flags & STAMP_VOLATILE;
     bool later_is_strong = later.kind >= SET_ATOMIC_WRITES || later.stamp.flags & STAMP_VOLATILE;
     if (!lookup->viewpoint.task) return !earlier_is_strong;
     if (!earlier_is_strong || !later_is_strong) return true;
-    if ((stamp.flags | later.stamp.flags) & STAMP_BLOCK_SCOPE) return stamp.serial != later.stamp.serial;
-    if (overwrites_update(lookup, (StampedAccess){stamp, kind})) return true;
+    if ((stamp.flags | later.stamp.flags) & STAMP_BLOCK_SCOPE && stamp.serial != later.stamp.serial) return true;
+    if (overwrites_update(lookup, earlier)) return true;
     if (!(stamp.flags & later.stamp.flags & STAMP_VOLATILE) || kind == SET_ATOMIC_READS ||
         later.kind == SET_ATOMIC_READS)
         return false;
-    return kind != later.kind || (!is_used_as_flag(lookup, word) && !stores_same_value(lookup));
+    return kind != later.kind || (!is_used_as_flag(lookup, word) && !lookup_stores_same_value(lookup));
 }
 
 // The read might have come first, and found nothing there.
@@ -96,7 +96,7 @@ static bool check_set(Lookup *lookup, SetKind kind, size_t word, unsigned excuse
         Stamp stamp = *stamp_at(set, i);
         if (stamp.flags & excused_flags || order_is_before(&lookup->viewpoint, stamp)) continue;
         note_early_read(lookup, stamp);
-        if (!is_conflict(lookup, kind, stamp, word)) continue;
+        if (!lookup_is_conflict(lookup, (StampedAccess){stamp, kind}, word)) continue;
         if (lookup->conflict.later.stamp.place || lookup->viewpoint.task) report(lookup, kind, stamp, false);
         return true;
     }
@@ -166,7 +166,7 @@ static void check_write(Lookup *lookup, size_t word) {
         if (!order_is_before(&lookup->viewpoint, *stamp_at(writers, i))) rival = stamp_at(writers, i);
     bool rival_rewrote =
         rival && writers.first->flags & STAMP_REWROTE && !order_is_before(&lookup->viewpoint, *writers.first);
-    if (rival && !rival_rewrote && stores_same_value(lookup)) {
+    if (rival && !rival_rewrote && lookup_stores_same_value(lookup)) {
         Stamp twin = *rival;
         if (!lookup_report_rivals(lookup, word, lookup->rivals & ~(1U << SET_WRITES), STAMP_SAW_WRITE))
             report(lookup, SET_WRITES, twin, true);
@@ -177,6 +177,12 @@ static void check_write(Lookup *lookup, size_t word) {
     if (lookup->rivals & (1U << SET_READS | 1U << SET_ATOMIC_READS)) forget_reads(history, word);
     if (writers.count && rewrites(lookup, *writers.first)) stamp.flags |= STAMP_REWROTE;
     history_replace(history, SET_WRITES, word, stamp);
+}
+
+bool lookup_needs_acquire(const Lookup *lookup) {
+    const MemoryOp *memory = &lookup->access->instruction->memory;
+    if (lookup->access->kind != ACCESS_READ) return memory->strength != STRENGTH_ATOMIC;
+    return lookup->conflict.later.kind == SET_READS && memory->strength == STRENGTH_PLAIN && !memory->skips_cache;
 }
 
 // A store comes after its thread's read of the word, which has been judged already.
@@ -203,7 +209,8 @@ static const Stamp *find_unacquired(const Lookup *lookup, SetKind kind, size_t w
         if (kind == SET_READS && stamp->flags & STAMP_VOLATILE) continue;
         if (order_acquisition(&lookup->viewpoint, *stamp) == ACQUIRED) {
             if (kind == SET_WRITES) return NULL; // they all wrote one value
-        } else if (!found && order_is_before(&lookup->viewpoint, *stamp) && is_conflict(lookup, kind, *stamp, word)) {
+        } else if (!found && order_is_before(&lookup->viewpoint, *stamp) &&
+                   lookup_is_conflict(lookup, (StampedAccess){*stamp, kind}, word)) {
             found = stamp;
         }
     }
@@ -215,7 +222,7 @@ static void check_acquired(Lookup *lookup, size_t word) {
     EACH_LANE(kind, lookup->rivals & ~(1U << SET_ATOMIC_READS)) {
         const Stamp *stamp = find_unacquired(lookup, kind, word);
         if (!stamp || (kind == SET_ATOMIC_WRITES && follows_a_poll(lookup, word))) continue;
-        if (writes && (follows_own_read(lookup, word) || stores_same_value(lookup))) return;
+        if (writes && (follows_own_read(lookup, word) || lookup_stores_same_value(lookup))) return;
         lookup->conflict.earlier = (StampedAccess){*stamp, kind};
         MissingFence missing = {&lookup->conflict, order_acquisition(&lookup->viewpoint, *stamp),
                                 order_poll_place(&lookup->viewpoint)};

@@ -26,6 +26,20 @@ bool lookup_report_rivals(Lookup *lookup, size_t word, unsigned rivals, unsigned
 // The same with the lookup's own rivals, and then leaves its stamp.
 void lookup_word(Lookup *lookup, size_t word);
 
+// For an earlier access that nothing orders with the lookup's, where one of the two writes.
+bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word);
+// Whether this lane stores what is there already, or what a lower lane of the same instruction is about to store.
+bool lookup_stores_same_value(const Lookup *lookup);
+// An atomic, or a load that goes past the cache, finds its data without a fence, as in NVIDIA's examples.
+bool lookup_needs_acquire(const Lookup *lookup);
+
+static inline void lookup_choose_lane(Lookup *lookup, unsigned lane) {
+    lookup->lane = lane;
+    lookup->viewpoint.thread = warp_thread(lookup->access->warp, lane);
+    lookup->conflict.later.stamp.thread = lookup->viewpoint.thread % MAX_BLOCK_THREADS;
+    lookup->conflict.offset = lookup->access->offsets[lane];
+}
+
 // Made on first use.
 static inline BufferHistory *history_of(ConflictFinder *finder, Buffer *buffer) {
     BufferHistory *history = note_get(&buffer->notes, finder->key);

@@ -50,8 +50,8 @@ typedef struct {
     bool has_block_fences;
     bool may_lack_fence;   // some thread has had a `poll_place`
     VectorClock *imported; // what any of its threads has acquired at the device's scope
-    Knowledge knowledge;  // of all its threads
-    ThreadOrder *threads; // NULL until one of them knows more
+    Knowledge knowledge;   // of all its threads
+    ThreadOrder *threads;  // NULL until one of them knows more
     Knowledge arrivals[BARRIERS_PER_BLOCK];
 } BlockOrder;
 

@@ -82,8 +82,13 @@ static bool is_warp_synchronous(Side a, Side b) {
            a.stamp.thread / WARP_SIZE == b.stamp.thread / WARP_SIZE;
 }
 
-static const char *race_help(Side shown, Side other) {
+static const char *race_help(const Conflict *conflict, Side shown, Side other) {
     Stamp a = shown.stamp, b = other.stamp;
+    if (conflict->needs_other_order)
+        return "A lock orders two accesses only if both threads hold it. Here they may take it in either order.";
+    if (conflict->lacks_release)
+        return "Both threads hold the lock, but one frees it with no fence that reaches the other. Put "
+               "__threadfence() before freeing it.";
     if (shown.task != other.task)
         return "A child grid runs at no set time. It sees what its launching thread wrote before the launch, and its "
                "results can be read from a tail launch, or by the host.";
@@ -121,7 +126,7 @@ static void describe_race(Finding *finding, const Conflict *conflict, Side shown
                     is_atomic(other) ? "atomic"
                     : writes(other)  ? "write"
                                      : "read");
-        finding_help(finding, "%s", race_help(shown, other));
+        finding_help(finding, "%s", race_help(conflict, shown, other));
     }
     finding_relate(finding, other.place, "%s %s it here", who(other, names_grid).text, verb(other));
 }
@@ -184,6 +189,14 @@ static bool repeats_a_mistake(RaceCheck *check, const Conflict *conflict, Side s
     return false;
 }
 
+static Finding *finding_for(FindingLog *findings, FindingCode code, const Conflict *conflict, Side later, Place place,
+                            uint64_t variant) {
+    LaneMask lane = LANE_BIT(later.stamp.thread % WARP_SIZE);
+    return conflict->warp ? finding_in_warp(findings, code, conflict->warp, lane, place, variant)
+           : later.task   ? finding_in_task(findings, code, later.task, place, variant)
+                          : finding_at(findings, code, place, variant, 1);
+}
+
 static void on_conflict(void *state, const Conflict *conflict) {
     RaceCheck *check = state;
     FindingLog *findings = check->findings;
@@ -197,11 +210,7 @@ static void on_conflict(void *state, const Conflict *conflict) {
     Side shown = later_is_shown ? later : earlier, other = later_is_shown ? earlier : later;
     if (repeats_a_mistake(check, conflict, shown, other)) return;
     if (conflict->is_same_value && findings_include(findings, FINDING_MISSING_SYNC, shown.place)) return;
-    uint64_t variant = place_number(other.place);
-    LaneMask lane = LANE_BIT(later.stamp.thread % WARP_SIZE);
-    Finding *finding = conflict->warp ? finding_in_warp(findings, code, conflict->warp, lane, shown.place, variant)
-                       : later.task   ? finding_in_task(findings, code, later.task, shown.place, variant)
-                                      : finding_at(findings, code, shown.place, variant, 1);
+    Finding *finding = finding_for(findings, code, conflict, later, shown.place, place_number(other.place));
     if (!finding_is_new(finding)) return;
     if (between_streams)
         describe_missing_sync(findings, finding, conflict, shown, other);
@@ -227,8 +236,7 @@ static void on_missing_fence(void *state, const MissingFence *missing) {
     if (!conflict->later.stamp.place || earlier.task->from_checker) return;
     if (findings_include(check->findings, FINDING_RACE, later.place)) return;
     if (repeats_missing_fence(check, missing->poll_place, later.place)) return;
-    Finding *finding = finding_in_warp(check->findings, FINDING_MISSING_FENCE, conflict->warp,
-                                       LANE_BIT(later.stamp.thread % WARP_SIZE), later.place, 0);
+    Finding *finding = finding_for(check->findings, FINDING_MISSING_FENCE, conflict, later, later.place, 0);
     if (!finding_is_new(finding)) return;
     bool names_grid = earlier.task != later.task, is_too_narrow = missing->acquisition == ACQUIRED_FOR_BLOCK_ONLY;
     finding_say(finding, "%s %s %s after a flag or a lock, %s", who(later, names_grid).text, verb(later),

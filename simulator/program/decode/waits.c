@@ -1,4 +1,4 @@
-// Finds the loops that may be waits, the reads that poll, and the loads that a compare-and-swap checks.
+// Finds the loops that may be waits, the reads that poll or steer, and the loads that a compare-and-swap checks.
 //
 // A loop's state is the registers that one pass hands to the next and that can steer it or reach memory. If a pass
 // leaves them and all memory as they were, so will every later pass: the loop waits for another thread, or the clock.
@@ -139,13 +139,17 @@ static bool may_poll(const Instruction *instruction) {
     return reads && instruction->result_count && instruction->memory.strength != STRENGTH_PLAIN;
 }
 
-// An atomic's result may reach a branch through any memory, such as the end of dynamic shared memory.
-static void close_through_memory(Slice *slice) {
-    bool branches_on_memory = false;
+static bool is_fed_through_pointer(const Slice *slice) {
     EACH_IN_SLICE(instruction, slice) {
-        bool is_fixed = instruction->opcode != OP_LOAD || instruction->sources[0] < 0;
-        branches_on_memory |= !is_fixed && feeds(slice, instruction);
+        if (instruction->opcode == OP_LOAD && instruction->sources[0] >= 0 && feeds(slice, instruction)) return true;
     }
+    return false;
+}
+
+// An atomic's result may reach a branch through any memory, such as the end of dynamic shared memory, or a local
+// variable that cuda::atomic fills in through a pointer.
+static void close_through_memory(Slice *slice) {
+    bool branches_on_memory = is_fed_through_pointer(slice) || slice_has(slice, LOCAL_MEMORY);
     EACH_IN_SLICE(instruction, slice) {
         if (branches_on_memory && instruction->opcode == OP_STORE) slice_add(slice, instruction->sources[1]);
     }
@@ -202,9 +206,35 @@ static void find_guesses(const Decoder *decoder) {
     map_free(&slice.set);
 }
 
+// Whether the order in which threads take a lock matters depends on what they do with what they read.
+static void find_steering_reads(const Decoder *decoder) {
+    Program *program = decoder->program;
+    Slice slice = {decoder, 0, decoder->order.count, {0}};
+    bool has_fence = false, has_swap = false;
+    EACH_IN_SLICE(instruction, &slice) {
+        has_fence |= instruction->opcode == OP_FENCE;
+        has_swap |= instruction->opcode == OP_ATOMIC && instruction->memory.polls &&
+                    (instruction->memory.replaces || instruction->source_count == 3);
+    }
+    program->may_lock = has_fence && has_swap && !program->allocates;
+    if (!program->may_lock) return;
+    EACH_IN_SLICE(instruction, &slice) {
+        if (instruction_has(instruction, HAS_ADDRESS)) slice_add(&slice, instruction->sources[0]);
+    }
+    slice_branches(&slice);
+    if (is_fed_through_pointer(&slice)) map_at(&slice.set, (uint64_t)LOCAL_MEMORY);
+    close_backward(&slice);
+    EACH_IN_SLICE(instruction, &slice) {
+        if (instruction_has(instruction, READS_MEMORY))
+            instruction->memory.steers = instruction->memory.polls || feeds(&slice, instruction);
+    }
+    map_free(&slice.set);
+}
+
 void find_waits(Decoder *decoder) {
     for (size_t at = 0; at < decoder->order.count; at++)
         if (starts_loop(decoder, at)) study_loop(decoder, at);
     find_polls(decoder);
     find_guesses(decoder);
+    find_steering_reads(decoder);
 }

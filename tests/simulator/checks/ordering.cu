@@ -239,6 +239,21 @@ ON_ZEROS(volatile_store_over_an_atomic, 2, 1) {
     if (B == 1) atomicAdd(data, 1);
 }
 
+ON_ZEROS(volatile_store_over_a_block_atomic, 1, 64) {
+    if (T == 0) *(volatile int *)data = 2; // finds: error race
+    if (T == 32) atomicExch_block(data, 1);
+}
+
+ON_ZEROS(plain_store_over_a_block_atomic, 1, 64) {
+    if (T == 0) *data = 2; // finds: error race
+    if (T == 32) atomicAdd_block(data, 1);
+}
+
+ON_ZEROS(block_atomic_beside_a_device_atomic, 1, 64, REQUIRE(fetch(data) == 64)) {
+    if (T < 32) atomicAdd(data, 1);
+    if (T >= 32) atomicAdd_block(data, 1);
+}
+
 ON_ZEROS(count_read_without_barrier, 1, 64) {
     data[1 + atomicAdd(data, 1)] = T;
     if (T == 63) data[100] = *data; // finds: error race
@@ -352,6 +367,11 @@ ON_ZEROS(ticket_parked_in_an_array, 8, 32, REQUIRE(fetch(data) == 0)) {
     if (T == 0) tile[blockDim.x] = atomicAdd(data, 1);
     __syncthreads();
     if (tile[blockDim.x] == 7 && T == 0) *data = 0;
+}
+
+ON_ZEROS(ticket_from_an_atomic_ref, 8, 1, REQUIRE(fetch(data) == 0)) {
+    if (cuda::atomic_ref<int, cuda::thread_scope_device>(*data).fetch_add(1, cuda::memory_order_acq_rel) == 7)
+        *data = 0;
 }
 
 ON_ZEROS(waiter_resets_the_counter, 4, 32, REQUIRE(fetch(data) == 0)) {
