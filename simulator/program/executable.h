@@ -19,7 +19,8 @@ typedef struct {
     uint32_t parameter_count, parameter_bytes;
     uint32_t max_threads;        // from __launch_bounds__, or 0
     uint32_t registers;          // as ptxas counted them
-    uint32_t max_dynamic_shared; // set by cudaFuncSetAttribute, or 0
+    bool has_max_dynamic_shared; // cudaFuncSetAttribute has set the next
+    uint32_t max_dynamic_shared;
     const PtxFunction *function;
     Executable *executable;
     struct Program *program; // decoded on first use

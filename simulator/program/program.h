@@ -155,6 +155,7 @@ typedef struct {
         struct {
             Special which;
             uint8_t axis, shift;
+            bool in_ns; // of the clock, which otherwise counts cycles
         } special;
         struct {
             uint32_t index, offset;

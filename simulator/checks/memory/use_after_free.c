@@ -1,5 +1,6 @@
 // use-after-free: a kernel touches or frees memory that has been freed, or frees what malloc never gave it.
 #include "simulator/checks/checks.h"
+#include "simulator/checks/host.h"
 #include "simulator/findings/bad_access.h"
 #include "simulator/findings/describe.h"
 
@@ -17,7 +18,10 @@ static void on_bad_access(void *findings, const BadAccess *bad) {
     } else {
         finding_say_threads(finding, " %s %s after it was freed", bad_access_verb(bad),
                             describe_buffer(bad->buffer).text);
-        finding_help(finding, "Free it only after the last kernel that uses it.");
+        bool was_launched_first = warp_task(bad->warp)->number < bad->buffer->tasks_before_free;
+        finding_help(finding, was_launched_first && bad->buffer->kind == BUFFER_DEVICE
+                                  ? EARLY_FREE_HELP
+                                  : "Free it only after the last kernel that uses it.");
     }
     if (bad->problem != BAD_FREE) finding_relate(finding, bad->buffer->freed_at, "it is freed here");
     finding_relate_buffer(finding, bad->buffer);

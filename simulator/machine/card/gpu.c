@@ -99,7 +99,7 @@ uint32_t gpu_max_block_threads(const Gpu *gpu, const Kernel *kernel) {
 }
 
 uint32_t gpu_max_dynamic_shared(Kernel *kernel) {
-    if (kernel->max_dynamic_shared) return kernel->max_dynamic_shared;
+    if (kernel->has_max_dynamic_shared) return kernel->max_dynamic_shared;
     uint32_t fixed = kernel_program(kernel)->static_shared;
     return fixed < SHARED_PER_BLOCK ? SHARED_PER_BLOCK - fixed : 0;
 }

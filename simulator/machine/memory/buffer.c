@@ -120,6 +120,7 @@ void buffer_free(Machine *machine, Buffer *buffer, Place place) {
     *account_for(&machine->memory, buffer->kind) -= charge_for(buffer->kind, buffer->size);
     buffer->data = NULL;
     buffer->freed_at = place;
+    buffer->tasks_before_free = machine->tasks_submitted;
 }
 
 Buffer *buffer_near(const Machine *machine, uint64_t address) {

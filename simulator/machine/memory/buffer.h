@@ -37,9 +37,10 @@ typedef struct Buffer {
     bool from_checker; // the checker's, not the learner's
     Place place;       // of the allocation
     Place freed_at;
-    const char *name;      // or NULL
-    uint32_t element_size; // or 0 when unknown
-    size_t columns;        // elements in a row; likewise
+    uint64_t tasks_before_free; // how many had been submitted by then
+    const char *name;           // or NULL
+    uint32_t element_size;      // or 0 when unknown
+    size_t columns;             // elements in a row; likewise
     Notes notes;
 } Buffer;
 

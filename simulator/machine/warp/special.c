@@ -5,6 +5,12 @@ static uint32_t along(Dim3 value, unsigned axis) {
     return axis == 0 ? value.x : axis == 1 ? value.y : value.z;
 }
 
+static uint64_t read_clock(Machine *machine, bool in_ns) {
+    machine->skipped_ns++;
+    uint64_t now = machine_now_ns(machine);
+    return in_ns ? now : now / 1000 * machine->gpu.clock_mhz + now % 1000 * machine->gpu.clock_mhz / 1000;
+}
+
 static uint64_t same_for_all(const Step *step) {
     Machine *machine = step->warp->machine;
     const Block *block = step->warp->block;
@@ -21,9 +27,9 @@ static uint64_t same_for_all(const Step *step) {
     case SPECIAL_GRID_ID: return block->grid->id;
     case SPECIAL_ACTIVE_LANES: return step->lanes;
     case SPECIAL_DYNAMIC_SHARED: return launch->dynamic_shared;
-    case SPECIAL_TOTAL_SHARED: return block->shared_bytes;
+    case SPECIAL_TOTAL_SHARED: return round_up(block->shared_bytes, SHARED_UNIT);
     case SPECIAL_WORKSPACE: return block->grid->workspace ? block->grid->workspace->address : 0;
-    case SPECIAL_CLOCK: machine->skipped_ns++; return machine_now_ns(machine);
+    case SPECIAL_CLOCK: return read_clock(machine, step->instruction->special.in_ns);
     default: return 0;
     }
 }

@@ -163,6 +163,7 @@ void lower_is_space(Decoder *decoder, const Statement *statement) {
     else if (has(statement, "const"))
         answer = is_constant_address(decoder, address);
     else
-        answer = top_bits_are(decoder, address, 56, 0);
+        answer =
+            EMIT_ALU(decoder, "xor.pred", top_bits_are(decoder, address, 56, 0), is_constant_address(decoder, address));
     emit_copy(decoder, result_of(decoder, operand_at(decoder, statement, 0), PTX_PRED), answer);
 }

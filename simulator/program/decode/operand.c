@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/text.h"
 #include "simulator/program/decode/decoder.h"
 
 static const struct {
@@ -35,11 +36,12 @@ const PtxOperand *operand_items(const PtxOperand *operand, unsigned *count) {
     return is_group ? operand->items : operand;
 }
 
-static Slot emit_special(Decoder *decoder, Special which, Width width, uint8_t axis, uint8_t shift) {
+static Slot emit_special(Decoder *decoder, Special which, Width width, uint8_t axis, uint8_t shift, bool in_ns) {
     Instruction instruction = new_instruction(OP_SPECIAL);
     instruction.special.which = which;
     instruction.special.axis = axis;
     instruction.special.shift = shift;
+    instruction.special.in_ns = in_ns;
     add_result(decoder, &instruction, new_register(decoder, width));
     emit(decoder, instruction);
     return instruction.results[0];
@@ -51,7 +53,8 @@ static Slot special_register(Decoder *decoder, const char *name, Width width) {
     const char *axis = name[stem] && name[stem + 1] ? strchr("xyz", name[stem + 1]) : "x";
     for (size_t i = 0; axis && i < COUNT_OF(SPECIALS); i++)
         if (strlen(SPECIALS[i].name) == stem && strncmp(SPECIALS[i].name, name, stem) == 0)
-            return emit_special(decoder, SPECIALS[i].which, width, (uint8_t)(*axis - 'x'), SPECIALS[i].shift);
+            return emit_special(decoder, SPECIALS[i].which, width, (uint8_t)(*axis - 'x'), SPECIALS[i].shift,
+                                string_starts_with(name, "%globaltimer"));
     return refuse(decoder);
 }
 

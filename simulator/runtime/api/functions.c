@@ -46,6 +46,7 @@ static CudaError set_attribute(Runtime *runtime, Kernel *kernel, int attribute, 
                           "The device's sharedMemPerBlockOptin is the most for static and dynamic together.",
                           "`%s` can have %u bytes of dynamic shared memory, not %d", kernel->name, most, value);
         kernel->max_dynamic_shared = (uint32_t)value;
+        kernel->has_max_dynamic_shared = true;
     } else if (attribute == SET_CARVEOUT) {
         if (value < DEFAULT_CARVEOUT || value > 100)
             return REFUSE(CUDA_INVALID_VALUE, "Pass -1 for the default.", "%d is not a percentage", value);

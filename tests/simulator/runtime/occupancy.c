@@ -32,7 +32,7 @@ static void equals_the_hardwares(void **state) {
     unsigned shapes = 0;
     for (char line[512]; fgets(line, sizeof line, recording);) {
         char *rest = line;
-        Kernel kernel = {.registers = take(&rest), .max_dynamic_shared = 200000};
+        Kernel kernel = {.registers = take(&rest), .has_max_dynamic_shared = true, .max_dynamic_shared = 200000};
         program.static_shared = take(&rest);
         uint32_t dynamic = take(&rest);
         assert_int_equal(gpu_max_block_threads(&gpu, &kernel), take(&rest));
