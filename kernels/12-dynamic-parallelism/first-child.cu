@@ -25,6 +25,7 @@ struct Problem {
 
 void drive() {
     Problem p;
+    host_may_read(p.starts);
     call([&] { return expand_runs(p.starts, p.colours, p.pixels, p.runs); });
 }
 

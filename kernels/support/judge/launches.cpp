@@ -8,6 +8,8 @@ namespace checker {
 namespace {
 
 const int WARP = 32;
+// Elements that one thread may take.
+const int WIDE_SHARE = 384, NARROW_SHARE = 128;
 const char *const DO_IT_IN_A_KERNEL = "the answer is right, but the task is to compute it in a kernel";
 const char *const SHARE_IT_OUT = "the answer is right, but the task is to share the work among many threads";
 
@@ -25,14 +27,18 @@ long long capped(double count) {
     return static_cast<long long>(count < 0x1p53 ? count : 0x1p53);
 }
 
+// A launch of a warp or more, whose lanes work side by side once there is more than one thread's share to do.
+bool is_wide(const Launch &launch, long long elements) {
+    bool has_company = launch.global_loads + launch.global_stores >= 2 * launch.global_requests;
+    return launch.global_stores && thread_count(launch) >= WARP && (has_company || elements <= WIDE_SHARE);
+}
+
 // One warp is already parallel. A design for large inputs leaves most of its threads idle on a small one, while each of
-// the rest takes a whole tile or row. So a launch of a warp or more is trusted further than a narrower one.
+// the rest takes a whole tile or row, so a wide launch is trusted further than a narrow one.
 long long fewest_threads(long long elements) {
-    const int most_in_wide_launch = 384, most_in_narrow_launch = 128;
-    bool is_wide = false;
-    for (const Launch &launch : launches()) is_wide |= launch.global_stores && thread_count(launch) >= WARP;
-    long long least =
-        is_wide ? (elements + most_in_wide_launch - 1) / most_in_wide_launch : elements / most_in_narrow_launch;
+    long long least = elements / NARROW_SHARE;
+    for (const Launch &launch : launches())
+        if (is_wide(launch, elements)) least = (elements + WIDE_SHARE - 1) / WIDE_SHARE;
     return least < WARP ? least : WARP;
 }
 
