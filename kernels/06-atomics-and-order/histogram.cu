@@ -13,7 +13,7 @@ const Cases cases = {
     Case("5,003 values in 37 bins", 5003, 37, 3).part("counts").weight(4),
     Case("33 values in 1,031 bins", 33, 1031, 1).part("counts").weight(2),
     Case("values outside the bins", 1009, 5, 8, 20).part("edges"), Case("no values", 0, 9, 2).part("edges"),
-    Case("70,001 values in one bin", 70001, 1, 999).part("counts"),
+    Case("140,009 values in 2 bins", 140009, 2, 999).part("counts"),
     Case("bins 41 wide, up to a million", 1009, 211, 41, 50).part("edges"),
     Case("bins 1,771 wide, from minus a million", 1009, 1129, 1771, 200).part("edges"),
     Case("two bins a million wide", 257, 2, MILLION).part("edges"),
