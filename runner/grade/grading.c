@@ -17,8 +17,12 @@ typedef struct {
 } Recorder;
 
 Database *grading_open_existing(const char *path, Error *error) {
-    if (path_exists(path)) return grades_open(path, error);
-    error_format(error, "there are no marks in %s; `warpbook grade SUBMISSIONS --db FILE` makes them", path);
+    if (database_is_empty(path))
+        error_format(error, "%s is empty, as after a failed copy or a full disk. Put back a copy of it", path);
+    else if (!path_exists(path))
+        error_format(error, "there are no marks in %s; `warpbook grade SUBMISSIONS --db FILE` makes them", path);
+    else
+        return grades_open(path, error);
     return NULL;
 }
 
@@ -42,6 +46,13 @@ static bool take_lock(Grading *grading, Error *error) {
 
 static bool open_database(Grading *grading, Error *error) {
     const GradingRequest *request = grading->request;
+    // A script may well hand us a new file from mktemp.
+    if (request->input && database_is_empty(request->database)) {
+        SCOPED_FREE char *words = xasprintf("%s was empty, so it starts anew. If it held marks or overrides, put back "
+                                            "a copy of it and grade again",
+                                            request->database);
+        request->say(words, request->context);
+    }
     grading->is_unused = request->input && !path_exists(request->database);
     grading->grades = (request->input ? grades_open : grading_open_existing)(request->database, error);
     if (!grading->grades) return false;

@@ -264,20 +264,12 @@ static bool make_if_missing(const Database *database, Error *error) {
     return there;
 }
 
-// SQLite would take it for a new database, as it would a file of one byte.
-static bool refuse_if_empty(const Database *database, Error *error) {
-    struct stat status;
-    return stat(database->path, &status) != 0 || status.st_size > 1 ||
-           error_set(error, "%s is empty, as after a failed copy or a full disk, and was left as it is. %s",
-                     database->path, database->format->if_damaged);
-}
-
 Database *database_open(const char *path, const DatabaseFormat *format, Error *error) {
     Database *database = xcalloc(1, sizeof *database);
     database->path = xstrdup(path);
     database->format = format;
     if (lease_take(&database->lease, path, error) && make_if_missing(database, error) &&
-        refuse_if_empty(database, error) && connect_to(database, path, error))
+        connect_to(database, path, error))
         return database;
     database_close(database);
     return NULL;
@@ -289,6 +281,12 @@ void database_close(Database *database) {
     lease_release(&database->lease);
     free(database->path);
     free(database);
+}
+
+bool database_is_empty(const char *path) {
+    struct stat status;
+    // SQLite takes a file of one byte for an empty one.
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= 1;
 }
 
 bool database_is_at(const char *path) {

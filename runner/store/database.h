@@ -1,5 +1,5 @@
 // An SQLite file with a format version: opening, migrating, transactions and bound statements.
-// A file that is empty, damaged, newer or another program's is refused and left as it is.
+// A file that is damaged, newer or another program's is refused and left as it is.
 //
 // A failure is remembered, and later statements do nothing, until database_end reports it. So a transaction is written
 // as straight-line code with one check at its end.
@@ -54,5 +54,7 @@ const char *column_string(sqlite3_stmt *statement, int column);
 char *column_copy(sqlite3_stmt *statement, int column);
 void column_add_bytes(sqlite3_stmt *statement, int column, Text *text);
 
+// database_open leaves no such file, even if it is killed, but would take one for a new database.
+bool database_is_empty(const char *path);
 // Whether that file is any SQLite database. Not for one that this process has open, whose locks it would drop.
 bool database_is_at(const char *path);

@@ -37,7 +37,10 @@ static const char *const status_names[] = {"todo", "tried", "passed", "skipped"}
 #define COPY_COLUMN(field, row, column) snprintf(field, sizeof(field), "%s", column_string(row, column))
 
 Database *store_open(const char *path, Error *error) {
-    return database_open(path, &format, error);
+    if (!database_is_empty(path)) return database_open(path, &format, error);
+    error_format(error, "%s is empty, as after a failed copy or a full disk, and was left as it is. %s", path,
+                 format.if_damaged);
+    return NULL;
 }
 
 const char *status_name(Status status) {
