@@ -69,7 +69,9 @@ static bool read_request(const Arguments *arguments, GradingRequest *request, Er
     request->sources = (AssignmentSources){.file = arguments_value(arguments, "assignment"),
                                            .course = arguments_value(arguments, "course"),
                                            .roster = arguments_value(arguments, "roster"),
-                                           .times = arguments_value(arguments, "times")};
+                                           .times = arguments_value(arguments, "times"),
+                                           .groups = arguments_value(arguments, "groups"),
+                                           .gradebook = arguments_value(arguments, "gradebook")};
     request->device = arguments_value(arguments, "device");
     request->seeded = arguments_has(arguments, "seed");
     request->unconfined = arguments_has(arguments, "no-sandbox");

@@ -16,6 +16,7 @@
     OPTION_COURSE, \
     {"roster", "CSV", "the class list, for names and for who handed in nothing"}, \
     {"times", "CSV", "when each student handed in"}, \
+    {"groups", "CSV", "who is in which group; each member gets the group's mark"}, \
     {"device", "auto|sim|gpu|both", "auto is both if a GPU works, and then stays as it began"}, \
     {"seed", "N", "for everyone's inputs; the default is a secret one, made once"}, \
     {"jobs", "N", "checks, or Slurm tasks, at a time; the default is one a core"}, \

@@ -14,7 +14,7 @@ static void add_listed(Zip *zip, const char *prefix, const char *folder, const c
     }
 }
 
-// Gradescope has its own due dates and class list, so only the exercises and the limits go there.
+// Gradescope has its own due dates and class list, so only the exercises, their files and the limits go there.
 static void add_assignment(Zip *zip, const Assignment *assignment) {
     const GradingLimits *limits = &assignment->limits;
     SCOPED(text_free) Text text = {0};
@@ -25,6 +25,8 @@ static void add_assignment(Zip *zip, const Assignment *assignment) {
     text_add(&text, "\n[exercises]\n");
     VEC_EACH(assigned, &assignment->assigned)
         text_addf(&text, "%s = %.12g\n", assigned->exercise->name, assigned->weight);
+    if (assignment->files.count) text_add(&text, "\n[files]\n");
+    VEC_EACH(file, &assignment->files) text_addf(&text, "%s.cu = %s\n", file->stem, file->exercise->name);
     zip_add(zip, "assignment.ini", &text, false);
 }
 

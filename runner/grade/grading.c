@@ -70,9 +70,13 @@ static bool load_assignment(Grading *grading, Error *error) {
     const GradingRequest *request = grading->request;
     const AssignmentSources *given = &request->sources;
     const GradingRound *base = &grading->base;
-    grading->sources = (AssignmentSources){either(given->file, base->assignment), either(given->course, base->course),
-                                           either(given->roster, base->roster), either(given->times, base->times),
-                                           given->file ? given->chosen : either(given->chosen, base->chosen)};
+    grading->sources = (AssignmentSources){either(given->file, base->assignment),
+                                           either(given->course, base->course),
+                                           either(given->roster, base->roster),
+                                           either(given->times, base->times),
+                                           given->file ? given->chosen : either(given->chosen, base->chosen),
+                                           either(given->groups, base->groups),
+                                           either(given->gradebook, base->gradebook)};
     if (!assignment_load(&grading->sources, &grading->assignment, error)) return false;
     Grader *grader = &grading->grader;
     if (!devices_parse(either(request->device, either(grading->assignment.device, "auto")), &grader->devices, error))
@@ -92,8 +96,12 @@ static bool open_grader(Grading *grading, Error *error) {
     grader->limits = grading->assignment.limits;
     grader->unconfined = request->unconfined;
     strings_add_all(&grader->allowed, &request->allowed);
-    const char *private[] = {request->database, request->input, grading->sources.file, grading->assignment.roster.path,
-                             grading->assignment.times.path};
+    const char *private[] = {request->database,
+                             request->input,
+                             grading->sources.file,
+                             grading->assignment.roster.path,
+                             grading->assignment.times.path,
+                             grading->assignment.groups.path};
     for (size_t i = 0; i < COUNT_OF(private); i++) grader_hide(grader, private[i]);
     return grader_open(grader, &grading->assignment.course, error);
 }

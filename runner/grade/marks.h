@@ -9,7 +9,7 @@ typedef struct {
     Database *grades;
     GradingRound round;
     Questions questions;
-    Students students;
+    Students students; // without the folders of teams whose members are known
     double max_score;
 } MarkBook;
 
@@ -23,19 +23,22 @@ const char *mark_verdict_name(MarkVerdict verdict);
 
 typedef struct {
     const Question *question;
+    const char *sender; // the id under which the answer is kept: the student's, or their team's
     Answer answer;
     MarkVerdict verdict;
     bool pending;       // it has not been run yet
     const char *review; // why it is not settled, or NULL
     double score;       // before any late penalty
+    double unadjusted;  // and before the override
     Override override;
 } Mark;
 
 typedef struct {
     const Student *student;
-    VEC(Mark) marks; // one for each question
-    double earned;   // the sum of the settled marks
-    double score;    // less the penalty; or the override
+    VEC(Mark) marks;   // one for each question
+    double earned;     // the sum of the settled marks
+    double score;      // less the penalty; and then the override
+    double unadjusted; // before the override
     bool settled;
     Override override;
 } Scorecard;
@@ -50,6 +53,9 @@ const char *scorecard_lateness_review(const Scorecard *scorecard);
 // The check's report, or an empty one. The caller frees it.
 Report mark_report(const Mark *mark);
 
+// Whether it takes the mark's place, and does not just add to it.
+bool override_sets(const Override *override);
+
 // To hundredths, and shown without needless zeros. The string lasts as long as the value that holds it.
 typedef struct {
     char string[32];
@@ -57,15 +63,24 @@ typedef struct {
 
 double points_round(double points);
 Points points_show(double points);
+// With a + or a -.
+Points points_show_change(double points);
 // "review" when it is not settled.
 Points scorecard_show(const Scorecard *scorecard);
 Points mark_show(const Mark *mark);
 
 typedef struct {
-    const char *student, *exercise; // as the instructor typed them; no exercise means the total
-    const double *score;            // NULL takes the override back
-    const char *reason, *author;
+    const char *exercise; // as the instructor typed it; NULL means the total
+    Override change;      // a score of NAN takes the override back
+    const char *author;
 } OverrideRequest;
 
-// Gives the student, or NULL.
-const Student *book_override(const MarkBook *book, const OverrideRequest *request, Error *error);
+typedef VEC(const Student *) Recipients;
+
+// The student that an instructor means by this word, or the members of that team.
+bool book_find(const MarkBook *book, const char *word, Recipients *found, Error *error);
+bool book_allows_override(const MarkBook *book, const Student *student, const OverrideRequest *request, Error *error);
+// One that is allowed. An adjustment comes on top of any earlier override.
+void book_override(const MarkBook *book, const Student *student, const OverrideRequest *request);
+// The scorecard's mark for that exercise, or NULL.
+const Mark *scorecard_mark(const Scorecard *scorecard, const char *exercise);

@@ -21,7 +21,9 @@ static void describe(const Grading *grading, int64_t id) {
                           .assignment = absolute_or_null(sources->file),
                           .roster = absolute_or_null(sources->roster),
                           .times = absolute_or_null(sources->times),
-                          .chosen = string_copy(sources->chosen)};
+                          .chosen = string_copy(sources->chosen),
+                          .groups = absolute_or_null(sources->groups),
+                          .gradebook = absolute_or_null(sources->gradebook)};
     grades_describe_round(grading->grades, &round);
 }
 
@@ -111,7 +113,7 @@ bool grading_choose_round(Grading *grading, Error *error) {
     if (request->input && !check_same_way(grading, error)) return false;
     grading->request_was_wrong =
         (request->input &&
-         !intake_read(grades, draft, &grading->assignment.course, request->input, request->student, error)) ||
+         !intake_read(grades, draft, &grading->assignment, request->input, request->student, error)) ||
         !add_questions(grading, draft, error) || !policy_apply(&grading->assignment, grades, draft, error) ||
         !carry_results(grading, draft, error);
     if (grading->request_was_wrong) return false;

@@ -1,6 +1,7 @@
 // The format, and rounds. What a round holds is in grades_content.c.
 #include "runner/store/grades.h"
 
+#include <math.h>
 #include <time.h>
 
 // A released entry never changes. To change the format, add one, and a dump of it in tests/fixtures/formats.
@@ -29,6 +30,13 @@ static const char *const migrations[] = {
     "CREATE TABLE overrides (id INTEGER PRIMARY KEY, student TEXT NOT NULL, exercise TEXT, score REAL,\n"
     "  reason TEXT NOT NULL, author TEXT, time INTEGER NOT NULL);\n"
     "CREATE INDEX overrides_by_student ON overrides (student);",
+
+    "ALTER TABLE rounds ADD COLUMN group_list TEXT;\n"
+    "ALTER TABLE rounds ADD COLUMN gradebook TEXT;\n"
+    "ALTER TABLE students ADD COLUMN team TEXT;\n"
+    "ALTER TABLE students ADD COLUMN work TEXT;\n"
+    "ALTER TABLE students ADD COLUMN team_doubt TEXT;\n"
+    "ALTER TABLE overrides ADD COLUMN adjusts INTEGER NOT NULL DEFAULT 0;",
 };
 
 static const DatabaseFormat format = {
@@ -51,7 +59,7 @@ int64_t grades_read_round(Database *grades, int64_t id, GradingRound *round) {
     *round = (GradingRound){0};
     sqlite3_stmt *row = database_query(grades,
                                        "SELECT time, state, seed, title, toolkit, devices, course, assignment, "
-                                       "roster, times, chosen FROM rounds WHERE id = ?",
+                                       "roster, times, chosen, group_list, gradebook FROM rounds WHERE id = ?",
                                        "i", id);
     while (database_next(grades, row)) {
         *round = (GradingRound){id,
@@ -65,7 +73,9 @@ int64_t grades_read_round(Database *grades, int64_t id, GradingRound *round) {
                                 column_copy(row, 7),
                                 column_copy(row, 8),
                                 column_copy(row, 9),
-                                column_copy(row, 10)};
+                                column_copy(row, 10),
+                                column_copy(row, 11),
+                                column_copy(row, 12)};
     }
     return round->id;
 }
@@ -93,9 +103,10 @@ int64_t grades_add_round(Database *grades, int64_t base) {
 void grades_describe_round(Database *grades, const GradingRound *round) {
     database_run(grades,
                  "UPDATE rounds SET seed = ?, title = ?, toolkit = ?, devices = ?, course = ?, assignment = ?, "
-                 "roster = ?, times = ?, chosen = ? WHERE id = ?",
-                 "issssssssi", (int64_t)round->seed, round->title, round->toolkit, round->devices, round->course,
-                 round->assignment, round->roster, round->times, round->chosen, round->id);
+                 "roster = ?, times = ?, chosen = ?, group_list = ?, gradebook = ? WHERE id = ?",
+                 "issssssssssi", (int64_t)round->seed, round->title, round->toolkit, round->devices, round->course,
+                 round->assignment, round->roster, round->times, round->chosen, round->groups, round->gradebook,
+                 round->id);
 }
 
 #define ONLY_IN_FIRST(columns, table, key) \
@@ -106,7 +117,8 @@ bool grades_same_rounds(Database *grades, int64_t first, int64_t second) {
     static const char *const differences[] = {
         ONLY_IN_FIRST("seed, title, toolkit, devices", "rounds", "id"),
         ONLY_IN_FIRST("position, name, title, fingerprint, weight", "questions", "round"),
-        ONLY_IN_FIRST("id, origin, marked_late, digest, doubt, name, penalty, lateness", "students", "round"),
+        ONLY_IN_FIRST("id, origin, marked_late, digest, doubt, name, penalty, lateness, team, work, team_doubt",
+                      "students", "round"),
         ONLY_IN_FIRST("student, exercise, path, source, problem", "submissions", "round"),
         ONLY_IN_FIRST("student, path, cause", "notices", "round"),
     };
@@ -141,30 +153,38 @@ void grades_remove_round(Database *grades, int64_t round) {
 }
 
 void round_free(GradingRound *round) {
-    char *strings[] = {round->title,      round->toolkit, round->devices, round->course,
-                       round->assignment, round->roster,  round->times,   round->chosen};
+    char *strings[] = {round->title,  round->toolkit, round->devices, round->course, round->assignment,
+                       round->roster, round->times,   round->chosen,  round->groups, round->gradebook};
     for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
     *round = (GradingRound){0};
 }
 
-void grades_add_override(Database *grades, const char *student, const char *exercise, const double *score,
-                         const char *reason, const char *author) {
+void grades_add_override(Database *grades, const char *student, const char *exercise, const Override *override,
+                         const char *author) {
     database_run(grades,
-                 "INSERT INTO overrides (student, exercise, score, reason, author, time) "
-                 "VALUES (?, ?, CASE WHEN ? THEN ? END, ?, ?, ?)",
-                 "ssidssi", student, exercise, (int64_t)(score != NULL), score ? *score : 0.0, reason, author,
-                 (int64_t)time(NULL));
+                 "INSERT INTO overrides (student, exercise, score, adjusts, reason, author, time) "
+                 "VALUES (?, ?, CASE WHEN ? THEN ? END, ?, ?, ?, ?)",
+                 "ssidissi", student, exercise, (int64_t)!isnan(override->score), override->score,
+                 (int64_t) override->adjusts, override->reason, author, (int64_t)time(NULL));
+}
+
+bool grades_has_override(Database *grades, const char *student) {
+    return database_run(grades,
+                        "SELECT count(score) FROM overrides WHERE id IN "
+                        "(SELECT max(id) FROM overrides WHERE student = ? GROUP BY exercise)",
+                        "s", student);
 }
 
 Override grades_override(Database *grades, const char *student, const char *exercise) {
     Override override = {0};
-    sqlite3_stmt *row = database_query(grades,
-                                       "SELECT score, reason FROM overrides WHERE student = ? AND exercise IS ? "
-                                       "ORDER BY id DESC LIMIT 1",
-                                       "ss", student, exercise);
+    sqlite3_stmt *row =
+        database_query(grades,
+                       "SELECT score, reason, adjusts FROM overrides WHERE student = ? AND exercise IS ? "
+                       "ORDER BY id DESC LIMIT 1",
+                       "ss", student, exercise);
     while (database_next(grades, row)) {
         if (sqlite3_column_type(row, 0) != SQLITE_NULL)
-            override = (Override){column_copy(row, 1), sqlite3_column_double(row, 0)};
+            override = (Override){column_copy(row, 1), sqlite3_column_double(row, 0), sqlite3_column_int(row, 2)};
     }
     return override;
 }

@@ -18,7 +18,7 @@ typedef struct {
     RoundState state;
     uint64_t seed;
     char *title, *toolkit, *devices;
-    char *course, *assignment, *roster, *times, *chosen; // what it was made from, for the next run
+    char *course, *assignment, *roster, *times, *chosen, *groups, *gradebook; // what it was made from, for the next run
 } GradingRound;
 
 // Each gives 0 when there is no such round.
@@ -49,7 +49,14 @@ void grades_add_question(Database *grades, int64_t round, const Question *questi
 void grades_questions(Database *grades, int64_t round, Questions *questions);
 void questions_free(Questions *questions);
 
-typedef enum { ORIGIN_FOLDER = 0, ORIGIN_CANVAS = 1, ORIGIN_MOODLE = 2, ORIGIN_ROSTER = 3 } StudentOrigin;
+typedef enum {
+    ORIGIN_FOLDER = 0,
+    ORIGIN_CANVAS = 1,
+    ORIGIN_MOODLE = 2,
+    ORIGIN_ROSTER = 3,      // only on a list
+    ORIGIN_MOODLE_TEAM = 4, // a team's folder, which is no person
+    ORIGIN_INSTRUCTOR = 5,  // in no download: the instructor said whose these files are
+} StudentOrigin;
 
 typedef struct {
     char *id;
@@ -59,11 +66,14 @@ typedef struct {
     char *digest;     // of what they handed in
     char *doubt;      // why an exercise that seems to be missing may not be
 
-    // The rest comes from the roster and the late policy.
+    // The rest comes from the roster, the late policy and the list of groups.
     char *name;
     double penalty; // the share of the mark that is lost
     char *lateness; // in words
     bool lateness_unknown;
+    char *team;       // its name
+    char *work;       // the id under which the team's files are kept
+    char *team_doubt; // why we cannot tell which work is theirs
 } Student;
 
 typedef VEC(Student) Students;
@@ -72,6 +82,9 @@ typedef VEC(Student) Students;
 void grades_put_student(Database *grades, int64_t round, const Student *student);
 // With their submissions and notices.
 void grades_remove_student(Database *grades, int64_t round, const char *id);
+// Likewise. It takes the place of one that has the new id.
+void grades_rename_student(Database *grades, int64_t round, const char *id, const char *new_id, StudentOrigin origin);
+bool grades_has_team_folders(Database *grades, int64_t round);
 // All of them in order of id, or only the one with this id.
 void grades_students(Database *grades, int64_t round, const char *id, Students *students);
 void students_free(Students *students);
@@ -85,6 +98,8 @@ typedef struct {
 
 void grades_put_hand_in(Database *grades, int64_t round, const HandIn *hand_in);
 bool grades_has_submissions(Database *grades, int64_t round, const char *exercise);
+// Whether two students' answers to the round's questions are the same texts.
+bool grades_same_work(Database *grades, int64_t round, const char *first, const char *second);
 
 typedef enum { NOTICE_INTAKE = 0, NOTICE_POLICY = 1 } NoticeKind;
 
@@ -142,9 +157,12 @@ void answer_free(Answer *answer);
 typedef struct {
     char *reason; // NULL when there is no override
     double score;
+    bool adjusts; // the score is added to the mark, and does not replace it
 } Override;
 
-// A NULL exercise means the total. A NULL score takes an override back; every change stays on record.
-void grades_add_override(Database *grades, const char *student, const char *exercise, const double *score,
-                         const char *reason, const char *author);
+// A NULL exercise means the total. A score of NAN takes an override back; every change stays on record.
+void grades_add_override(Database *grades, const char *student, const char *exercise, const Override *override,
+                         const char *author);
+// Of any mark.
+bool grades_has_override(Database *grades, const char *student);
 Override grades_override(Database *grades, const char *student, const char *exercise);

@@ -30,10 +30,10 @@ void questions_free(Questions *questions) {
 }
 
 void grades_put_student(Database *grades, int64_t round, const Student *student) {
-    database_run(grades, "REPLACE INTO students VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isisisssdsi", round,
-                 student->id, (int64_t)student->origin, student->given_name, (int64_t)student->marked_late,
+    database_run(grades, "REPLACE INTO students VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isisisssdsisss",
+                 round, student->id, (int64_t)student->origin, student->given_name, (int64_t)student->marked_late,
                  student->digest, student->doubt, student->name, student->penalty, student->lateness,
-                 (int64_t)student->lateness_unknown);
+                 (int64_t)student->lateness_unknown, student->team, student->work, student->team_doubt);
 }
 
 void grades_remove_student(Database *grades, int64_t round, const char *id) {
@@ -42,9 +42,23 @@ void grades_remove_student(Database *grades, int64_t round, const char *id) {
     database_run(grades, "DELETE FROM notices WHERE round = ? AND student = ?", "is", round, id);
 }
 
+void grades_rename_student(Database *grades, int64_t round, const char *id, const char *new_id, StudentOrigin origin) {
+    grades_remove_student(grades, round, new_id);
+    database_run(grades, "UPDATE students SET id = ?, origin = ? WHERE round = ? AND id = ?", "siis", new_id,
+                 (int64_t)origin, round, id);
+    database_run(grades, "UPDATE submissions SET student = ? WHERE round = ? AND student = ?", "sis", new_id, round,
+                 id);
+    database_run(grades, "UPDATE notices SET student = ? WHERE round = ? AND student = ?", "sis", new_id, round, id);
+}
+
+bool grades_has_team_folders(Database *grades, int64_t round) {
+    return database_run(grades, "SELECT 1 FROM students WHERE round = ? AND origin = ? LIMIT 1", "ii", round,
+                        (int64_t)ORIGIN_MOODLE_TEAM);
+}
+
 #define SELECT_STUDENTS \
-    "SELECT id, origin, given_name, marked_late, digest, doubt, name, penalty, lateness, lateness_unknown " \
-    "FROM students WHERE round = ? "
+    "SELECT id, origin, given_name, marked_late, digest, doubt, name, penalty, lateness, lateness_unknown, " \
+    "team, work, team_doubt FROM students WHERE round = ? "
 
 void grades_students(Database *grades, int64_t round, const char *id, Students *students) {
     sqlite3_stmt *row = id ? database_query(grades, SELECT_STUDENTS "AND id = ?", "is", round, id)
@@ -53,14 +67,15 @@ void grades_students(Database *grades, int64_t round, const char *id, Students *
         VEC_PUSH(students,
                  (Student){column_copy(row, 0), sqlite3_column_int(row, 1), column_copy(row, 2),
                            sqlite3_column_int(row, 3), column_copy(row, 4), column_copy(row, 5), column_copy(row, 6),
-                           sqlite3_column_double(row, 7), column_copy(row, 8), sqlite3_column_int(row, 9)});
+                           sqlite3_column_double(row, 7), column_copy(row, 8), sqlite3_column_int(row, 9),
+                           column_copy(row, 10), column_copy(row, 11), column_copy(row, 12)});
     }
 }
 
 void students_free(Students *students) {
     VEC_EACH(student, students) {
-        char *strings[] = {student->id,    student->given_name, student->digest,
-                           student->doubt, student->name,       student->lateness};
+        char *strings[] = {student->id,       student->given_name, student->digest, student->doubt,     student->name,
+                           student->lateness, student->team,       student->work,   student->team_doubt};
         for (size_t i = 0; i < COUNT_OF(strings); i++) free(strings[i]);
     }
     VEC_FREE(students);
@@ -74,6 +89,14 @@ void grades_put_hand_in(Database *grades, int64_t round, const HandIn *hand_in) 
 bool grades_has_submissions(Database *grades, int64_t round, const char *exercise) {
     return database_run(grades, "SELECT 1 FROM submissions WHERE round = ? AND exercise = ? LIMIT 1", "is", round,
                         exercise);
+}
+
+bool grades_same_work(Database *grades, int64_t round, const char *first, const char *second) {
+    return !database_run(grades,
+                         "SELECT 1 FROM submissions WHERE round = ?1 AND student IN (?2, ?3) "
+                         "AND exercise IN (SELECT name FROM questions WHERE round = ?1) "
+                         "GROUP BY exercise, source HAVING count(*) = 1",
+                         "iss", round, first, second);
 }
 
 void grades_add_notice(Database *grades, int64_t round, const Notice *notice) {

@@ -37,7 +37,8 @@ show_grades() {
     for round in $rounds; do warpbook report --db shown.db --round "$round" --json || true; done |
         jq -c '[.round, .title, .time, .seed, .toolkit, .device], (.notices[] | [.student, .file, .cause, .serious]),
             (.students[] | [.id, .name, .score, .max_score, .earned, .penalty_percent, .lateness, .override,
-            (.exercises[] | .name, .verdict, .score, .review, .override, .file, .copy, .isolation, [.findings[].message])])'
+            (.exercises[] | .name, .verdict, .score, .review, .override, .file, .copy, .isolation, [.findings[].message])],
+            (select(.team or .adjustment) | [.team, .adjustment]))'
     warpbook report --db shown.db --format jplag --output shown >/dev/null && (cd shown && find . -type f | sort | xargs sha256sum)
     warpbook regrade --db shown.db --apply | grep -o '[0-9]* of [0-9]* students'
     rm -rf shown shown.db

@@ -27,6 +27,7 @@ moodle "$hostile" 4 wrong.cu twice.cu
 moodle "Eve Twice" 5 right.cu twice.cu
 moodle "Eve Twice" 5 <(cat right.cu; echo "// final") "twice (1).cu"
 moodle "Fay Misnamed" 6 right.cu twise.cu
+moodle "Fay Misnamed" 6 wrong.cu kernel.cu
 touch -d 2020-01-01 "moodle/Bo Late_2_assignsubmission_file/twice.cu"
 cat >worksheet.csv <<'EOF'
 Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
@@ -110,12 +111,36 @@ put right.cu fixed/twice.cu
 expect 3 warpbook grade fixed/twice.cu --student 6 --db grades.db
 contains "$out" "6 (Fay Misnamed): review -> 20"
 expect 2 warpbook override 5 twice --db grades.db --score 15
+expect 2 warpbook override 5 --db grades.db --adjust +1 --reason bonus
+contains "$err" "has no mark to adjust"
 expect 2 warpbook override 5 twice --db grades.db --score 21 --reason generous
 expect 0 warpbook override "eve twice" twice --db grades.db --score 15 --reason "two versions"
 expect 0 warpbook override 1 --db grades.db --score 19 --reason "shared work"
 expect 0 warpbook grade moodle --db grades.db
 marks grades.db
 scores_are "1=19 2=16 3=20 4=0 5=15 6=20 7=0"
+
+# An adjustment follows the mark under it, and stays in range. A sign does not make --score one.
+sqlite3 grades.db ".backup adjusted.db"
+expect 0 warpbook override 2 --db adjusted.db --adjust +3 --reason bonus
+equals "$out" "Bo Late now has 19 of 20 (was 16)."
+expect 0 warpbook override 2 --db adjusted.db --adjust -0.5 --reason style
+expect 0 warpbook override 2 twice --db adjusted.db --adjust -10 --reason slow
+equals "$out" $'Bo Late, twice: 20 -> 10 of 20.\nBo Late now has 10.5 of 20 (was 18.5).'
+expect 0 warpbook override 1 --db adjusted.db --adjust -4 --reason copied
+expect 2 warpbook override 3 --db adjusted.db --adjust 1 --reason bonus
+contains "$err" "has 20, and would have 21"
+expect 2 warpbook override 3 --db adjusted.db --adjust 1 --score 1 --reason both
+expect 0 warpbook override 3 --db adjusted.db --score +5 --reason bonus
+contains "$err" "use --adjust +5"
+contains "$out" "now has 5 of 20 (was 20)"
+expect 0 warpbook override 4 --db adjusted.db --adjust 2 --reason effort
+expect 0 warpbook grade fixed/twice.cu --student 4 --db adjusted.db
+marks adjusted.db
+scores_are "1=15 2=10.5 3=5 4=20 5=15 6=20 7=0"
+json_is '.students[1] | [.adjustment, .override, .exercises[0].adjustment]' '[2.5,"bonus; style",-10]'
+expect 0 warpbook report --db adjusted.db --format feedback --output adjusted
+contains "$(<adjusted/2.txt)" "Your instructor changed the total by +2.5: bonus; style"
 
 # One database never mixes two ways of grading.
 sqlite3 grades.db ".backup other.db" && sqlite3 other.db "UPDATE rounds SET toolkit = '11.8.0'"
@@ -191,12 +216,10 @@ expect 2 warpbook grade nowhere --db new.db
 expect 3 warpbook report --db new.db
 [[ ! -e new.db ]] || fail "a database was made"
 touch empty.db
-for command in report "grade killed --course course"; do
-    # shellcheck disable=SC2086
-    expect 3 warpbook $command --db empty.db
-    contains "$err" "empty.db is empty"
-done
-[[ -e empty.db && ! -s empty.db ]] || fail "the empty file was changed"
+expect 3 warpbook report --db empty.db
+contains "$err" "empty.db is empty"
+expect 0 warpbook grade nobody --db empty.db --course course --exercise twice --device sim
+contains "$err" "empty.db was empty"
 equals "$(stat -c %a grades.db)" 600
 expect 3 warpbook report --db learner/course.db
 contains "$err" "some other kind of database"
@@ -206,3 +229,17 @@ put right.cu unmatched/ada/kernel.cu
 expect 2 warpbook grade unmatched --db unmatched.db --course course
 contains "$err" "no file is named after an exercise"
 equals "$(compgen -G 'unmatched.db*')" ""
+
+# A file of another name is graded when only one exercise can be meant, or when the assignment lists it.
+expect 0 warpbook grade unmatched --db named.db --course course --exercise twice --device sim
+marks named.db
+scores_are "ada=10"
+printf '[exercises]\ntwice = 1\nagain = 2\n' >two.ini
+expect 3 warpbook grade unmatched --db named.db --assignment two.ini
+printf '[files]\nkernel.cu = again\n' >>two.ini
+expect 0 warpbook grade unmatched --db named.db
+marks named.db
+scores_are "ada=2"
+echo 'other.cu = last' >>two.ini
+expect 2 warpbook grade unmatched --db named.db
+contains "$err" "two.ini:6: last is not in the assignment"

@@ -49,6 +49,8 @@ static void reads_platforms_names(void **state) {
         {"Jo Doe_77_assignsubmission_file_", "77|Jo Doe||"},
         {"Jo Doe_77_assignsubmission_file_x_1_2_y.cu", "77|Jo Doe|x_1_2_y.cu|"},
         {"doe_12_345_Jo_77_assignsubmission_file_x.cu", "12|doe|Jo_77_assignsubmission_file_x.cu|"},
+        {"Default group_assignsubmission_file_x_1_2_y.cu", "group-default|Default group|x_1_2_y.cu|"},
+        {"Year 2_assignsubmission_file", "group-default|Year 2||"},
         {"doe_12_x.cu", NULL}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         PlatformName name;
@@ -79,7 +81,7 @@ static void folds_names(void **state) {
 }
 
 // `files` is "PATH=CONTENT PATH=CONTENT ...". Gives each student's answer to scan, then the serious notices.
-static char *take_in(const char *input, const char *files) {
+static char *take_in_for(const Assignment *assignment, const char *input, const char *files) {
     Strings words = {0};
     strings_split(&words, files, " ");
     Zip zip;
@@ -98,7 +100,7 @@ static char *take_in(const char *input, const char *files) {
     database_begin(grades, DATABASE_WRITE);
     int64_t round = grades_add_round(grades, 0);
     Text shown = {0};
-    if (!intake_read(grades, round, &course, input, NULL, &error)) text_add(&shown, "refused");
+    if (!intake_read(grades, round, assignment, input, NULL, &error)) text_add(&shown, "refused");
     Students students = {0};
     grades_students(grades, round, NULL, &students);
     VEC_EACH(student, &students) {
@@ -119,6 +121,10 @@ static char *take_in(const char *input, const char *files) {
     students_free(&students);
     database_close(grades);
     return text_take(&shown);
+}
+
+static char *take_in(const char *input, const char *files) {
+    return take_in_for(&(Assignment){.course = course}, input, files);
 }
 
 static void finds_whose_work_it_is(void **state) {
@@ -183,6 +189,37 @@ static void never_guesses_between_files(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_gives(take_in("download.zip", cases[i][0]), cases[i][1]);
 }
 
+static void takes_files_of_other_names(void **state) {
+    (void)state;
+    Assigned assigned[] = {{&exercises[1], 1}, {&exercises[0], 1}};
+    ListedFile listed = {"part2", &exercises[1]};
+    Assignment assignment = {.course = course, .assigned = {assigned, 1, 0}, .files = {&listed, 1, 0}};
+    static const char *const alone[][2] = {
+        {"a/template.cu=1 a/report.pdf=2", "a=1"},
+        {"a/template.cu=1 a/scan.cu=2", "a=2 !a/template.cu"},
+        {"a/template.cu=1 a/test.cu=2", "a=review !a/template.cu !a/test.cu"},
+        {"a/template.cu=1 a/template(1).cu=2", "a=review"},
+        {"a_1_9_template.cu=1 a_1_10_template-1.cu=2", "1=2"},
+        {"a_1_9_template.cu=1 a_1_10_test.cu=2", "1=review !a_1_10_test.cu !a_1_9_template.cu"},
+        {"a/test.cu=1 a/scan.cpp=2", "a=review !a/scan.cpp !a/test.cu"},
+        {"a/test.cu=1 a/work.zip=damaged", "a=review !a/test.cu !a/work.zip"},
+        {"a/template.cu=1 a/scan.cu=starter", "a=1"},
+        {"a/shared-init.cu=1", "a=missing"},
+    };
+    for (size_t i = 0; i < COUNT_OF(alone); i++)
+        assert_gives(take_in_for(&assignment, "download.zip", alone[i][0]), alone[i][1]);
+    assignment.assigned.count = 2;
+    static const char *const of_two[][2] = {
+        {"a/template.cu=1", "a=review !a/template.cu"},
+        {"a/template.cu=1 a/shared-init.cu=2", "a=1"},
+        {"a/shared-init-old.cu=1 a/shared-init.cu=2", "a=review !a/shared-init-old.cu"},
+        {"a/Part2(1).CU=1", "a=1"},
+        {"a/part2.cu=1 a/scan.cu=2", "a=review"},
+    };
+    for (size_t i = 0; i < COUNT_OF(of_two); i++)
+        assert_gives(take_in_for(&assignment, "download.zip", of_two[i][0]), of_two[i][1]);
+}
+
 static const char *compare(const char *starter, const char *solution, const char *source) {
     Original original;
     original_learn(&original, &(Text){(char *)starter, 0, 0}, &(Text){(char *)solution, 0, 0});
@@ -217,6 +254,7 @@ int main(void) {
                                        scratch_test(finds_whose_work_it_is),
                                        scratch_test(reads_unmarked_names),
                                        scratch_test(never_guesses_between_files),
+                                       scratch_test(takes_files_of_other_names),
                                        cmocka_unit_test(tells_copies_from_honest_fixes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

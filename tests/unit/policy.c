@@ -126,7 +126,7 @@ static void assert_filled(const Student *students, size_t count, const char *she
     int64_t starter = store_add_source(class.grades, &(Text){0});
     grades_add_question(class.grades, class.round, &(Question){"twice", "", "", 10, starter});
     for (size_t i = 0; i < count; i++)
-        grades_add_override(class.grades, students[i].id, NULL, &(double){7.5}, "", NULL);
+        grades_add_override(class.grades, students[i].id, NULL, &(Override){"", 7.5, false}, NULL);
     scratch_write("book.csv", sheet);
     MarkBook book;
     Gradebook gradebook;

@@ -18,7 +18,9 @@ typedef struct {
 typedef struct {
     Database *grades;
     int64_t round;
+    const Assignment *assignment;
     const Course *course;
+    Course listed; // has an exercise for each of the assignment's other file names, to match them in the same way
     Reference *references; // one for each exercise
     bool amending;
 } Intake;
@@ -28,6 +30,7 @@ typedef struct {
     const OwnedItem *first, *end;
     const Exercise **answers; // for each of them, or NULL
     bool *answered;           // for each exercise
+    const Exercise *guessed;  // the one that is answered by files of another name, or NULL
     VEC(char *) others;       // the names of the files that are no answers, sorted by compare_names
     Student *student;
 } StudentFiles;
@@ -173,27 +176,108 @@ static void list_unused(const Intake *intake, const StudentFiles *files) {
     if (count) grades_add_notice(intake->grades, intake->round, &notice);
 }
 
-static void take_files(const Intake *intake, StudentFiles *files) {
+static const Exercise *match_name(const Course *course, const OwnedItem *owned, Error *error) {
+    return name_match_exercise(course, owned->file, owned->owner.upload != 0, error);
+}
+
+static bool has_other_name(const Intake *intake, const StudentFiles *files, const OwnedItem *owned) {
+    const Exercise *answer = files->answers[owned - files->first];
+    return answer && answer != match_name(intake->course, owned, IGNORE_ERROR);
+}
+
+static const Exercise *match_file(const Intake *intake, const OwnedItem *owned) {
+    if (!name_is_source(owned->file)) return NULL;
+    const Exercise *named = match_name(intake->course, owned, IGNORE_ERROR);
+    if (named && assignment_includes(intake->assignment, named)) return named;
+    const Exercise *listed = match_name(&intake->listed, owned, IGNORE_ERROR);
+    return listed ? intake->assignment->files.items[listed - intake->listed.exercises.items].exercise : named;
+}
+
+static bool has_edited_answer(const Intake *intake, const StudentFiles *files, const Exercise *exercise) {
+    EACH_OWNED_ITEM(owned, files) {
+        if (files->answers[owned - files->first] == exercise &&
+            rank_of(owned, store_find_source(intake->grades, &reference_for(intake, exercise)->starter)).edited)
+            return true;
+    }
+    return false;
+}
+
+// The one exercise of the assignment that has no answer but its starter, or NULL.
+static const Exercise *find_only_unanswered(const Intake *intake, const StudentFiles *files) {
+    const Exercise *found = NULL;
+    VEC_EACH(exercise, &intake->course->exercises) {
+        if (!assignment_includes(intake->assignment, exercise) || has_edited_answer(intake, files, exercise)) continue;
+        if (found) return NULL;
+        found = exercise;
+    }
+    return found;
+}
+
+// Canvas's number says which is the later copy of one file, but not which of two files is the answer.
+static bool is_same_file(const OwnedItem *first, const OwnedItem *other) {
+    SCOPED_FREE char *stem = xstrndup(first->file, strcspn(first->file, "."));
+    Exercise named = {.name = stem};
+    return first->item->source == other->item->source ||
+           match_name(&(Course){.exercises = {&named, 1, 0}}, other, IGNORE_ERROR);
+}
+
+// A file of any name answers the only exercise that is left, unless some other file could be that answer too.
+static void guess_answer(const Intake *intake, StudentFiles *files) {
+    const Exercise *left = find_only_unanswered(intake, files);
+    if (!left) return;
+    SCOPED_FREE Candidates strays = {0};
+    const OwnedItem *shortest = NULL;
+    EACH_OWNED_ITEM(owned, files) {
+        if (files->answers[owned - files->first]) continue;
+        if (owned->item->problem || (!name_is_source(owned->file) && resembles_answer(intake, owned) == left)) return;
+        if (!name_is_source(owned->file)) continue;
+        const Exercise *mentioned = name_mentions_exercise(intake->course, owned->file);
+        if (mentioned && mentioned != left && assignment_includes(intake->assignment, mentioned)) return;
+        if (!shortest || strlen(owned->file) < strlen(shortest->file)) shortest = owned;
+        VEC_PUSH(&strays, owned);
+    }
+    VEC_EACH(stray, &strays) {
+        if (!is_same_file(shortest, *stray)) return;
+    }
+    VEC_EACH(stray, &strays) files->answers[*stray - files->first] = files->guessed = left;
+    files->answered[left - intake->course->exercises.items] |= strays.count > 0;
+}
+
+static void match_files(const Intake *intake, StudentFiles *files) {
     files->answers = xcalloc((size_t)(files->end - files->first), sizeof(Exercise *));
     files->answered = xcalloc(intake->course->exercises.count, sizeof(bool));
     EACH_OWNED_ITEM(owned, files) {
-        const Exercise **answer = &files->answers[owned - files->first];
-        bool is_source = name_is_source(owned->file);
-        Error error;
-        if (is_source) *answer = name_match_exercise(intake->course, owned->file, owned->owner.upload != 0, &error);
-        if (*answer)
-            files->answered[*answer - intake->course->exercises.items] = true;
+        const Exercise *answer = files->answers[owned - files->first] = match_file(intake, owned);
+        if (answer)
+            files->answered[answer - intake->course->exercises.items] = true;
         else
             VEC_PUSH(&files->others, owned->file);
-        if (!*answer && (is_source || owned->item->problem))
-            add_doubt(intake, files, owned, owned->item->problem ? owned->item->problem : error.message);
     }
     VEC_SORT(&files->others, compare_names);
-    VEC_EACH(exercise, &intake->course->exercises) choose_answer(intake, files, exercise);
-    list_unused(intake, files);
+    guess_answer(intake, files);
+}
+
+static void student_files_free(StudentFiles *files) {
     free(files->answers);
     free(files->answered);
     VEC_FREE(&files->others);
+}
+
+static void take_files(const Intake *intake, StudentFiles *files) {
+    EACH_OWNED_ITEM(owned, files) {
+        const Exercise *answer = files->answers[owned - files->first];
+        Error error;
+        if (answer && answer == files->guessed && has_other_name(intake, files, owned)) {
+            SCOPED_FREE char *cause = xasprintf("taken for %s, the only exercise that it can answer", answer->name);
+            add_notice(intake, owned, false, cause);
+        } else if (!answer && owned->item->problem) {
+            add_doubt(intake, files, owned, owned->item->problem);
+        } else if (!answer && name_is_source(owned->file) && !match_name(intake->course, owned, &error)) {
+            add_doubt(intake, files, owned, error.message);
+        }
+    }
+    VEC_EACH(exercise, &intake->course->exercises) choose_answer(intake, files, exercise);
+    list_unused(intake, files);
 }
 
 static Key digest_of(const Intake *intake, const StudentFiles *files) {
@@ -203,6 +287,7 @@ static Key digest_of(const Intake *intake, const StudentFiles *files) {
         key_add(&key, owned->item->path);
         key_add(&key, owned->item->problem);
         key_add_bytes(&key, &owned->item->source, sizeof owned->item->source);
+        if (has_other_name(intake, files, owned)) key_add(&key, files->answers[owned - files->first]->name);
     }
     return key;
 }
@@ -230,6 +315,16 @@ static void take_student(const Intake *intake, StudentFiles *files) {
     grades_put_student(intake->grades, intake->round, files->student);
 }
 
+// The policy decides whether Moodle's folders are teams'. A newer download goes by what it found in the earlier one.
+static void name_teams(OwnedItems *owned_items) {
+    VEC_EACH(owned, owned_items) {
+        if (owned->owner.origin != ORIGIN_MOODLE) continue;
+        SCOPED_FREE char *number = owned->owner.id;
+        owned->owner.id = xasprintf(GROUP_ID_PREFIX "%s", number);
+        owned->owner.origin = ORIGIN_MOODLE_TEAM;
+    }
+}
+
 // Returns how many students there were.
 static size_t take_items(const Intake *intake, const OwnedItems *owned_items) {
     size_t students = 0;
@@ -243,21 +338,31 @@ static size_t take_items(const Intake *intake, const OwnedItems *owned_items) {
             if (owned->item->source) add_notice(intake, owned, true, "it lies in no student's folder");
         } else {
             while (end < owned_items->count && string_equal(owned_items->items[end].owner.id, owned->owner.id)) end++;
-            take_student(intake, &(StudentFiles){.first = owned, .end = owned_items->items + end});
+            SCOPED(student_files_free) StudentFiles files = {.first = owned, .end = owned_items->items + end};
+            match_files(intake, &files);
+            take_student(intake, &files);
             students++;
         }
     }
     return students;
 }
 
-bool intake_read(Database *grades, int64_t round, const Course *course, const char *input, const char *student,
+bool intake_read(Database *grades, int64_t round, const Assignment *assignment, const char *input, const char *student,
                  Error *error) {
-    Intake intake = {grades, round, course, xcalloc(course->exercises.count, sizeof(Reference)), student != NULL};
+    const Course *course = &assignment->course;
+    Intake intake = {grades,
+                     round,
+                     assignment,
+                     course,
+                     .amending = student != NULL,
+                     .references = xcalloc(course->exercises.count, sizeof(Reference))};
+    VEC_EACH(file, &assignment->files) VEC_PUSH(&intake.listed.exercises, (Exercise){.name = file->stem});
     SCOPED(items_free) DownloadItems items = {0};
     SCOPED(owned_items_free) OwnedItems owned_items = {0};
     bool read = unpack(input, grades, &items, error);
     if (read && student && !items.count) VEC_PUSH(&items, (DownloadItem){.path = xstrdup("")});
     if (read) layout_read(&items, input, student, grades, &owned_items);
+    if (grades_has_team_folders(grades, round)) name_teams(&owned_items);
     if (read && !take_items(&intake, &owned_items))
         read = error_set(error,
                          "%s holds no student's work. It should hold a folder or a `warpbook submit` zip for each "
@@ -268,5 +373,6 @@ bool intake_read(Database *grades, int64_t round, const Course *course, const ch
         original_free(&intake.references[i].solution);
     }
     free(intake.references);
+    VEC_FREE(&intake.listed.exercises);
     return read;
 }

@@ -51,7 +51,7 @@ static bool holds_work(const Group *group) {
 // Canvas gives only files, so a folder with such a name is more likely to be a student's with a date in it.
 static bool parse_platform(const Group *group, bool folders_too, PlatformName *parsed) {
     if (!platform_name_parse(group->name, parsed)) return false;
-    if (parsed->origin == ORIGIN_MOODLE || folders_too || group->is_file || name_is_archive(group->name)) return true;
+    if (parsed->origin != ORIGIN_CANVAS || folders_too || group->is_file || name_is_archive(group->name)) return true;
     platform_name_free(parsed);
     return false;
 }
@@ -173,7 +173,8 @@ void layout_read(const DownloadItems *items, const char *input, const char *stud
     LayoutReader reader = {grades, owned_items, stem};
     Group everything = {.first = items->items, .end = items->items + items->count};
     SCOPED(platform_name_free)
-    PlatformName owner = {.id = student ? xstrdup(student) : manifest_student(&reader, &everything)};
+    PlatformName owner = {.origin = student ? ORIGIN_INSTRUCTOR : ORIGIN_FOLDER,
+                          .id = student ? xstrdup(student) : manifest_student(&reader, &everything)};
     if (owner.id)
         add_owned_items(&reader, &everything, &owner);
     else

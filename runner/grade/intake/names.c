@@ -72,23 +72,58 @@ char *name_for_file(const char *name) {
     return text_take(&safe);
 }
 
+static bool has_word_of(const char *name, const char *other) {
+    enum { SHORTEST_INSIDE = 4 };
+    SCOPED(strings_free) Strings words = {0}, others = {0};
+    strings_split(&words, name, " ,-");
+    strings_split(&others, other, " ,-");
+    VEC_EACH(word, &words) {
+        SCOPED_FREE char *folded = name_fold(*word);
+        VEC_EACH(other_word, &others) {
+            SCOPED_FREE char *part = name_fold(*other_word);
+            // Canvas runs the words together.
+            bool inside = words.count == 1 && (strlen(part) >= SHORTEST_INSIDE ? strstr(folded, part) != NULL
+                                                                               : string_starts_with(folded, part));
+            if (strlen(part) > 1 && !isdigit((unsigned char)part[0]) && (inside || !strcmp(folded, part))) return true;
+        }
+    }
+    return false;
+}
+
+NameLikeness name_compare(const char *left, const char *right) {
+    SCOPED_FREE char *first = name_fold(left ? left : ""), *second = name_fold(right ? right : "");
+    if (!first[0] || !second[0]) return NAMES_UNKNOWN;
+    return !strcmp(first, second) || has_word_of(left, right) || has_word_of(right, left) ? NAMES_ALIKE : NAMES_DIFFER;
+}
+
+const char *moodle_number(const char *id) {
+    return id + (string_starts_with(id, GROUP_ID_PREFIX) ? strlen(GROUP_ID_PREFIX) : 0);
+}
+
+bool student_is_from_moodle(const Student *student) {
+    return student->origin == ORIGIN_MOODLE || student->origin == ORIGIN_MOODLE_TEAM;
+}
+
 // Where the text goes on after digits and an underscore, or NULL.
 static const char *after_number(const char *text) {
     size_t digits = strspn(text, DIGITS);
     return digits && text[digits] == '_' ? text + digits + 1 : NULL;
 }
 
-// moodle := PERSON '_' NUMBER '_assignsubmission_' ('file' | 'onlinetext') '_'? FILE?
+// moodle := NAME ('_' NUMBER)? '_assignsubmission_' ('file' | 'onlinetext') '_'? FILE?
+// Only the default group has no number.
 static bool parse_moodle(const char *name, PlatformName *parsed) {
     static const char marker[] = "_assignsubmission_";
     const char *end = strstr(name, marker), *id = end;
     while (id && id > name && isdigit((unsigned char)id[-1])) id--;
-    if (!id || id == end || id == name || id[-1] != '_') return false;
+    if (!end || end == name) return false;
+    bool numbered = id < end && id > name && id[-1] == '_';
+    if (!numbered && strchr(name, '_') != end) return false;
     const char *file = end + strlen(marker);
     file += string_starts_with(file, "file") ? strlen("file") : strcspn(file, "_");
-    *parsed = (PlatformName){ORIGIN_MOODLE,
-                             xstrndup(id, (size_t)(end - id)),
-                             xstrndup(name, (size_t)(id - 1 - name)),
+    *parsed = (PlatformName){numbered ? ORIGIN_MOODLE : ORIGIN_MOODLE_TEAM,
+                             numbered ? xstrndup(id, (size_t)(end - id)) : xstrdup(DEFAULT_GROUP_ID),
+                             xstrndup(name, (size_t)((numbered ? id - 1 : end) - name)),
                              xstrdup(file + (*file == '_')),
                              false,
                              0};
@@ -183,16 +218,22 @@ static const Exercise *find_folded(const Course *course, const char *name, size_
     return found;
 }
 
-static void explain_mismatch(const Course *course, const char *name, size_t length, Error *error) {
-    SCOPED_FREE char *stem = xstrndup(name, length), *folded = name_fold(stem);
-    Nearest nearest = {.typed = stem};
-    const char *contained = NULL;
+const Exercise *name_mentions_exercise(const Course *course, const char *name) {
+    SCOPED_FREE char *folded = name_fold(name);
+    const Exercise *found = NULL;
     VEC_EACH(exercise, &course->exercises) {
         SCOPED_FREE char *other = name_fold(exercise->name);
-        if (strstr(folded, other)) contained = exercise->name;
-        nearest_offer(&nearest, exercise->name);
+        if (strstr(folded, other) && (!found || strlen(exercise->name) > strlen(found->name))) found = exercise;
     }
-    const char *likely = contained ? contained : nearest.best;
+    return found;
+}
+
+static void explain_mismatch(const Course *course, const char *name, size_t length, Error *error) {
+    SCOPED_FREE char *stem = xstrndup(name, length);
+    Nearest nearest = {.typed = stem};
+    VEC_EACH(exercise, &course->exercises) nearest_offer(&nearest, exercise->name);
+    const Exercise *mentioned = name_mentions_exercise(course, stem);
+    const char *likely = mentioned ? mentioned->name : nearest.best;
     error_format(error, "its name is no exercise's");
     if (likely) error_format(error, "%s; it may be meant for %s", error->message, likely);
 }

@@ -13,6 +13,18 @@ char *name_fold(const char *name);
 // Usable as a file's name on any system. Different names give different results.
 char *name_for_file(const char *name);
 
+typedef enum { NAMES_UNKNOWN, NAMES_ALIKE, NAMES_DIFFER } NameLikeness;
+
+// Whether two spellings could be of one person's name: they share a word. Either may be NULL.
+NameLikeness name_compare(const char *left, const char *right);
+
+// Moodle counts groups apart from participants, so a team's id is more than its number.
+#define GROUP_ID_PREFIX "group-"
+#define DEFAULT_GROUP_ID GROUP_ID_PREFIX "default"
+// The number in the id of a participant or a team.
+const char *moodle_number(const char *id);
+bool student_is_from_moodle(const Student *student);
+
 // An item at the top of a Canvas or Moodle download.
 typedef struct {
     StudentOrigin origin;
@@ -34,3 +46,5 @@ char *name_stem(const char *name);
 
 // The exercise that a source file of this name answers. `renumbered` says that the platform adds -1, -2 and so on.
 const Exercise *name_match_exercise(const Course *course, const char *name, bool renumbered, Error *error);
+// The exercise whose name is a part of this one, as in scan-old.cu; or NULL.
+const Exercise *name_mentions_exercise(const Course *course, const char *name);

@@ -21,6 +21,14 @@ static void describe_check(const Mark *mark, Text *text) {
     }
 }
 
+static void describe_override(const Override *override, const char *subject, Text *text) {
+    if (override_sets(override))
+        text_addf(text, "Your instructor set %s: %s\n", subject, override->reason);
+    else if (override->reason)
+        text_addf(text, "Your instructor changed %s by %s: %s\n", subject, points_show_change(override->score).string,
+                  override->reason);
+}
+
 void feedback_describe(const Mark *mark, Text *text) {
     if (mark->verdict == MARK_MISSING) text_add(text, "Nothing was handed in for this exercise.\n");
     if (mark->pending && mark->review)
@@ -28,20 +36,22 @@ void feedback_describe(const Mark *mark, Text *text) {
     else if (mark->review)
         text_addf(text, "This has no mark yet, and waits for your instructor. %s\n", mark->review);
     if (mark->verdict != MARK_ERROR) describe_check(mark, text);
-    if (mark->override.reason) text_addf(text, "Your instructor set this mark: %s\n", mark->override.reason);
+    describe_override(&mark->override, "this mark", text);
 }
 
 void feedback_describe_total(const Scorecard *scorecard, Text *text) {
     const Student *student = scorecard->student;
-    if (scorecard->override.reason)
-        text_addf(text, "Your instructor set the total: %s\n", scorecard->override.reason);
-    else if (student->penalty > 0)
+    if (student->penalty > 0 && !override_sets(&scorecard->override))
         text_addf(text, "%s%% was taken from %s (%s).\n", points_show(100 * student->penalty).string,
                   points_show(scorecard->earned).string, student->lateness);
+    describe_override(&scorecard->override, "the total", text);
 }
 
 static void describe_student(const MarkBook *book, const Scorecard *scorecard, Text *text) {
-    text_addf(text, "%s\n%s\n\n", book->round.title ? book->round.title : "Marks", student_name(scorecard->student));
+    const Student *student = scorecard->student;
+    text_addf(text, "%s\n%s\n", book->round.title ? book->round.title : "Marks", student_name(student));
+    if (student->team) text_addf(text, "Team: %s\n", student->team);
+    text_add_char(text, '\n');
     if (scorecard->settled)
         text_addf(text, "Total: %s of %s\n", scorecard_show(scorecard).string, points_show(book->max_score).string);
     else
@@ -56,7 +66,9 @@ static void describe_student(const MarkBook *book, const Scorecard *scorecard, T
         feedback_describe(mark, text);
     }
     SCOPED(notices_free) Notices notices = {0};
-    grades_notices(book->grades, book->round.id, scorecard->student->id, &notices);
+    grades_notices(book->grades, book->round.id, student->id, &notices);
+    if (student->work && !string_equal(student->work, student->id))
+        grades_notices(book->grades, book->round.id, student->work, &notices);
     bool headed = false;
     VEC_EACH(notice, &notices) {
         if (!notice->path) continue;
@@ -95,10 +107,12 @@ bool output_jplag(const MarkBook *book, const char *folder, Error *error) {
     VEC_EACH(question, &book->questions)
         written = written && write_source(book, base, question, question->starter, error);
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        SCOPED_FREE char *name = name_for_file(scorecard.student->id);
-        SCOPED_FREE char *own = xasprintf("%s/submissions/%s", folder, name);
-        VEC_EACH(mark, &scorecard.marks)
+        // A team's work goes in once, or its members would seem to have copied it.
+        VEC_EACH(mark, &scorecard.marks) {
+            SCOPED_FREE char *name = name_for_file(mark->sender);
+            SCOPED_FREE char *own = xasprintf("%s/submissions/%s", folder, name);
             written = written && write_source(book, own, mark->question, mark->answer.source, error);
+        }
     }
     return written;
 }

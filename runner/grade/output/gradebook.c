@@ -4,6 +4,7 @@
 
 #include "runner/grade/intake/names.h"
 #include "runner/grade/output/output.h"
+#include "runner/grade/policy/group_list.h"
 #include "runner/grade/policy/policy.h"
 
 typedef VEC(size_t) ColumnNumbers;
@@ -179,20 +180,43 @@ static const char *fill_row(Gradebook *gradebook, const MarkBook *book, const Sc
     return NULL;
 }
 
+// Marks that were given without the worksheet still have Moodle's folders in place of their members.
+typedef struct {
+    GroupList list;
+    bool has_teams;
+} RowFinder;
+
+static bool is_team(const RowFinder *finder, const Student *student) {
+    return student->origin == ORIGIN_MOODLE_TEAM || (finder->has_teams && student->origin == ORIGIN_MOODLE);
+}
+
+static void find_rows(const RowFinder *finder, const Student *student, People *rows) {
+    if (is_team(finder, student))
+        group_list_find(&finder->list, student->given_name ? student->given_name : "", rows);
+    else
+        roster_find(finder->list.sheet, student, rows);
+}
+
 // Counts in `claims` how many students each person could be.
-static void count_claims(const Roster *roster, const MarkBook *book, size_t *claims) {
+static void count_claims(const RowFinder *finder, const MarkBook *book, size_t *claims) {
     SCOPED_FREE People rows = {0};
     VEC_EACH(student, &book->students) {
-        roster_find(roster, student, &rows);
-        VEC_EACH(row, &rows) claims[*row - roster->people.items]++;
+        find_rows(finder, student, &rows);
+        VEC_EACH(row, &rows) claims[*row - finder->list.sheet->people.items]++;
     }
 }
 
-static const char *find_doubt(const Roster *roster, const People *rows, const size_t *claims) {
-    if (!rows->count) return "no row is theirs";
+static const char *find_doubt(const RowFinder *finder, const Student *student, const People *rows,
+                              const size_t *claims) {
+    bool team = is_team(finder, student);
+    if (!rows->count) return team ? "it seems to be a group, and no row is in it" : "no row is theirs";
     VEC_EACH(row, rows) {
-        if (strcmp((*row)->id, rows->items[0]->id)) return "more than one row could be theirs";
-        if (claims[*row - roster->people.items] > 1) return "their row could be another student's too";
+        if (team ? !group_list_together(&finder->list, *row, rows->items[0]) : strcmp((*row)->id, rows->items[0]->id))
+            return "more than one row could be theirs";
+        if (claims[*row - finder->list.sheet->people.items] > 1) return "their row could be another student's too";
+        // A member's id is from the list of groups, whose numbers may not be the gradebook's.
+        if (student->team && name_compare(student->name, (*row)->name) == NAMES_DIFFER)
+            return "the row with their id has another name";
     }
     return NULL;
 }
@@ -203,17 +227,19 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
         return error_set(error, "%s has no column for feedback comments", roster->path);
     SCOPED_FREE size_t *claims = xcalloc(roster->people.count, sizeof *claims);
     size_t filled = 0, unclaimed = 0;
-    count_claims(roster, book, claims);
+    RowFinder finder = {.list = group_list_of(roster, &book->students)};
+    finder.has_teams = group_list_judge_folders(&finder.list, &book->students) == FOLDERS_OF_TEAMS;
+    count_claims(&finder, book, claims);
     SCOPED_FREE People rows = {0};
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {
-        roster_find(roster, scorecard.student, &rows);
-        const char *cause = find_doubt(roster, &rows, claims);
+        find_rows(&finder, scorecard.student, &rows);
+        const char *cause = find_doubt(&finder, scorecard.student, &rows, claims);
         for (size_t i = 0; i < rows.count && !cause; i++)
             cause = fill_row(gradebook, book, &scorecard, rows.items[i]->row, comments);
         if (cause)
             strings_addf(notes, "not filled in for %s (%s): %s", scorecard.student->id, student_name(scorecard.student),
                          cause);
-        filled += !cause;
+        filled += cause ? 0 : is_team(&finder, scorecard.student) ? rows.count : 1;
     }
     for (size_t i = 0; i < roster->people.count; i++) unclaimed += !claims[i];
     if (unclaimed)
@@ -221,6 +247,8 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
     strings_addf(notes, "%zu mark%s in the column \"%s\", out of %s", filled, plural(filled),
                  heading_of(roster, gradebook->column),
                  points_show(gradebook->max_score > 0 ? gradebook->max_score : book->max_score).string);
+    if (unclaimed == roster->people.count && finder.has_teams)
+        return error_set(error, "the folders seem to be groups', and no column of %s has their names", roster->path);
     return unclaimed < roster->people.count ||
            error_set(error, "nobody in %s is among the graded students; is it the export for this assignment?",
                      roster->path);

@@ -184,6 +184,13 @@ static void print_note(const char *label, const char *note, FILE *stream) {
     if (note) markup_print(stream, "<p><span class=soft>%s:</span> %s</p>", label, note);
 }
 
+static void print_override(const char *subject, const Override *override, FILE *stream) {
+    Phrase label = override->adjusts
+                       ? phrase_format("Adjustment of %s by %s", subject, points_show_change(override->score).string)
+                       : phrase_format("Override of %s", subject);
+    print_note(label.text, override->reason, stream);
+}
+
 static void print_mark(const MarkBook *book, const Mark *mark, FILE *stream) {
     const char *verdict = mark_verdict_name(mark->verdict);
     markup_print(stream, "<h3>%s: <span class=%s>%s</span>", mark->question->name, verdict, verdict);
@@ -191,7 +198,7 @@ static void print_mark(const MarkBook *book, const Mark *mark, FILE *stream) {
         markup_print(stream, ", %s of %s", mark_show(mark).string, points_show(mark->question->weight).string);
     fputs("</h3>", stream);
     print_note("For your review", mark->review, stream);
-    print_note("Override", mark->override.reason, stream);
+    print_override("this mark", &mark->override, stream);
     print_note("Possible copy", mark->answer.copy, stream);
     print_note("File", mark->answer.path, stream);
     print_note("Isolation", mark->answer.result.isolation, stream);
@@ -217,8 +224,9 @@ static void print_student(const MarkBook *book, size_t index, FILE *stream) {
         markup_print(stream, " <small class=warning>late, −%s%%</small>", points_show(100 * student->penalty).string);
     // A link to what is inside opens the details.
     markup_print(stream, "</summary><div id=s%zu style=\"scroll-margin:3rem\">", index);
+    print_note("Team", student->team, stream);
     print_note("Lateness", student->lateness, stream);
-    print_note("Override of the total", scorecard.override.reason, stream);
+    print_override("the total", &scorecard.override, stream);
     VEC_EACH(mark, &scorecard.marks) print_mark(book, mark, stream);
     fputs("</div></details>\n", stream);
 }

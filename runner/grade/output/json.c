@@ -8,6 +8,10 @@
 
 enum { DUMP_FLAGS = JSON_INDENT(2) | JSON_REAL_PRECISION(15) };
 
+static json_t *adjustment_to_json(const Override *override) {
+    return override->adjusts ? json_from_number(override->score) : json_null();
+}
+
 static json_t *mark_to_json(const Mark *mark) {
     SCOPED(report_free) Report report = mark_report(mark);
     json_t *runs = json_array(), *parts = json_array();
@@ -16,26 +20,27 @@ static json_t *mark_to_json(const Mark *mark) {
     VEC_EACH(part, &report.parts)
         json_array_append_new(parts,
                               json_pack("{ss sb}", "name", part->name, "passed", part->score >= part->max_score));
-    return json_pack("{ss ss so so so so so so so so so so}", "name", mark->question->name, "verdict",
+    return json_pack("{ss ss so so so so so so so so so so so}", "name", mark->question->name, "verdict",
                      mark_verdict_name(mark->verdict), "score",
                      mark->review ? json_null() : json_from_number(mark->score), "max_score",
                      json_from_number(mark->question->weight), "review", json_from_string(mark->review), "override",
-                     json_from_string(mark->override.reason), "file", json_from_string(mark->answer.path), "copy",
-                     json_from_string(mark->answer.copy), "isolation", json_from_string(mark->answer.result.isolation),
-                     "runs", runs, "parts", parts, "findings", findings_to_json(&report.findings));
+                     json_from_string(mark->override.reason), "adjustment", adjustment_to_json(&mark->override), "file",
+                     json_from_string(mark->answer.path), "copy", json_from_string(mark->answer.copy), "isolation",
+                     json_from_string(mark->answer.result.isolation), "runs", runs, "parts", parts, "findings",
+                     findings_to_json(&report.findings));
 }
 
 static json_t *scorecard_to_json(const MarkBook *book, const Scorecard *scorecard) {
     const Student *student = scorecard->student;
     json_t *exercises = json_array();
     VEC_EACH(mark, &scorecard->marks) json_array_append_new(exercises, mark_to_json(mark));
-    return json_pack("{so so so so so so so so so}", "id", json_from_string(student->id), "name",
-                     json_from_string(student_name(student)), "score",
+    return json_pack("{so so so so so so so so so so so}", "id", json_from_string(student->id), "name",
+                     json_from_string(student_name(student)), "team", json_from_string(student->team), "score",
                      scorecard->settled ? json_from_number(scorecard->score) : json_null(), "max_score",
                      json_from_number(book->max_score), "earned", json_from_number(scorecard->earned),
                      "penalty_percent", json_from_number(points_round(100 * student->penalty)), "lateness",
                      json_from_string(student->lateness), "override", json_from_string(scorecard->override.reason),
-                     "exercises", exercises);
+                     "adjustment", adjustment_to_json(&scorecard->override), "exercises", exercises);
 }
 
 static json_t *heading_to_json(const MarkBook *book) {

@@ -15,6 +15,7 @@ static void add_row(const MarkBook *book, const Scorecard *scorecard, Text *row)
     sheet_add_cell(row, student_name(student));
     text_addf(row, ",%s,%s,%s", scorecard->settled ? scorecard_show(scorecard).string : "",
               points_show(book->max_score).string, points_show(100 * student->penalty).string);
+    add_note(&notes, "team", student->team);
     add_note(&notes, "override", scorecard->override.reason);
     add_note(&notes, "lateness", student->lateness);
     VEC_EACH(mark, &scorecard->marks) {

@@ -107,8 +107,9 @@ void output_text(const MarkBook *book, FILE *stream) {
             text_addf(&row, "  %*s", width > 7 ? width : 7, blank ? "-" : mark_show(mark).string);
         }
         SCOPED_FREE char *label = label_of(scorecard.student);
-        add_line(&row, "  %s%s%s", label, scorecard.student->lateness ? "; " : "",
-                 scorecard.student->lateness ? scorecard.student->lateness : "");
+        const char *team = scorecard.student->team, *lateness = scorecard.student->lateness;
+        add_line(&row, "  %s%s%s%s%s", label, team ? ", in " : "", team ? team : "", lateness ? "; " : "",
+                 lateness ? lateness : "");
         print_section("", &row, stream);
     }
     fputc('\n', stream);

@@ -118,6 +118,28 @@ static bool read_exercise(Loader *loader, const Setting *setting) {
            REFUSE(loader, setting, "%s", loader->error->message);
 }
 
+bool assignment_includes(const Assignment *assignment, const Exercise *exercise) {
+    VEC_EACH(assigned, &assignment->assigned) {
+        if (assigned->exercise == exercise) return true;
+    }
+    return !assignment->assigned.count;
+}
+
+static bool read_file_name(Loader *loader, const Setting *setting) {
+    Assignment *assignment = loader->assignment;
+    const char *dot = strrchr(setting->key, '.');
+    if (!dot || dot == setting->key || strcasecmp(dot, ".cu") || strchr(setting->key, '/'))
+        return REFUSE(loader, setting, "a line of [files] is `NAME.cu = EXERCISE`, and `%s` is no such name",
+                      setting->key);
+    for (char *letter = setting->value; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
+    const Exercise *exercise = course_look_up(&assignment->course, setting->value, loader->error);
+    if (!exercise) return REFUSE(loader, setting, "%s", loader->error->message);
+    if (!assignment_includes(assignment, exercise))
+        return REFUSE(loader, setting, "%s is not in the assignment", exercise->name);
+    VEC_PUSH(&assignment->files, (ListedFile){xstrndup(setting->key, (size_t)(dot - setting->key)), exercise});
+    return true;
+}
+
 static bool read_section(Loader *loader, const char *section, bool (*read)(Loader *, const Setting *)) {
     VEC_EACH(setting, &loader->settings.entries) {
         if (strcasecmp(setting->section, section)) continue;
@@ -152,9 +174,14 @@ static bool read_files(Loader *loader, const AssignmentSources *sources) {
     SCOPED_FREE char *course = find_path(loader, "course", sources->course);
     SCOPED_FREE char *roster = find_path(loader, "roster", sources->roster);
     SCOPED_FREE char *times = find_path(loader, "times", sources->times);
+    SCOPED_FREE char *groups = find_path(loader, "groups", sources->groups);
+    // It may be gone by now, and whoever fills it in says what is wrong with it.
+    if (sources->gradebook && !roster_load(sources->gradebook, &assignment->gradebook, IGNORE_ERROR))
+        roster_free(&assignment->gradebook);
     return course_load(course, &assignment->course, loader->error) &&
            (!roster || roster_load(roster, &assignment->roster, loader->error)) &&
-           (!times || roster_load(times, &assignment->times, loader->error));
+           (!times || roster_load(times, &assignment->times, loader->error)) &&
+           (!groups || roster_load(groups, &assignment->groups, loader->error));
 }
 
 static bool read_chosen(Assignment *assignment, const char *chosen, Error *error) {
@@ -173,7 +200,7 @@ bool assignment_load(const AssignmentSources *sources, Assignment *assignment, E
     Loader loader = {.assignment = assignment, .error = error};
     bool loaded = (!sources->file || settings_load(sources->file, &loader.settings, error)) && read_basics(&loader) &&
                   read_files(&loader, sources) && read_due(&loader) && read_late(&loader) &&
-                  read_section(&loader, "exercises", read_exercise) &&
+                  read_section(&loader, "exercises", read_exercise) && read_section(&loader, "files", read_file_name) &&
                   read_section(&loader, "extensions", read_extension) && settings_all_used(&loader.settings, error) &&
                   read_chosen(assignment, sources->chosen, error);
     settings_free(&loader.settings);
@@ -197,6 +224,10 @@ void assignment_free(Assignment *assignment) {
     VEC_FREE(&assignment->assigned);
     roster_free(&assignment->roster);
     roster_free(&assignment->times);
+    roster_free(&assignment->groups);
+    roster_free(&assignment->gradebook);
+    VEC_EACH(file, &assignment->files) free(file->stem);
+    VEC_FREE(&assignment->files);
     course_free(&assignment->course);
     free(assignment->title);
     free(assignment->device);

@@ -10,12 +10,20 @@
 typedef struct {
     const char *file, *course, *roster, *times;
     const char *chosen; // names of exercises, with spaces between
+    const char *groups;
+    const char *gradebook; // the one to be filled in, which may say who is in which team
 } AssignmentSources;
 
 typedef struct {
     const Exercise *exercise;
     double weight;
 } Assigned;
+
+// Another name for an exercise's file.
+typedef struct {
+    char *stem;
+    const Exercise *exercise;
+} ListedFile;
 
 typedef struct {
     char *student; // as the instructor wrote it
@@ -33,8 +41,9 @@ typedef struct {
     char *title;
     char *device;           // or NULL
     VEC(Assigned) assigned; // none: whatever anyone handed in
+    VEC(ListedFile) files;
     GradingLimits limits;
-    Roster roster, times; // each with a NULL path when there is none
+    Roster roster, times, groups, gradebook; // each with a NULL path when there is none
 
     bool has_due;
     DateTime due;
@@ -47,6 +56,9 @@ typedef struct {
 // The caller frees it, also after a failure.
 bool assignment_load(const AssignmentSources *sources, Assignment *assignment, Error *error);
 void assignment_free(Assignment *assignment);
+
+// Whether work on this exercise is marked.
+bool assignment_includes(const Assignment *assignment, const Exercise *exercise);
 
 // The roster that an assignment file names, which the caller frees; NULL if it names none or cannot be read.
 char *assignment_roster_path(const char *file);

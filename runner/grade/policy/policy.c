@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runner/grade/intake/names.h"
+#include "runner/grade/policy/teams.h"
 
 enum { DAY = 24 * 60 * 60 };
 
@@ -30,12 +31,28 @@ static bool has_name(const Student *student, const char *folded) {
     return false;
 }
 
+const Student *student_with_id(const Students *students, const char *id) {
+    VEC_EACH(student, students) {
+        if (string_equal(student->id, id)) return student;
+    }
+    return NULL;
+}
+
+bool student_is_in_team(const Students *students, const Student *student, const char *word) {
+    if (string_equal(student->work, word) && string_starts_with(word, GROUP_ID_PREFIX)) return true;
+    return student->team && !strcasecmp(student->team, word) && !student_with_id(students, word);
+}
+
+size_t student_count_members(const Students *students, const Student *sender) {
+    size_t count = 0;
+    VEC_EACH(student, students) count += string_equal(student->work, sender->id);
+    return count;
+}
+
 const Student *student_find(const Students *students, const Roster *roster, const char *word, bool *several) {
     *several = false;
-    VEC_EACH(student, students) {
-        if (!strcmp(student->id, word)) return student;
-    }
-    const Student *found = NULL;
+    const Student *found = student_with_id(students, word);
+    if (found) return found;
     SCOPED_FREE char *folded = name_fold(word);
     SCOPED_FREE People rows = {0};
     VEC_EACH(student, students) {
@@ -59,13 +76,15 @@ static void apply_roster(Policy *policy) {
     const Roster *roster = &policy->assignment->roster;
     SCOPED_FREE bool *present = xcalloc(roster->people.count + 1, sizeof(bool));
     SCOPED_FREE People rows = {0};
-    size_t strangers = 0;
+    size_t strangers = 0, members = 0;
     VEC_EACH(student, &policy->students) {
+        if (student->origin == ORIGIN_MOODLE_TEAM) continue;
         roster_find(roster, student, &rows);
         VEC_EACH(row, &rows) present[*row - roster->people.items] = true;
         if (rows.count == 1) student->name = string_copy(rows.items[0]->name);
         if (rows.count != 1) add_notice(policy, student, "%s on the class list", rows.count ? "more than once" : "not");
         strangers += !rows.count;
+        members += rows.count > 0;
     }
     VEC_EACH(person, &roster->people) {
         bool known = present[person - roster->people.items];
@@ -73,7 +92,8 @@ static void apply_roster(Policy *policy) {
         if (known) continue;
         Student absent = {.id = xstrdup(person->id), .origin = ORIGIN_ROSTER, .name = string_copy(person->name)};
         // Only a platform's numbers prove that the work of someone who is not on the list is not theirs.
-        if (strangers && policy->students.items->origin != roster->platform)
+        // When they fit nobody at all, they may be groups' numbers.
+        if (strangers && (!members || policy->students.items->origin != roster->platform))
             absent.doubt = xstrdup("some work came from nobody on the class list, and may be this student's");
         VEC_PUSH(&policy->students, absent);
     }
@@ -132,11 +152,43 @@ static time_t time_of(const Policy *policy, const Student *student) {
     return one_person ? last : 0;
 }
 
+// A team's is the last of any member's, since a list may have a time only for the one who sent the files.
+static time_t time_of_work(const Policy *policy, const Student *student) {
+    if (!student->work) return time_of(policy, student);
+    time_t last = 0;
+    VEC_EACH(member, &policy->students) {
+        bool shares = string_equal(member->work, student->work) || !strcmp(member->id, student->work);
+        time_t time = shares ? time_of(policy, member) : 0;
+        if (time > last) last = time;
+    }
+    return last;
+}
+
+static bool is_for_team(const Policy *policy, const Extension *extension) {
+    VEC_EACH(student, &policy->students) {
+        if (student_is_in_team(&policy->students, student, extension->student)) return true;
+    }
+    return false;
+}
+
+// A member's own extension comes first.
+static void extend_teams(const Policy *policy) {
+    VEC_EACH(student, &policy->students) {
+        const Extension **slot = &policy->extensions[student - policy->students.items];
+        VEC_EACH(extension, &policy->assignment->extensions) {
+            if (!*slot && student_is_in_team(&policy->students, student, extension->student)) *slot = extension;
+        }
+    }
+}
+
 static bool find_extensions(Policy *policy, Error *error) {
     const Assignment *assignment = policy->assignment;
-    const Roster *roster = assignment->roster.path ? &assignment->roster : &assignment->times;
+    const Roster *roster = assignment->roster.path  ? &assignment->roster
+                           : assignment->times.path ? &assignment->times
+                                                    : &assignment->groups;
     policy->extensions = xcalloc(policy->students.count + 1, sizeof(Extension *));
     VEC_EACH(extension, &assignment->extensions) {
+        if (is_for_team(policy, extension)) continue;
         bool several = false;
         const Student *student = student_find(&policy->students, roster, extension->student, &several);
         if (several)
@@ -150,7 +202,11 @@ static bool find_extensions(Policy *policy, Error *error) {
             *slot = extension;
         else
             add_notice(policy, NULL, "the extension for `%s` fits nobody who handed in work", extension->student);
+        if (student && student->work && student_count_members(&policy->students, &(Student){.id = student->work}) > 1)
+            add_notice(policy, student, "the extension is theirs alone; to give it to their team, name `%s`",
+                       student->team);
     }
+    extend_teams(policy);
     return true;
 }
 
@@ -167,18 +223,19 @@ static void judge_by_time(const Policy *policy, Student *student, const DateTime
 static void judge_lateness(const Policy *policy, Student *student) {
     const Assignment *assignment = policy->assignment;
     const Extension *extension = policy->extensions[student - policy->students.items];
-    if (student->origin == ORIGIN_ROSTER || (extension && extension->waived)) return;
-    time_t time = policy->times ? time_of(policy, student) : 0;
+    const Student *sender = student->work ? student_with_id(&policy->students, student->work) : student;
+    if (sender->origin == ORIGIN_ROSTER || (extension && extension->waived)) return;
+    time_t time = policy->times ? time_of_work(policy, student) : 0;
     bool penalises = assignment->flat > 0 || assignment->per_day > 0;
-    bool known_on_time = student->origin == ORIGIN_CANVAS && !student->marked_late;
+    bool known_on_time = sender->origin == ORIGIN_CANVAS && !sender->marked_late;
     if (time) {
         judge_by_time(policy, student, extension ? &extension->due : &assignment->due, time);
-    } else if (known_on_time || (!penalises && !student->marked_late)) {
+    } else if (known_on_time || (!penalises && !sender->marked_late)) {
         return;
-    } else if (student->marked_late && extension && !policy->times) {
+    } else if (sender->marked_late && extension && !policy->times) {
         add_notice(policy, student,
                    "Canvas marks the work late; with no list of times, the extension is taken to cover it");
-    } else if (student->marked_late && (!policy->times || !penalises)) {
+    } else if (sender->marked_late && (!policy->times || !penalises)) {
         student->penalty = fmin(assignment->most, assignment->flat);
         student->lateness = xstrdup("marked late by Canvas");
     } else if (policy->times) {
@@ -207,10 +264,11 @@ static bool check_evidence(const Policy *policy, Error *error) {
 
 bool policy_apply(const Assignment *assignment, Database *grades, int64_t round, Error *error) {
     Policy policy = {.assignment = assignment, .grades = grades, .round = round};
+    if (!teams_identify(assignment, grades, round, error)) return false;
     grades_students(grades, round, NULL, &policy.students);
     if (assignment->roster.path) apply_roster(&policy);
-    bool applies = check_evidence(&policy, error) && (!assignment->times.path || read_times(&policy, error)) &&
-                   find_extensions(&policy, error);
+    bool applies = teams_assign(assignment, grades, round, &policy.students, error) && check_evidence(&policy, error) &&
+                   (!assignment->times.path || read_times(&policy, error)) && find_extensions(&policy, error);
     for (size_t i = 0; applies && i < policy.students.count; i++) {
         judge_lateness(&policy, &policy.students.items[i]);
         grades_put_student(grades, round, &policy.students.items[i]);

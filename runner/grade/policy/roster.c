@@ -10,8 +10,8 @@ enum { ROSTER_LIMIT = 64 << 20, HEADING_ROWS = 20 };
 typedef enum { ROLE_ID, ROLE_NUMBER, ROLE_LOGIN, ROLE_EMAIL, ROLE_NAME, ROLE_FIRST, ROLE_LAST, ROLE_COUNT } ColumnRole;
 
 static const char *const role_headings[ROLE_COUNT] = {
-    "id identifier userid canvasid canvasuserid participant",
-    "sisuserid idnumber studentid sid studentnumber studentno sisid",
+    "id identifier canvasid canvasuserid userid participant",
+    "sisuserid idnumber studentid sid studentnumber studentno sisid userid",
     "sisloginid login loginid username user netid account",
     "email emailaddress mail",
     "student name fullname studentname learner",
@@ -56,7 +56,8 @@ static size_t find_participants(const Roster *roster) {
     if (!participant_number(first) || participant_number(heading) || !sheet_cell(sheet, roster->heading, 1)[0])
         return NO_COLUMN;
     bool translated = sheet->rows.items[roster->heading].count >= FEWEST_COLUMNS && strpbrk(first, " /") &&
-                      roster_column(roster, role_headings[ROLE_NAME]) != 0;
+                      roster_column(roster, role_headings[ROLE_NAME]) != 0 &&
+                      roster_column(roster, GROUP_HEADINGS " section sections") != 0;
     return headed != NO_COLUMN || string_starts_with(first, "Participant ") || translated ? column : NO_COLUMN;
 }
 
@@ -182,6 +183,10 @@ void roster_find(const Roster *roster, const Student *student, People *found) {
     found->count = 0;
     SCOPED_FREE char *id = id_key(student->id);
     SCOPED_FREE char *name = name_fold(student->given_name ? student->given_name : student->id);
+    if (student->origin == ORIGIN_MOODLE_TEAM) { // a list of times may name teams
+        if (roster->platform == ORIGIN_ROSTER) find_by(roster, KEY_NAME, KEY_NAME, name, found);
+        return;
+    }
     bool numbered = student->origin == ORIGIN_CANVAS || student->origin == ORIGIN_MOODLE;
     // In a platform's own export only its number counts, since a name may be a namesake's.
     // In another platform's, that number means nothing.
@@ -196,6 +201,28 @@ void roster_find(const Roster *roster, const Student *student, People *found) {
     }
     // A column that is headed Student may hold ids.
     if (!own && !foreign) find_by(roster, KEY_NAME, KEY_NAME, id, found);
+}
+
+// Two sheets' columns may be headed differently, and one that is headed Student may hold anything.
+static void find_in_any_column(const Roster *roster, const char *value, People *found) {
+    for (PersonKey key = 0; key < KEY_COUNT; key++) find_by(roster, key, key, value, found);
+}
+
+void roster_find_person(const Roster *roster, const Person *other, People *found) {
+    found->count = 0;
+    SCOPED_FREE People rows = {0};
+    for (PersonKey key = 0; key < KEY_COUNT && !found->count; key++) {
+        SCOPED_FREE char *folded = name_fold(other->keys[key]);
+        rows.count = 0;
+        find_by(roster, key, key, other->keys[key], &rows);
+        find_in_any_column(roster, other->keys[key], &rows);
+        find_by(roster, KEY_NAME, KEY_NAME, folded, &rows);
+        // Their ids may count different things, so the names must not disagree.
+        VEC_EACH(row, &rows) {
+            if (!strcmp((*row)->keys[KEY_NAME], folded) || name_compare((*row)->name, other->name) != NAMES_DIFFER)
+                VEC_PUSH(found, *row);
+        }
+    }
 }
 
 bool person_is_called(const Person *person, const char *word) {

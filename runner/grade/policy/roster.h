@@ -6,6 +6,9 @@
 #include "runner/store/grades.h"
 
 #define NO_COLUMN SIZE_MAX
+#define GROUP_HEADINGS \
+    "groupname teamname team group groups teams groupnumber teamnumber canvasgroupid groupid teamid gruppe groupe " \
+    "grupo"
 
 // In the order in which they are trusted.
 typedef enum { KEY_ID, KEY_NUMBER, KEY_LOGIN, KEY_EMAIL, KEY_MAILBOX, KEY_NAME, KEY_NAME_TURNED, KEY_COUNT } PersonKey;
@@ -34,6 +37,8 @@ typedef VEC(const Person *) People;
 
 // Replaces `found` with the rows that fit the student best: none, one, or several that fit equally well.
 void roster_find(const Roster *roster, const Student *student, People *found);
+// The same for a row of another sheet.
+void roster_find_person(const Roster *roster, const Person *other, People *found);
 // Whether a word that an instructor typed is the person's id, login, address or name.
 bool person_is_called(const Person *person, const char *word);
 void roster_free(Roster *roster);

@@ -18,8 +18,8 @@
     }
 #define DOWNLOAD "class.tar"
 
-enum { ASSIGNMENT, ROSTER, TIMES, GRADEBOOK, FILE_COUNT };
-static const char *const FILES[FILE_COUNT] = {"assignment", "roster", "times", "gradebook"};
+enum { ASSIGNMENT, ROSTER, TIMES, GRADEBOOK, GROUPS, FILE_COUNT };
+static const char *const FILES[FILE_COUNT] = {"assignment", "roster", "times", "gradebook", "groups"};
 
 static Exercise exercises[] = {EXERCISE("twice"), EXERCISE("twice-2")};
 static const Course course = {.exercises = {exercises, COUNT_OF(exercises), 0}};
@@ -125,7 +125,7 @@ static void report(Database *grades, int64_t round, const char *title, size_t ch
     VEC_EACH(student, &book.students) {
         REQUIRE(student->penalty >= 0 && student->penalty <= 1);
         if (student == book.students.items)
-            grades_add_override(grades, student->id, NULL, &(double){7.5}, "why", "who");
+            grades_add_override(grades, student->id, NULL, &(Override){"why", 7.5, false}, "who");
     }
     require_output(outputs[choice % COUNT_OF(outputs)], &book);
     if (path_exists(FILES[GRADEBOOK])) fill_gradebook(&book, title);
@@ -142,7 +142,8 @@ static void grade(const Assignment *assignment, size_t choice) {
     int64_t round = grades_add_round(grades, 0);
     grades_describe_round(grades,
                           &(GradingRound){.id = round, .title = assignment->title, .toolkit = "13", .devices = "sim"});
-    if (intake_read(grades, round, &course, DOWNLOAD, NULL, &error) && policy_apply(assignment, grades, round, &error))
+    if (intake_read(grades, round, &(Assignment){.course = course}, DOWNLOAD, NULL, &error) &&
+        policy_apply(assignment, grades, round, &error))
         report(grades, round, assignment->title, choice);
     else
         require_cause(&error);
@@ -178,8 +179,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     archive_write_free(download);
 
-    AssignmentSources sources = {settings ? FILES[ASSIGNMENT] : NULL, FIXTURE, source_for(ROSTER, settings),
-                                 source_for(TIMES, settings), NULL};
+    AssignmentSources sources = {settings ? FILES[ASSIGNMENT] : NULL,
+                                 FIXTURE,
+                                 source_for(ROSTER, settings),
+                                 source_for(TIMES, settings),
+                                 NULL,
+                                 source_for(GROUPS, settings),
+                                 FILES[GRADEBOOK]};
     Assignment assignment;
     Error error = {""};
     if (assignment_load(&sources, &assignment, &error))

@@ -1,0 +1,101 @@
+#include "runner/grade/policy/group_list.h"
+
+#include <string.h>
+
+#include "runner/grade/intake/names.h"
+
+static const char *name_in(const GroupList *list, const Person *person) {
+    return sheet_cell(&list->sheet->sheet, person->row, list->names);
+}
+
+const char *group_list_name(const GroupList *list, const Person *person) {
+    static const char *const nones[] = {
+        "-", "n/a", "none", "No group", "No groups", "Not a member of any group", "Member of more than one group"};
+    const char *name = name_in(list, person);
+    for (size_t i = 0; i < COUNT_OF(nones); i++) {
+        if (!strcasecmp(name, nones[i])) return "";
+    }
+    return name;
+}
+
+bool group_list_together(const GroupList *list, const Person *left, const Person *right) {
+    const char *first = sheet_cell(&list->sheet->sheet, left->row, list->numbers);
+    const char *second = sheet_cell(&list->sheet->sheet, right->row, list->numbers);
+    return !strcasecmp(name_in(list, left), name_in(list, right)) && (!*first || !*second || !strcmp(first, second));
+}
+
+// On its way to a folder a name loses some punctuation, and its & becomes "amp;".
+static char *loose_key(const char *name) {
+    SCOPED_FREE char *plain = xstrdup(name);
+    for (char *entity = plain; (entity = strstr(entity, "amp;"));) memset(entity, ' ', strlen("amp;"));
+    return name_fold(plain);
+}
+
+void group_list_find(const GroupList *list, const char *folder, People *found) {
+    found->count = 0;
+    SCOPED_FREE char *wanted = loose_key(folder);
+    VEC_EACH(person, &list->sheet->people) {
+        if (folder[0] && !strcasecmp(group_list_name(list, person), folder)) VEC_PUSH(found, person);
+    }
+    if (found->count || !wanted[0]) return;
+    VEC_EACH(person, &list->sheet->people) {
+        SCOPED_FREE char *key = loose_key(group_list_name(list, person));
+        if (!strcmp(key, wanted)) VEC_PUSH(found, person);
+    }
+}
+
+// Whether the sheet has someone with the folder's number, and whether that is who the folder is named after.
+static NameLikeness compare_with_participant(const Roster *sheet, const Student *student) {
+    SCOPED_FREE People rows = {0};
+    Student participant = {
+        .id = (char *)moodle_number(student->id), .origin = ORIGIN_MOODLE, .given_name = student->given_name};
+    roster_find(sheet, &participant, &rows);
+    if (!rows.count) return NAMES_UNKNOWN;
+    // Blind marking calls everyone Participant.
+    bool blind = sheet->platform == ORIGIN_MOODLE && student->given_name &&
+                 string_starts_with(sheet_cell(&sheet->sheet, rows.items[0]->row, 0), student->given_name);
+    return blind ? NAMES_ALIKE : name_compare(rows.items[0]->name, student->given_name);
+}
+
+static bool names_a_folder(const GroupList *list, const Students *students) {
+    SCOPED_FREE People members = {0};
+    VEC_EACH(student, students) {
+        if (list->names == NO_COLUMN || !student_is_from_moodle(student) || !student->given_name) continue;
+        group_list_find(list, student->given_name, &members);
+        if (members.count) return true;
+    }
+    return false;
+}
+
+static FolderOwners judge_by_names(const Roster *sheet, const Students *students) {
+    size_t counts[NAMES_DIFFER + 1] = {0};
+    VEC_EACH(student, students) {
+        if (student_is_from_moodle(student)) counts[compare_with_participant(sheet, student)]++;
+    }
+    if (counts[NAMES_DIFFER] && counts[NAMES_DIFFER] >= counts[NAMES_ALIKE]) return FOLDERS_OF_TEAMS;
+    return counts[NAMES_ALIKE] ? FOLDERS_OF_PEOPLE : FOLDERS_UNKNOWN;
+}
+
+GroupList group_list_of(const Roster *sheet, const Students *students) {
+    GroupList list = {sheet, NO_COLUMN, NO_COLUMN};
+    if (!sheet->path) return list;
+    list.names = roster_column(sheet, GROUP_HEADINGS);
+    list.numbers = roster_column(sheet, "canvasgroupid");
+    if (list.names != NO_COLUMN || sheet->platform != ORIGIN_MOODLE ||
+        judge_by_names(sheet, students) == FOLDERS_OF_PEOPLE)
+        return list;
+    // The participant and their name come first.
+    for (list.names = 2; list.names < sheet->sheet.rows.items[sheet->heading].count; list.names++) {
+        if (names_a_folder(&list, students)) return list;
+    }
+    return (GroupList){sheet, NO_COLUMN, NO_COLUMN};
+}
+
+FolderOwners group_list_judge_folders(const GroupList *list, const Students *students) {
+    if (!list->sheet->path) return FOLDERS_UNKNOWN;
+    if (names_a_folder(list, students)) return FOLDERS_OF_TEAMS;
+    FolderOwners owners = judge_by_names(list->sheet, students);
+    // Moodle's worksheet has a column of groups only for teams.
+    bool for_teams = list->sheet->platform == ORIGIN_MOODLE && list->names != NO_COLUMN;
+    return owners == FOLDERS_UNKNOWN && for_teams ? FOLDERS_OF_TEAMS : owners;
+}
