@@ -101,12 +101,22 @@ static int add_entry(void *context, const char *section, const char *key, const 
     return 1;
 }
 
+// They come with text copied from a web page, and cannot be seen in a message.
+static void replace_no_break_spaces(Text *text) {
+    size_t kept = 0;
+    for (size_t i = 0; i < text->length; i++) {
+        bool no_break = string_starts_with(text->data + i, "\xc2\xa0");
+        i += no_break;
+        text->data[kept++] = (char)(no_break ? ' ' : text->data[i]);
+    }
+    text_truncate(text, kept);
+}
+
 bool settings_load(const char *path, Settings *settings, Error *error) {
     *settings = (Settings){.path = xstrdup(path)};
     SCOPED(text_free) Text text = {0};
     if (!file_read_text(path, SETTINGS_FILE_LIMIT, &text, error)) return false;
-    // No-break spaces come with text copied from a web page, and cannot be seen in a message.
-    for (char *space = text.data; space && (space = strstr(space, "\xc2\xa0"));) space[0] = space[1] = ' ';
+    replace_no_break_spaces(&text);
     IniParser parser = {.settings = settings, .next = text_string(&text), .error = error};
     int bad_line = ini_parse_stream(read_line, &parser, add_entry, &parser);
     if (bad_line) return error_set(error, "%s:%d: expected `key = value` or `[section]`", path, bad_line);

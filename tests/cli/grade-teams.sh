@@ -141,17 +141,22 @@ graded 3 canvas "11=null 12=10 13=0 14=0 15=null" --groups moved.csv
 contains "$said" "the work of 12 (Birch, Bo) may be this group's or another's"
 graded 3 canvas "11=null 12=10 13=0 14=null 15=null" --roster book.csv
 contains "$said" "say who is in each with --groups"
+graded 3 canvas "12=10 13=0" --gradebook book.csv
+contains "$said" "say who is in each with --groups"
+equals "$(column_of book-graded.csv 5)" ",10,0,,"
 
 # listed STATUS "ID=SCORE ..." ROW...: with a list of logins, which only the class list joins to the download.
 listed() {
     printf '%s\n' Login,Team "${@:3}" >list.csv
     graded "$1" canvas "$2" --roster book.csv --groups list.csv
 }
-listed 0 "11=10 12=10 13=0 14=0 15=0" ann,1 bo,1 cy,2 di,2 ed,3
+listed 0 "11=10 12=10 13=0 14=0 15=0" ann,1 bo,1 cy,2 di,3 ed,3
+listed 3 "11=null 12=10 13=0 14=null 15=null" ann,Rde bo,Red cy,Blue-2 "di,Blue 2" "ed,Blue 2"
+contains "$said" "may be misspelled in list.csv"
 listed 3 "11=null 12=10 13=0 14=0 15=null" ann,1 ann,2 bo,1 cy,2 di,2
 contains "$said" "has this student in more than one group"
 contains "$said" "has this student in no group"
-listed 3 "11=null 12=10 13=0 14=0 15=0" 'ann,"1, 2"' bo,1 cy,2 di,2 ed,3
+listed 3 "11=null 12=10 13=0 14=0 15=0" 'ann,"1, 2"' bo,1 cy,2 di,3 ed,3
 listed 3 "11=null 12=10 13=0 14=0 15=null" ann,1 bo,1 bo,3 cy,2 di,2 ed,3
 listed 3 "11=null 12=10 13=0 14=0 15=null" ann,1 bob,1 cy,2 di,2 ed,3
 listed 3 "11=null 12=null 13=null 14=0 15=0" ann,1 bo,1 cy,1 di,2 ed,2

@@ -102,14 +102,17 @@ static void add_groups(const Teams *teams, Placing *placing, const Person *row) 
     }
 }
 
+static const Roster *class_list(const Teams *teams) {
+    return teams->assignment->roster.path ? &teams->assignment->roster : &teams->assignment->gradebook;
+}
+
 // The class list may join the download's id to the login or the name that the list of groups has.
 static void find_rows(const Teams *teams, const Student *student, People *rows) {
-    const Assignment *assignment = teams->assignment;
     if (student->origin == ORIGIN_MOODLE_TEAM) {
         group_list_find(&teams->list, student_name(student), rows);
         return;
     }
-    roster_find(assignment->roster.path ? &assignment->roster : &assignment->gradebook, student, rows);
+    roster_find(class_list(teams), student, rows);
     if (rows->count == 1)
         roster_find_person(teams->list.sheet, rows->items[0], rows);
     else
@@ -181,9 +184,32 @@ static bool is_default_group(const char *name) {
     return strings_contain(&known, folded);
 }
 
-static char *explain_stray(const Teams *teams) {
-    return xasprintf("%s does not say whose work %s (%s) is, and it may be this student's",
-                     path_name(teams->list.sheet->path), teams->stray->id, student_name(teams->stray));
+// In a list that somebody typed, a group of one, or one spelled much like another, may be a slip.
+static bool may_be_mistyped(const Teams *teams, const Person *group) {
+    const GroupList *list = &teams->list;
+    if (list->sheet->platform == ORIGIN_MOODLE || list->numbers != NO_COLUMN) return false;
+    SCOPED_FREE char *folded = name_fold(group_list_name(list, group));
+    size_t members = 0;
+    VEC_EACH(person, &list->sheet->people) {
+        SCOPED_FREE char *other = name_fold(group_list_name(list, person));
+        if (group_list_together(list, person, group))
+            members++;
+        else if (!strcmp(other, folded))
+            return true;
+    }
+    return members == 1;
+}
+
+// Why a group that seems to have sent nothing may have sent something, or NULL.
+static char *doubt_absence(const Teams *teams, const Person *group) {
+    const char *file = path_name(teams->list.sheet->path), *name = group_list_name(&teams->list, group);
+    if (teams->stray)
+        return xasprintf("%s does not say whose work %s (%s) is, and it may be this student's", file, teams->stray->id,
+                         student_name(teams->stray));
+    if (is_default_group(name)) return xstrdup("Moodle has this student in no group, or in several");
+    return may_be_mistyped(teams, group)
+               ? xasprintf("no work came from the group `%s`, which may be misspelled in %s", name, file)
+               : NULL;
 }
 
 // Sets the student's `work`, or else gives why it cannot. Their group may also simply have sent nothing.
@@ -198,10 +224,9 @@ static char *find_work(const Teams *teams, Student *student, const Person *group
             return xasprintf("the group has work from both %s and %s, and it differs", sender->id, other->id);
         if (!sender) sender = other;
     }
-    if (sender) student->work = xstrdup(sender->id);
-    if (!sender && teams->stray) return explain_stray(teams);
-    return !sender && is_default_group(student->team) ? xstrdup("Moodle has this student in no group, or in several")
-                                                      : NULL;
+    if (!sender) return doubt_absence(teams, group);
+    student->work = xstrdup(sender->id);
+    return NULL;
 }
 
 static void join_team(const Teams *teams, Student *student) {
@@ -241,14 +266,20 @@ static void doubt_absent(const Teams *teams, const char *cause) {
 
 // Canvas names a group's files after the group, but gives them the id of one member.
 static void check_canvas_names(const Teams *teams) {
+    static const char advice[] = "the files seem to be named after groups; say who is in each with --groups CSV";
     size_t sent = 0, renamed = 0, absent = 0;
+    SCOPED_FREE People rows = {0};
     VEC_EACH(student, teams->students) {
-        sent += student->origin == ORIGIN_CANVAS;
-        renamed += student->origin == ORIGIN_CANVAS && name_compare(student->name, student->given_name) == NAMES_DIFFER;
         absent += student->origin == ORIGIN_ROSTER;
+        if (student->origin != ORIGIN_CANVAS) continue;
+        roster_find(class_list(teams), student, &rows);
+        renamed += rows.count && name_compare(rows.items[0]->name, student->given_name) == NAMES_DIFFER;
+        sent++;
     }
-    if (2 * renamed > sent)
-        doubt_absent(teams, "the files seem to be named after groups; say who is in each with --groups CSV");
+    if (2 * renamed > sent && absent)
+        doubt_absent(teams, advice);
+    else if (2 * renamed > sent)
+        add_notice(teams, sent < class_list(teams)->people.count, "%s", advice);
     else if (sent > 1 && absent >= sent)
         add_notice(teams, false, "half the class or more handed in nothing; if it worked in groups, add --groups CSV");
 }
