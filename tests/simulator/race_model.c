@@ -32,9 +32,9 @@ typedef struct {
 } Touch;
 
 static struct {
-    Times seen[THREADS], released[THREADS], flags[FLAGS];
+    Times seen[THREADS], acquired[THREADS], released[THREADS], flags[FLAGS];
     VEC(Touch) touches;
-    bool has_race;
+    bool has_race, lacks_fence;
 } model;
 
 static Machine *machine;
@@ -60,11 +60,13 @@ static void touch(const Access *access, unsigned lane) {
                  ++model.seen[thread].of[thread],
                  access->kind != ACCESS_READ,
                  access->kind == ACCESS_UPDATE};
+    model.acquired[thread].of[thread] = now.time;
     VEC_EACH(old, &model.touches) {
         bool overlaps =
             old->memory == memory && old->start < now.start + now.size && now.start < old->start + old->size;
         bool conflicts = (old->writes || now.writes) && !(old->is_atomic && now.is_atomic);
         model.has_race |= overlaps && conflicts && model.seen[thread].of[old->thread] < old->time;
+        model.lacks_fence |= overlaps && conflicts && model.acquired[thread].of[old->thread] < old->time;
     }
     VEC_PUSH(&model.touches, now);
 }
@@ -85,18 +87,23 @@ static void on_access(void *state, const Access *access) {
 
 static void on_fence(void *state, const Step *step) {
     (void)state;
-    EACH_LANE(lane, step->lanes)
-        join(&model.released[thread_of(step->warp, lane)], &model.seen[thread_of(step->warp, lane)]);
+    EACH_LANE(lane, step->lanes) {
+        unsigned thread = thread_of(step->warp, lane);
+        join(&model.released[thread], &model.seen[thread]);
+        model.acquired[thread] = model.seen[thread];
+    }
 }
 
 static void meet(const Block *block, const LaneMask *lanes) {
-    Times seen = {0}, released = {0};
+    Times seen = {0}, acquired = {0}, released = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < block->warp_count; i++) {
             EACH_LANE(lane, lanes[i]) {
                 unsigned thread = thread_of(&block->warps[i], lane);
                 join(&seen, &model.seen[thread]), join(&released, &model.released[thread]);
+                join(&acquired, &model.acquired[thread]);
                 if (pass) model.seen[thread] = seen, model.released[thread] = released;
+                if (pass) model.acquired[thread] = acquired;
             }
         }
     }
@@ -157,10 +164,20 @@ static void add_ordering(Text *ptx, unsigned repertoire) {
         choose_threads(ptx, 1);
         text_addf(ptx, "%s @%%p st.relaxed.gpu.u32 [%%flags+%u], 1;\n", below(4) ? "@%p membar.gl;" : "",
                   4 * below(FLAGS));
-        choose_threads(ptx, 8);
+        bool fences = below(2);
+        choose_threads(ptx, fences ? 1 : 8);
         text_addf(ptx, "@%%p nanosleep.u32 %u; @%%p ld.relaxed.gpu.u32 %%a, [%%flags+%u];\n", below(2000),
                   4 * below(FLAGS));
+        if (fences) text_add(ptx, "@%p membar.gl;\n");
     }
+}
+
+// Chance seldom gets a flag right, so some programs begin with one that every thread sees, and some acquire.
+static void add_hand_over(Text *ptx) {
+    text_add(ptx, "setp.eq.u32 %p, %t, 0; setp.eq.and.u32 %p, %b, 2, %p; @%p st.u64 [%data], -1; @%p membar.gl;\n"
+                  "@%p st.relaxed.gpu.u32 [%flags], 1; nanosleep.u32 5000; ld.relaxed.gpu.u32 %a, [%flags];\n");
+    choose_threads(ptx, 1);
+    text_add(ptx, "@%p membar.gl;\n");
 }
 
 static Text make_program(const char *name) {
@@ -175,6 +192,7 @@ static Text make_program(const char *name) {
     unsigned repertoire = 1 + below(4), statements = 3 + below(MAX_STATEMENTS - 2);
     for (unsigned line = 1; line <= statements; line++) {
         text_addf(&ptx, ".loc 1 %u 1\n", line);
+        if (line == 1 && repertoire > 2 && below(2)) add_hand_over(&ptx);
         // Atomics on data are left out beside fences, where the check keeps only a sample of them.
         if (below(2))
             add_access(&ptx, line, repertoire <= 2);
@@ -185,7 +203,7 @@ static Text make_program(const char *name) {
     return ptx;
 }
 
-static bool simulator_finds_race(const char *name, const Text *ptx) {
+static void run_program(const char *name, const Text *ptx) {
     Error error;
     if (!executable_add_module(&machine->executable, ptx->data, ptx->length, &error)) fail_msg("%s", error.message);
     VEC_FREE(&model.touches);
@@ -200,27 +218,37 @@ static bool simulator_finds_race(const char *name, const Text *ptx) {
     assert_int_equal(machine_run(machine, task, 0), RUN_DONE);
     assert_int_equal(machine->fault, CUDA_OK);
     task_await(task);
+}
+
+static bool simulator_found(FindingCode code) {
     bool found = false;
     for (unsigned line = 1; line <= MAX_STATEMENTS; line++)
-        found |= findings_include(findings, FINDING_RACE, place_at(&machine->executable.places, "random.cu", line));
+        found |= findings_include(findings, code, place_at(&machine->executable.places, "random.cu", line));
     return found;
 }
 
 static void agrees_with_the_model(void **state) {
     (void)state;
-    unsigned racy = 0;
+    unsigned racy = 0, unfenced = 0;
     for (unsigned seed = 0; seed < PROGRAMS; seed++) {
         char name[32];
         snprintf(name, sizeof name, "program%u", seed);
         random_state = seed;
         Text ptx = make_program(name);
-        if (simulator_finds_race(name, &ptx) != model.has_race) {
+        run_program(name, &ptx);
+        if (simulator_found(FINDING_RACE) != model.has_race) {
             fputs(ptx.data, stderr);
             fail_msg("the model finds %s race in %s", model.has_race ? "a" : "no", name);
         }
+        if (!model.has_race && simulator_found(FINDING_MISSING_FENCE) != model.lacks_fence) {
+            fputs(ptx.data, stderr);
+            fail_msg("the model finds %s missing fence in %s", model.lacks_fence ? "a" : "no", name);
+        }
         racy += model.has_race;
+        unfenced += !model.has_race && model.lacks_fence;
         text_free(&ptx);
     }
+    assert_true(unfenced >= PROGRAMS / 100);
     assert_true(racy >= PROGRAMS / 5 && racy <= PROGRAMS * 4 / 5);
 }
 
