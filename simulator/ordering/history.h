@@ -14,7 +14,8 @@ enum {
     STAMP_BLOCK_SCOPE = 2,
     STAMP_SAW_WRITE = 4,   // a read of what the present writers wrote
     STAMP_REWROTE = 4,     // a write whose thread had stored another value since it last synchronised
-    STAMP_FIRST_WRITE = 8, // the word held nothing before it
+    STAMP_FIRST_WRITE = 8, // the word of shared memory held nothing before it
+    STAMP_KEPT_VALUE = 8,  // a library stored what the word of global memory held already
     // How a set is stored.
     STAMP_HAS_SECOND = 16,
     STAMP_IS_LIST = 32,

@@ -66,6 +66,22 @@ static bool overwrites_update(const Lookup *lookup, StampedAccess earlier) {
            order_task_of(lookup->viewpoint.hb, earlier.stamp.serial) == lookup->viewpoint.task;
 }
 
+// Whether a library's own kernel, whose blocks wait for each other, makes this access to global memory.
+static bool is_in_look_back(const Lookup *lookup) {
+    return !lookup->conflict.later.stamp.place && lookup->access && warp_program(lookup->access->warp)->polls &&
+           lookup->conflict.buffer->kind != BUFFER_SHARED;
+}
+
+// CUB compacts an array in place. A block overwrites what lower blocks read only after it has waited for their counts,
+// which are made from what they read, so the hardware needs no fence. What a higher block reads keeps its value.
+static bool is_compaction(const Lookup *lookup, StampedAccess earlier) {
+    StampedAccess later = lookup->conflict.later;
+    if (!is_in_look_back(lookup) || earlier.stamp.place) return false;
+    if (order_task_of(lookup->viewpoint.hb, earlier.stamp.serial) != lookup->viewpoint.task) return false;
+    if (earlier.kind == SET_READS) return earlier.stamp.serial < later.stamp.serial || lookup_stores_same_value(lookup);
+    return later.kind == SET_READS && earlier.stamp.flags & STAMP_KEPT_VALUE;
+}
+
 bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word) {
     SetKind kind = earlier.kind;
     Stamp stamp = earlier.stamp;
@@ -73,7 +89,7 @@ bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word
     bool earlier_is_strong = kind >= SET_ATOMIC_WRITES || stamp.flags & STAMP_VOLATILE;
     bool later_is_strong = later.kind >= SET_ATOMIC_WRITES || later.stamp.flags & STAMP_VOLATILE;
     if (!lookup->viewpoint.task) return !earlier_is_strong;
-    if (!earlier_is_strong || !later_is_strong) return true;
+    if (!earlier_is_strong || !later_is_strong) return !is_compaction(lookup, earlier);
     if ((stamp.flags | later.stamp.flags) & STAMP_BLOCK_SCOPE && stamp.serial != later.stamp.serial) return true;
     if (overwrites_update(lookup, earlier)) return true;
     if (!(stamp.flags & later.stamp.flags & STAMP_VOLATILE) || kind == SET_ATOMIC_READS ||
@@ -84,7 +100,8 @@ bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word
 
 // The read might have come first, and found nothing there.
 static void note_early_read(const Lookup *lookup, Stamp write) {
-    if (write.flags & STAMP_FIRST_WRITE && lookup->access && lookup->access->kind == ACCESS_READ)
+    if (lookup->conflict.buffer->kind == BUFFER_SHARED && write.flags & STAMP_FIRST_WRITE &&
+        lookup->access->kind == ACCESS_READ)
         NOTIFY(&lookup->finder->early_reads, &(EarlyRead){lookup->lane, write});
 }
 
@@ -176,6 +193,7 @@ static void check_write(Lookup *lookup, size_t word) {
     if (lookup->rivals) lookup_report_rivals(lookup, word, lookup->rivals, 0);
     if (lookup->rivals & (1U << SET_READS | 1U << SET_ATOMIC_READS)) forget_reads(history, word);
     if (writers.count && rewrites(lookup, *writers.first)) stamp.flags |= STAMP_REWROTE;
+    if (is_in_look_back(lookup) && lookup_stores_same_value(lookup)) stamp.flags |= STAMP_KEPT_VALUE;
     history_replace(history, SET_WRITES, word, stamp);
 }
 
