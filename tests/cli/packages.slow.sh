@@ -80,8 +80,8 @@ zip_names() { unzip -Z1 "$1" | grep -vP '^warpbook/scripts/(lint|capture-readme)
 
 learn "$deb"
 
-# The compiler and the test's own tools need the other carried libraries, such as zlib.
-for name in ncursesw sqlite3 md4c inih csv sodium seccomp dw elf nettle archive jansson utf8proc; do
+# The compiler and the test's own tools need the other carried libraries, such as zlib and jansson.
+for name in ncursesw sqlite3 md4c inih csv sodium seccomp dw elf nettle archive utf8proc; do
     for file in $(ldconfig -p | grep -oP "/\\S+/lib$name\\.so\\.\\d+$"); do mount --bind /dev/null "$file"; done
 done
 expect 127 "$deb/bin/warpbook" --version
