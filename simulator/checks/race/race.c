@@ -137,6 +137,17 @@ static void relate_issue(Finding *finding, Side side) {
         finding_relate(finding, task->place, "`%s` is launched here", task->what);
 }
 
+static const char *missing_sync_help(Side shown, Side other) {
+    if (!shown.task)
+        return "Launches and async copies return at once. Synchronise the stream, an event or the device before the "
+               "host touches this memory.";
+    if (other.task && !other.task->launch.kernel && !string_ends_with(other.task->what, "Async"))
+        return "Even without Async, a memset, a copy within the device or a copy from pageable memory may return "
+               "before it is complete. Make the call's Async form in this stream, or synchronise after it.";
+    return "Work in different streams has no order. Record an event in one stream and make the other wait for it, or "
+           "use one stream for both.";
+}
+
 static void describe_missing_sync(const FindingLog *findings, Finding *finding, const Conflict *conflict, Side shown,
                                   Side other) {
     finding_say(finding, "%s %s %s while %s may still be %s it", which_work(findings, shown).text,
@@ -145,10 +156,7 @@ static void describe_missing_sync(const FindingLog *findings, Finding *finding, 
     finding_relate(finding, other.place, "%s %s it here", who(other, true).text, verb(other));
     relate_issue(finding, other);
     if (!conflict->warp || shown.task != warp_task(conflict->warp)) relate_issue(finding, shown);
-    finding_help(finding, shown.task ? "Work in different streams has no order. Record an event in one stream and make "
-                                       "the other wait for it, or use one stream for both."
-                                     : "Launches and async copies return at once. Synchronise the stream, an event or "
-                                       "the device before the host touches this memory.");
+    finding_help(finding, "%s", missing_sync_help(shown, other));
 }
 
 // The finding stands at the same one of the two lines whichever access came first in this run.
