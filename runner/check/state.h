@@ -12,7 +12,7 @@ typedef struct Device Device;
 typedef struct {
     Artifacts objects;           // none when the check does not need this program
     const Artifact *device_code; // the one of them that has its kernels
-    bool wraps_main;
+    bool wraps_main, watches_loads;
     Strings stubs; // functions that the linker did not find, and that the device stands in for
     Artifact *linked;
 } ProgramBuild;

@@ -19,6 +19,18 @@ typedef struct {
     bool writes;
 } HostRange;
 
+// A piece of pageable memory. Where a variable on the stack cannot be told, the rest of its frame stands for it.
+typedef struct {
+    enum { HOST_HEAP_BLOCK, HOST_VARIABLE, HOST_FRAME } kind;
+    uintptr_t address;
+    size_t size;
+    const char *name; // of a variable; it may be mangled, or NULL
+    Place place;      // of its allocation or declaration, if that is known
+} HostObject;
+
+// The range, which has no buffer, starts in the object and ends beyond it.
+void host_overrun_report(FindingLog *findings, HostCall call, HostRange range, const HostObject *object);
+
 // `task` is NULL at the call, and the copy's own if the buffer was freed before its turn.
 void host_range_report(FindingLog *findings, HostCall call, const Task *task, HostRange range);
 void double_free_report(FindingLog *findings, HostCall call, const Buffer *buffer, Place first_free);
@@ -30,7 +42,7 @@ void early_free_check(FindingLog *findings, ConflictFinder *finder, HostCall cal
 // A signal that the program cannot survive.
 typedef struct {
     int signal;
-    bool has_address, writes, out_of_stack;
+    bool has_address, writes, out_of_stack, in_thrust;
     uint64_t address;
     HostCall call; // its name is NULL outside CUDA's functions
 } HostFault;

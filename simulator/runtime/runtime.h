@@ -15,8 +15,11 @@
 #include "simulator/runtime/device/registry.h"
 #include "simulator/runtime/device/stream.h"
 #include "simulator/runtime/host/guard.h"
+#include "simulator/runtime/host/heap.h"
 #include "simulator/runtime/host/libc.h"
 #include "simulator/runtime/host/line.h"
+#include "simulator/runtime/host/loads.h"
+#include "simulator/runtime/host/objects.h"
 #include "simulator/runtime/host/processor.h"
 #include "simulator/runtime/host/shortage.h"
 #include "simulator/runtime/host/signals.h"
@@ -29,6 +32,7 @@ struct Runtime {
     Simulation simulation;
     Machine *machine; // this and the next are the simulation's
     FindingLog *findings;
+    HostReadCheck *host_reads; // NULL unless the mode is `check`
 
     Registry registry;
     Streams streams;
@@ -43,7 +47,10 @@ struct Runtime {
     HostThreads threads;
     PageGuard guard;
     Trampolines trampolines;
-    HostLines lines;
+    DebugInfo debug_info;
+    Map host_lines; // by code address
+    HostHeap heap;
+    HostObjects objects;
     LibcFunctions libc;
 };
 
@@ -58,6 +65,7 @@ typedef struct HostThread {
     unsigned lock_depth;
     bool in_machine;       // running the simulator's own code, where a crash is not the learner's
     bool in_host_function; // running one for a stream, without the lock
+    bool in_heap;          // working on the list of the heap's blocks
     bool in_touch;         // running the machine because it touched guarded memory
 
     const Task *stalled_on;

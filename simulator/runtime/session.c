@@ -127,9 +127,11 @@ __attribute__((constructor)) static void session_load(void) {
     runtime->machine = runtime->simulation.machine;
     runtime->findings = runtime->simulation.findings;
     if (runtime->simulation.conflicts) uploads_start(runtime->simulation.conflicts);
+    if (runtime->simulation.unwritten) runtime->host_reads = host_read_check_start(runtime->simulation.unwritten);
 
     each_line(runtime, settings->foreign, add_foreign_folder);
-    host_line_start(runtime);
+    debug_info_start(&runtime->debug_info);
+    heap_start();
     signals_start(runtime);
 }
 

@@ -5,17 +5,18 @@
 #include "runner/build/diagnostics.h"
 #include "runner/build/trim/trim.h"
 #include "runner/check/compile/build_findings.h"
+#include "runner/check/compile/host_flags.h"
 #include "runner/check/devices/device.h"
 #include "runner/os/files/install.h"
 
 // The PTX that the simulator reads also makes machine code for any later card, so one compile serves both.
 enum { SHARED_PTX = 80 };
 
-static const char EXTENDED_LAMBDA[] = "--extended-lambda";
+static const char EXTENDED_LAMBDA[] = "--extended-lambda", UNWATCHED[] = "-Xcompiler=-fno-sanitize=thread";
 
 typedef struct {
     Artifacts common, driver, judge; // for every device
-    Artifact *crash;
+    Artifact *crash, *loads;         // the second is NULL if no loads are watched
 } Support;
 
 static int ptx_architecture(const Check *check, const TargetDevice *target, bool learners) {
@@ -65,12 +66,8 @@ static Artifact *learner_artifact(Check *check, const TargetDevice *targets, siz
     artifact->untrusted = true;
     artifact->relocatable = check->flags.relocatable;
     compile_for(check, artifact, targets, count);
-    // A call that the optimiser turns into a jump would leave no frame to give its line.
-    strings_split(&artifact->flags, "-lineinfo -Xcompiler -g1,-fno-optimize-sibling-calls", " ");
-#ifdef __aarch64__
-    // Here a division by zero would quietly give 0. guest/crash.cpp makes it the crash that it is on x86-64.
-    strings_split(&artifact->flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");
-#endif
+    strings_add(&artifact->flags, "-lineinfo");
+    host_flags_add(check, targets, &artifact->flags);
     strings_add_all(&artifact->flags, &check->flags.compile);
     if (shows_device_lambda(text_string(&artifact->source))) strings_add(&artifact->flags, EXTENDED_LAMBDA);
     artifact->whole_headers = trim_could_hide_errors(text_string(&artifact->source), &check->flags.compile);
@@ -108,11 +105,19 @@ static void begin_program(Check *check, const TargetDevice *target, ProgramBuild
     if (target->device->add_objects) target->device->add_objects(check, program);
 }
 
+static void begin_learners_program(Check *check, const TargetDevice *target, ProgramBuild *program,
+                                   const Support *support) {
+    begin_program(check, target, program, target->learner);
+    VEC_PUSH(&program->objects, support->crash);
+    // A GPU may share the simulator's object, which is the first.
+    program->watches_loads = support->loads && target->learner == check->targets.items[0].learner;
+    if (program->watches_loads) VEC_PUSH(&program->objects, support->loads);
+}
+
 static void plan_checker(Check *check, TargetDevice *target, const Support *support) {
     ProgramBuild *driver = &target->programs[ROLE_DRIVER], *judge = &target->programs[ROLE_JUDGE];
-    begin_program(check, target, driver, target->learner);
+    begin_learners_program(check, target, driver, support);
     driver->wraps_main = true;
-    VEC_PUSH(&driver->objects, support->crash);
     add_objects(driver, &support->driver);
     add_objects(driver, &support->common);
     if (target->device->times_kernels) add_support(check, "driver", target, &driver->objects);
@@ -136,6 +141,10 @@ static void plan(Check *check) {
     }
     Support support = {
         .crash = check_file_artifact(check, ARTIFACT_HOST, install_data_path("runner/check/guest/crash.cpp"))};
+    if (host_flags_watch_loads(check, check->targets.items)) {
+        support.loads = check_file_artifact(check, ARTIFACT_HOST, install_data_path("runner/check/guest/loads.cpp"));
+        strings_add(&support.loads->flags, "-O2");
+    }
     if (checker) {
         VEC_PUSH(&support.driver, checker_artifact(check, ARTIFACT_HOST, checker, "-x c++ -DWARPBOOK_DRIVER"));
         add_support(check, "common", NULL, &support.common);
@@ -145,8 +154,7 @@ static void plan(Check *check) {
     VEC_EACH(target, &check->targets) {
         if (checker) plan_checker(check, target, &support);
         if (checker && !(check->request->sanitize && target->device->has_sanitizer)) continue;
-        begin_program(check, target, &target->programs[ROLE_OWN_MAIN], target->learner);
-        VEC_PUSH(&target->programs[ROLE_OWN_MAIN].objects, support.crash);
+        begin_learners_program(check, target, &target->programs[ROLE_OWN_MAIN], &support);
     }
     VEC_FREE(&support.common);
     VEC_FREE(&support.driver);
@@ -158,6 +166,14 @@ static bool wants_relocatable(const Check *check) {
     return !check_judges(check) && !learner->relocatable &&
            (diagnostics_want_relocatable(text_string(&learner->log)) ||
             diagnostics_want_relocatable(text_string(&other->log)));
+}
+
+// Instrumented code may call what guest/loads.cpp lacks, as an atomic of 16 bytes does.
+static bool lacks_a_hook(const Check *check, const Artifacts *links) {
+    if (strings_contain(&check->targets.items[0].learner->flags, UNWATCHED)) return false;
+    VEC_EACH(link, links)
+        if ((*link)->outcome == ARTIFACT_REJECTED && strstr(text_string(&(*link)->log), "__tsan_")) return true;
+    return false;
 }
 
 // The flag is added only where it is needed, since it brings in <functional>, which takes time and adds names.
@@ -182,6 +198,7 @@ static void plan_link(Check *check, const TargetDevice *target, ProgramBuild *pr
     Artifact *link = program->linked = check_new_artifact(check, ARTIFACT_LINK);
     VEC_EACH(object, &program->objects) artifact_add_object(link, *object);
     if (program->wraps_main) strings_split(&link->flags, "-Xlinker --wrap=main", " ");
+    if (program->watches_loads) strings_split(&link->flags, "-Xlinker --wrap=memcmp", " ");
     if (link->untrusted) {
         strings_add_all(&link->flags, &check->flags.link);
         VEC_EACH(file, &check->flags.files) key_add_stamp(&link->inputs, *file);
@@ -232,13 +249,14 @@ static bool prepare_retry(Check *check, const Artifacts *links) {
     // Trimming might have left out a definition, so a linker's error is believed only of the whole text.
     const Artifact *learner = check->targets.items[0].learner;
     bool whole_headers = !all_built(links) && !learner->whole_headers && artifact_has(learner, ARTIFACT_TRIMMED);
-    if (!relocatable && !lambdas && !whole_headers) return false;
+    bool unwatched = lacks_a_hook(check, links);
+    if (!relocatable && !lambdas && !whole_headers && !unwatched) return false;
     if (relocatable) check_note(check, "compiled with -rdc=true, which launching kernels from a kernel needs");
     VEC_EACH(target, &check->targets) {
         target->learner->relocatable |= relocatable;
         target->learner->whole_headers |= whole_headers;
-        if (lambdas && !strings_contain(&target->learner->flags, EXTENDED_LAMBDA))
-            strings_add(&target->learner->flags, EXTENDED_LAMBDA);
+        if (lambdas) strings_add(&target->learner->flags, EXTENDED_LAMBDA);
+        if (unwatched) strings_add(&target->learner->flags, UNWATCHED);
         artifact_reset(target->learner);
         for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++) {
             program->linked = NULL;

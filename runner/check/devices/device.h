@@ -23,6 +23,7 @@ struct Device {
     const char *memory_help; // for a program that passes the memory limit, if the device's own needs count towards it
     bool writes_records;     // findings, counts and traces, which also give a profile and the pictures
     bool times_kernels;      // as a card would; the checker's driver then has kernels of its own
+    bool checks_host;        // sees what host code does with the device's data
     bool has_sanitizer;
 
     // Fills in the target's description and architecture, or says why this machine has no such device.

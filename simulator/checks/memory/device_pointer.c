@@ -8,6 +8,10 @@ static void describe_device(Finding *finding, const HostFault *fault, const Buff
     // An allocator keeps its own records just before what it hands out.
     if (fault->address < buffer->address && buffer->address - fault->address <= 2 * sizeof(size_t))
         finding_help(finding, "If this line frees it: device memory goes back with cudaFree, not free or delete.");
+    else if (fault->in_thrust)
+        finding_help(finding,
+                     "Thrust takes a raw pointer for host memory, and so runs the algorithm on the CPU. Pass "
+                     "thrust::device as the first argument, or wrap each device pointer in thrust::device_ptr.");
     else
         finding_help(finding, "Only kernels can follow a device pointer. %s, or allocate with cudaMallocManaged.",
                      fault->writes ? "Fill it with cudaMemcpy or cudaMemset" : "Fetch the values with cudaMemcpy");
@@ -36,8 +40,8 @@ bool device_pointer_report(FindingLog *findings, const HostFault *fault) {
     if (buffer_host_can_reach(buffer)) code = buffer->data ? FINDING_OUT_OF_BOUNDS : FINDING_USE_AFTER_FREE;
 
     Finding *finding = finding_at(findings, code, fault->call.place, 0, 1);
-    SCOPED_FREE char *deed =
-        xasprintf("%s %s", fault->call.name ? fault->call.name : "host code", fault->writes ? "wrote to" : "read");
+    const char *who = fault->call.name ? fault->call.name : fault->in_thrust ? "Thrust's host code" : "host code";
+    SCOPED_FREE char *deed = xasprintf("%s %s", who, fault->writes ? "wrote to" : "read");
     if (code == FINDING_DEVICE_POINTER)
         describe_device(finding, fault, buffer, deed);
     else if (code == FINDING_USE_AFTER_FREE)

@@ -1,4 +1,4 @@
-// out-of-bounds and use-after-free in the host's calls: copies, memsets and frees, which the hardware refuses.
+// out-of-bounds and use-after-free in the host's calls: copies, memsets and frees, which hardware refuses or lets by.
 #include "simulator/checks/host.h"
 #include "simulator/findings/describe.h"
 #include "simulator/ordering/copies.h"
@@ -35,6 +35,37 @@ void host_range_report(FindingLog *findings, HostCall call, const Task *task, Ho
     else
         describe_freed(finding, call, task, range);
     finding_relate_buffer(finding, range.buffer);
+    finding_rank(finding, RANK_CAUSE);
+    finding_publish(finding);
+}
+
+static char *describe_object(const HostObject *object) {
+    if (object->kind == HOST_FRAME)
+        return xasprintf("a host variable, where the function's stack frame has only %zu left", object->size);
+    if (object->kind == HOST_HEAP_BLOCK) return xasprintf("a host allocation that holds %zu", object->size);
+    if (!object->name) return xasprintf("a host variable that holds %zu", object->size);
+    SCOPED_FREE char *name = symbol_source_name(object->name);
+    return xasprintf("the host's `%s`, which holds %zu", name, object->size);
+}
+
+void host_overrun_report(FindingLog *findings, HostCall call, HostRange range, const HostObject *object) {
+    Finding *finding = finding_on_host(findings, FINDING_OUT_OF_BOUNDS, call.place, range.writes);
+    if (!finding_is_new(finding)) return;
+    SCOPED_FREE char *what = describe_object(object);
+    const char *verb = range.writes ? "writes" : "reads";
+    size_t offset = range.address - object->address;
+    if (offset)
+        finding_say(finding, "%s %s %zu byte%s from byte %zu of %s", call.name, verb, range.bytes, plural(range.bytes),
+                    offset, what);
+    else
+        finding_say(finding, "%s %s %zu bytes of %s", call.name, verb, range.bytes, what);
+    if (object->place)
+        finding_relate(finding, object->place, "it is %s here",
+                       object->kind == HOST_HEAP_BLOCK ? "allocated" : "declared");
+    finding_help(finding,
+                 "CUDA cannot see where host memory ends, so on a GPU the call succeeds and %s whatever lies next. Are "
+                 "the copy and the host's array for the same number of elements, of the same type?",
+                 range.writes ? "overwrites" : "takes");
     finding_rank(finding, RANK_CAUSE);
     finding_publish(finding);
 }

@@ -12,6 +12,7 @@ enum { LOWEST_HOST_ADDRESS = 4096 };
 typedef struct {
     Rows rows;
     Buffer *buffer; // NULL for pageable memory
+    size_t excess;  // of pageable memory: how far the copy would go beyond its end
 } CopySide;
 
 typedef struct {
@@ -99,6 +100,23 @@ static CudaError check_direction(Runtime *runtime, const Copy *copy, CopyKind ki
     return CUDA_OK;
 }
 
+// Hardware would go on past the end. We stop there, since the simulator's own memory may lie next.
+static void check_host_bounds(Runtime *runtime, const Copy *copy, CopySide *side) {
+    HostRange range = range_of(copy, side);
+    HostObject object;
+    if (side->buffer || runtime->findings->in_checker_work || !host_object_at(runtime, range.address, &object)) return;
+    size_t room = object.address + object.size - range.address;
+    if (range.bytes <= room) return;
+    side->excess = range.bytes - (object.kind == HOST_FRAME ? 0 : room); // no byte of a frame is known to be safe
+    host_overrun_report(runtime->findings, (HostCall){this_thread.call.name, call_place(runtime)}, range, &object);
+}
+
+// How much of a row lies within the side's memory.
+static size_t row_width(const CopySide *side, Extent extent, size_t row) {
+    size_t room = span(side, extent) - side->excess, offset = row_offset(side, extent, row);
+    return offset >= room ? 0 : room - offset < extent.width ? room - offset : extent.width;
+}
+
 static bool is_dense(const CopySide *side, Extent extent) {
     return span(side, extent) == volume(extent);
 }
@@ -110,10 +128,11 @@ static void merge_rows(Copy *copy) {
 
 static void stage(Runtime *runtime, Copy *copy) {
     Extent extent = copy->extent;
-    copy->staged = xmalloc(volume(extent));
+    copy->staged = copy->from.excess ? xcalloc(volume(extent), 1) : xmalloc(volume(extent));
     for (size_t row = 0; row < extent.height * extent.depth; row++)
         memcpy(copy->staged + row * extent.width,
-               (const uint8_t *)copy->from.rows.pointer + row_offset(&copy->from, extent, row), extent.width);
+               (const uint8_t *)copy->from.rows.pointer + row_offset(&copy->from, extent, row),
+               row_width(&copy->from, extent, row));
     copy->from.rows = (Rows){copy->staged, extent.width, extent.width * extent.height};
     runtime->queue.staged_bytes += volume(extent);
 }
@@ -128,7 +147,6 @@ static void transfer_rows(Task *task, const Copy *copy) {
     Transfer transfer = {.task = task,
                          .to = copy->to.buffer,
                          .from = copy->from.buffer,
-                         .bytes = copy->extent.width,
                          .fill = copy->value,
                          .blocking = copy->blocking};
     for (size_t row = 0; row < copy->extent.height * copy->extent.depth; row++) {
@@ -142,7 +160,9 @@ static void transfer_rows(Task *task, const Copy *copy) {
             transfer.from_offset = from - transfer.from->address;
         else if (!copy->fills)
             transfer.host_from = (const void *)from;
+        transfer.bytes = row_width(&copy->to, copy->extent, row);
         transfer_run(&transfer);
+        loads_note_transfer(copy->runtime, &transfer);
     }
 }
 
@@ -194,7 +214,7 @@ static bool returns_once_staged(const Runtime *runtime, const Copy *copy) {
 static CudaError issue(Runtime *runtime, Copy copy, CopyKind kind, Stream *stream, CopyMode mode) {
     merge_rows(&copy);
     copy.blocking = blocks_host(&copy, mode);
-    if (!copy.blocking && !copy.fills && !copy.from.buffer) stage(runtime, &copy);
+    if ((!copy.blocking || copy.from.excess) && !copy.fills && !copy.from.buffer) stage(runtime, &copy);
     Copy *kept = xmalloc(sizeof *kept);
     *kept = copy;
     kept->runtime = runtime;
@@ -213,6 +233,8 @@ static CudaError check_and_issue(Runtime *runtime, Copy copy, CopyKind kind, Cop
     TRY(resolve(runtime, &copy, &copy.to));
     if (!copy.fills) TRY(resolve(runtime, &copy, &copy.from));
     TRY(check_direction(runtime, &copy, kind));
+    check_host_bounds(runtime, &copy, &copy.to);
+    if (!copy.fills) check_host_bounds(runtime, &copy, &copy.from);
     return issue(runtime, copy, kind, stream, mode);
 }
 

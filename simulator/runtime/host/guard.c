@@ -135,7 +135,7 @@ void guard_abandon_single_step(void) {
 
 void guard_open_range(Runtime *runtime, const void *pointer, size_t bytes, bool writes) {
     uint64_t address = (uintptr_t)pointer;
-    if (address < runtime->guard.lowest || address >= runtime->guard.highest || !bytes) return;
+    if (!guard_may_cover(&runtime->guard, address) || !bytes) return;
     runtime_lock(runtime);
     Buffer *buffer = buffer_near(runtime->machine, address);
     if (buffer && page_state(&runtime->guard, buffer) && buffer_holds(buffer, address, 1) &&

@@ -45,5 +45,9 @@ void guard_abandon_single_step(void);
 // This one takes the lock itself, and only if the range may be guarded.
 void guard_open_range(Runtime *runtime, const void *pointer, size_t bytes, bool writes);
 
+// False for all pageable memory. This needs no lock.
+static inline bool guard_may_cover(const PageGuard *guard, uint64_t address) {
+    return address >= guard->lowest && address < guard->highest;
+}
 // Whether the address is in the pages of a buffer that is guarded.
 bool guard_covers(PageGuard *guard, const Buffer *buffer, uint64_t address);

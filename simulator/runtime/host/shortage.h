@@ -9,4 +9,7 @@
 void shortage_watch(void);
 // Call after a failure that a lack of memory could explain. It returns if there is still room for a thread's stack.
 void shortage_stop_if_tight(Runtime *runtime);
+// Call when malloc has failed. A program that asks for more than it was promised, at once or in all, is left to handle
+// the refusal.
+void shortage_note_refusal(Runtime *runtime, size_t count, size_t size);
 _Noreturn void shortage_stop(Runtime *runtime);

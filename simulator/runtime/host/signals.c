@@ -27,16 +27,15 @@ static void die_by(int number) {
 }
 
 // The stack of a program that has crashed may lead anywhere.
-static Place place_of_crash(Runtime *runtime) {
+static void examine_stack(Runtime *runtime, HostFault *fault) {
     sigjmp_buf escape;
-    if (sigsetjmp(escape, 1)) {
-        this_thread.unwind_escape = NULL;
-        return NO_PLACE;
+    if (!sigsetjmp(escape, 1)) {
+        this_thread.unwind_escape = &escape;
+        fault->call.place = host_line_here(runtime);
+        fault->in_thrust = fault->has_address && buffer_near(runtime->machine, fault->address) &&
+                           host_line_stack_has(runtime, "/thrust/system/");
     }
-    this_thread.unwind_escape = &escape;
-    Place place = host_line_here(runtime);
     this_thread.unwind_escape = NULL;
-    return place;
 }
 
 static void begin_dying(void) {
@@ -53,12 +52,6 @@ static void on_crash(int number, siginfo_t *information, void *context) {
     runtime_lock(runtime);
     begin_dying();
     processor_end_single_step(&runtime->trampolines, context);
-    Place place = place_of_crash(runtime);
-    if (this_thread.in_machine)
-        session_unsupported(runtime, place,
-                            "the simulator itself crashed (signal %d); host code that writes past an array can "
-                            "cause that, and otherwise it is a bug in warpbook",
-                            number);
     uint64_t address = (uintptr_t)information->si_addr;
     bool has_address = number == SIGSEGV && information->si_code != SI_KERNEL && information->si_code > 0;
     HostFault fault = {.signal = number,
@@ -66,7 +59,13 @@ static void on_crash(int number, siginfo_t *information, void *context) {
                        .address = address,
                        .writes = has_address && processor_fault_writes(context, address),
                        .out_of_stack = number == SIGSEGV && is_in_stack(runtime, context, address),
-                       .call = {this_thread.call.name, place}};
+                       .call.name = this_thread.call.name};
+    examine_stack(runtime, &fault);
+    if (this_thread.in_machine)
+        session_unsupported(runtime, fault.call.place,
+                            "the simulator itself crashed (signal %d); host code that writes past an array can "
+                            "cause that, and otherwise it is a bug in warpbook",
+                            number);
     runtime->findings->in_checker_work = false;
     if (fault.has_address && device_pointer_report(runtime->findings, &fault)) session_stop(runtime);
     crash_report(runtime->findings, &fault);

@@ -42,6 +42,13 @@ CASE(cub_maximum) {
     REQUIRE(most[0] == 9);
 }
 
+CASE(raw_pointer_given_to_thrust) {
+    thrust::device_vector<int> values(COUNT);
+    int *raw = values.data().get();
+    REQUIRE(thrust::reduce(thrust::device, raw, raw + COUNT) == 0);
+    thrust::inclusive_scan(raw, raw + COUNT, raw); // finds: error device-pointer
+}
+
 CASE(raw_pointer_on_the_host) {
     thrust::device_vector<int> values(COUNT);
     printf("%d\n", *values.data().get()); // finds: error device-pointer

@@ -6,4 +6,8 @@ source "$(dirname "$0")/../../lib.sh"
 source "$root/tests/simulator/runtime/marks.bash"
 need_nvcc
 
-check_marks "$root/tests/simulator/runtime/libraries.cu"
+program=$root/tests/simulator/runtime/libraries.cu
+check_marks "$program"
+
+contains "$(said "$program" raw_pointer_given_to_thrust)" "Pass thrust::device as the first argument"
+contains "$(said "$program" raw_pointer_on_the_host)" "Only kernels can follow a device pointer"

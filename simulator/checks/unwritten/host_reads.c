@@ -1,0 +1,213 @@
+#include "simulator/checks/unwritten/host_reads.h"
+
+#include <string.h>
+
+#include "base/ranges.h"
+#include "simulator/checks/unwritten/memory.h"
+#include "simulator/findings/describe.h"
+
+enum { WORD = 4, WHOLE_WORD = (1 << WORD) - 1 };
+
+// Where a value on the host came from.
+typedef struct {
+    const Buffer *buffer;
+    size_t offset;
+    const Task *copy; // NULL unless a copy took it out of the buffer
+    PartialFill fill;
+    Taint taint;
+} Source;
+
+// The whole words of a copy to pageable memory, of which some were unwritten.
+typedef struct {
+    Range range;
+    Source source;       // of the first word; the taint is 0 unless all unwritten words share it
+    uint8_t unwritten[]; // a bit for each word
+} Download;
+
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_IN_FILE, // a record's padding or spare room may be written out with it
+    DOUBT_CHANCE,  // the program's own data may look like poison
+} Doubt;
+
+struct HostReadCheck {
+    UnwrittenCheck *unwritten;
+    Ranges downloads;
+    _Atomic bool has_downloads;
+    Map reported;
+    uintptr_t last_word; // that was read in parts
+    unsigned parts_read; // a bit for each of its bytes
+};
+
+static void free_check(void *state) {
+    HostReadCheck *check = state;
+    ranges_free(&check->downloads);
+    map_free(&check->reported);
+}
+
+HostReadCheck *host_read_check_start(UnwrittenCheck *unwritten) {
+    Machine *machine = unwritten->findings->machine;
+    HostReadCheck *check = machine_alloc(machine, sizeof *check);
+    check->unwritten = unwritten;
+    machine_observe(machine, &(Observer){.free = free_check}, check);
+    return check;
+}
+
+bool host_read_has_downloads(const HostReadCheck *check) {
+    return check->has_downloads;
+}
+
+static bool is_poison(const void *word) {
+    return memcmp(word, &(uint32_t){POISON_WORD}, WORD) == 0;
+}
+
+// `host` is where the bytes went.
+static bool note_download(HostReadCheck *check, const Transfer *transfer, uintptr_t host) {
+    const ShadowMemory *shadow = shadow_of(check->unwritten, transfer->from, false);
+    size_t lead = -host % WORD, words = transfer->bytes > lead ? (transfer->bytes - lead) / WORD : 0;
+    if (!shadow || !words) return false;
+    Download *download = xcalloc(sizeof *download + words / 8 + 1, 1);
+    download->range = (Range){host + lead, host + lead + words * WORD};
+    Source *source = &download->source;
+    *source = (Source){transfer->from, transfer->from_offset + lead, transfer->task, shadow->fill, 0};
+    bool any = false;
+    for (size_t word = 0; word < words; word++) {
+        size_t offset = source->offset + word * WORD;
+        Undefined value = is_poison(transfer->from->data + offset) ? shadow_get(shadow, offset, WORD) : (Undefined){0};
+        if (value.bits != UINT32_MAX) continue;
+        download->unwritten[word / 8] |= 1 << word % 8;
+        source->taint = !any || source->taint == value.taint ? value.taint : 0;
+        any = true;
+    }
+    if (any)
+        ranges_add(&check->downloads, &download->range);
+    else
+        free(download);
+    check->has_downloads |= any;
+    return any;
+}
+
+// What comes back to the device unwritten stays so.
+static void note_upload(HostReadCheck *check, const Transfer *transfer) {
+    size_t end = transfer->to_offset + transfer->bytes;
+    for (size_t offset = round_up(transfer->to_offset, WORD); offset + WORD <= end; offset += WORD) {
+        ShadowMemory *shadow =
+            is_poison(transfer->to->data + offset) ? shadow_of(check->unwritten, transfer->to, true) : NULL;
+        if (shadow) shadow_set(shadow, offset, WORD, (Undefined){UINT32_MAX, 0});
+    }
+}
+
+bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer) {
+    const Buffer *to = transfer->to;
+    if (transfer->task->from_checker) return false;
+    if (to && transfer->host_from && check->has_downloads) note_upload(check, transfer);
+    if (!transfer->from || (to && to->kind != BUFFER_ADOPTED)) return false;
+    return note_download(check, transfer, to ? to->address + transfer->to_offset : (uintptr_t)transfer->host_to);
+}
+
+static bool find_in_download(const HostReadCheck *check, uintptr_t address, Source *source) {
+    const Download *download = ranges_find(&check->downloads, (Range){address, address + 1});
+    if (!download) return false;
+    size_t offset = address - download->range.start, word = offset / WORD;
+    *source = download->source;
+    source->offset += offset;
+    return download->unwritten[word / 8] >> word % 8 & 1;
+}
+
+static bool find_in_buffer(const HostReadCheck *check, Buffer *buffer, uintptr_t address, Source *source) {
+    size_t offset = address - buffer->address, word = offset - offset % WORD;
+    if (word + WORD > buffer->size || !is_poison(buffer->data + word)) return false;
+    const ShadowMemory *shadow = shadow_of(check->unwritten, buffer, false);
+    if (!shadow) return false;
+    Undefined value = shadow_get(shadow, word, WORD);
+    *source = (Source){buffer, offset, NULL, shadow->fill, value.taint};
+    return value.bits == UINT32_MAX;
+}
+
+// A byte that the host has stored may match the poison by chance, but hardly all four of a word.
+static bool completes_word(HostReadCheck *check, const HostRead *read) {
+    if (read->address / WORD != check->last_word) check->parts_read = 0;
+    check->last_word = read->address / WORD;
+    check->parts_read |= ((1U << read->size) - 1) << read->address % WORD;
+    return (check->parts_read & WHOLE_WORD) == WHOLE_WORD;
+}
+
+static void explain(const FindingLog *findings, Finding *finding, const Source *source) {
+    const PartialFill *fill = &source->fill;
+    if (source->copy) finding_relate(finding, source->copy->place, "this %s copies it out", source->copy->what);
+    finding_relate_buffer(finding, source->buffer);
+    if (source->taint) {
+        finding_help(finding, "A kernel copied it there from memory that nothing had written.");
+    } else if (fill->task && !fill->task->from_checker && source->offset >= fill->offset + fill->bytes) {
+        finding_relate(finding, fill->task->place, "this %s covers only %zu of its %zu bytes", fill->task->what,
+                       fill->bytes, source->buffer->size);
+        finding_help(finding, "Copies and memsets count in bytes, not in elements. Is a sizeof missing?");
+    } else if (findings->failed_transfer.name) {
+        finding_relate(finding, findings->failed_transfer.place, "this %s failed, and so wrote nothing",
+                       findings->failed_transfer.name);
+        finding_help(finding, "Was that call meant to fill it? Check what every CUDA call returns.");
+    } else {
+        finding_help(finding, "New memory holds anything, even if it is often zero. Which thread should write this "
+                              "element, and do the grid and the kernel's bounds reach it?");
+    }
+}
+
+// Every read of one buffer has the same cause, so the first stands for them all.
+static bool is_first(HostReadCheck *check, const Source *source, Doubt doubt) {
+    uint64_t key = hash_mix((uintptr_t)check->unwritten->findings->case_name, place_number(source->buffer->place));
+    if (source->buffer->name) key = hash_mix(key, hash_string(source->buffer->name));
+    MapValue *seen = map_at(&check->reported, key);
+    bool is_new = !(seen->number & (1U << doubt | 1U << DOUBT_NONE));
+    seen->number |= 1U << doubt;
+    return is_new;
+}
+
+static void report(HostReadCheck *check, const HostRead *read, const Source *source, Doubt doubt) {
+    FindingLog *findings = check->unwritten->findings;
+    Place place = is_first(check, source, doubt) ? read->find_place(read->context) : NO_PLACE;
+    Finding *finding = place ? finding_on_host(findings, FINDING_UNINITIALIZED, place, 0) : NULL;
+    if (finding && doubt == DOUBT_NONE) finding_only_if_failed(finding, false);
+    if (!finding_is_new(finding)) return;
+    if (doubt == DOUBT_NONE && source->taint)
+        origin_report_output(check->unwritten, source->taint, source->buffer, source->offset, read->size);
+    if (read->to_file)
+        finding_say(finding, "host code wrote to a file byte %zu of %s, which holds no value yet", source->offset,
+                    describe_buffer(source->buffer).text);
+    else
+        finding_say(finding, "host code read %s, which holds no value yet",
+                    describe_element(source->buffer, (int64_t)source->offset, read->size).text);
+    explain(findings, finding, source);
+    finding_set_error(finding, doubt != DOUBT_IN_FILE);
+    finding_only_if_failed(finding, doubt == DOUBT_CHANCE);
+    finding_rank(finding, RANK_CONSEQUENCE);
+    finding_publish(finding);
+}
+
+// The host has moved the value since it was copied out, as memcpy does unseen.
+static void report_moved(HostReadCheck *check, const HostRead *read) {
+    FindingLog *findings = check->unwritten->findings;
+    if (map_at(&check->reported, (uintptr_t)findings->case_name)->number++) return;
+    Place place = read->find_place(read->context);
+    Finding *finding = place ? finding_on_host(findings, FINDING_UNINITIALIZED, place, 0) : NULL;
+    if (!finding_is_new(finding)) return;
+    finding_say(finding, "host code read what looks like a copy of device memory that nothing wrote");
+    finding_help(finding, "Which thread should write this element, and do the grid and the kernel's bounds reach it?");
+    finding_only_if_failed(finding, true);
+    finding_rank(finding, RANK_CONSEQUENCE);
+    finding_publish(finding);
+}
+
+void host_read_judge(HostReadCheck *check, const HostRead *read) {
+    const FindingLog *findings = check->unwritten->findings;
+    if (findings->in_checker_work || findings->machine->fault) return;
+    Source source;
+    bool is_pageable = !read->buffer || read->buffer->kind == BUFFER_ADOPTED;
+    if (is_pageable ? find_in_download(check, read->address, &source)
+                    : find_in_buffer(check, read->buffer, read->address, &source))
+        report(check, read, &source,
+               read->to_file                 ? DOUBT_IN_FILE
+               : completes_word(check, read) ? DOUBT_NONE
+                                             : DOUBT_CHANCE);
+    else if (is_pageable && check->has_downloads && !read->to_file)
+        report_moved(check, read);
+}

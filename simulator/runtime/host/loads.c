@@ -1,0 +1,50 @@
+#include "simulator/runtime/host/loads.h"
+
+#include <errno.h>
+
+#include "simulator/runtime/runtime.h"
+
+enum { WORD = sizeof(uint32_t) };
+
+void loads_note_transfer(Runtime *runtime, const Transfer *transfer) {
+    if (runtime->host_reads && host_read_note_transfer(runtime->host_reads, transfer))
+        heap_clear_when_freed(runtime, transfer->to ? transfer->to->address : (uintptr_t)transfer->host_to);
+}
+
+static bool may_be_unwritten(Runtime *runtime, uintptr_t address) {
+    if (!runtime->host_reads || this_thread.lock_depth) return false;
+    return guard_may_cover(&runtime->guard, address) || host_read_has_downloads(runtime->host_reads);
+}
+
+static Place find_place(void *runtime) {
+    return host_line_here(runtime);
+}
+
+static void judge(Runtime *runtime, uintptr_t address, unsigned size, bool to_file) {
+    int saved_errno = errno;
+    runtime_lock(runtime);
+    Buffer *buffer = allocation_holding(runtime, (void *)address);
+    host_read_judge(runtime->host_reads, &(HostRead){address, size, buffer, to_file, find_place, runtime});
+    runtime_unlock(runtime);
+    errno = saved_errno;
+}
+
+void loads_note_output(Runtime *runtime, const void *pointer, size_t bytes) {
+    uintptr_t start = (uintptr_t)pointer;
+    if (!may_be_unwritten(runtime, start) || !start) return;
+    for (uintptr_t word = round_up(start, WORD); word + WORD <= start + bytes; word += WORD) {
+        if (*(const uint32_t *)word != POISON_WORD) continue;
+        judge(runtime, word, WORD, true);
+        return;
+    }
+}
+
+EXPORT void warpbook_sim_loaded_poison(uintptr_t address, unsigned size);
+
+void warpbook_sim_loaded_poison(uintptr_t address, unsigned size) {
+    Runtime *runtime = &default_runtime;
+    if (!may_be_unwritten(runtime, address)) return;
+    // In guarded memory, a look at the rest of the word would count as the program's own touch.
+    if (guard_may_cover(&runtime->guard, address) || *(const uint32_t *)(address - address % WORD) == POISON_WORD)
+        judge(runtime, address, size, false);
+}
