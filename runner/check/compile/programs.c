@@ -224,14 +224,21 @@ static void compile_and_link(Check *check, const Artifacts *objects, Artifacts *
     check_time(check, "link", started);
 }
 
+// An exercise that links none of NVIDIA's libraries is to be solved without them, on every device.
+static bool is_ruled_out(const Check *check, const char *symbol) {
+    const char *library = NULL;
+    return check_judges(check) && !check->flags.libraries.count && symbol_is_nvidias(symbol, &library) && library &&
+           strcmp(library, "cuda") != 0;
+}
+
 // Returns whether the program is to be linked again, with stubs.
-static bool add_stubs(const Device *device, ProgramBuild *program) {
+static bool add_stubs(const Check *check, const Device *device, ProgramBuild *program) {
     if (!device->can_stub || !program->linked || program->linked->outcome != ARTIFACT_REJECTED || program->stubs.count)
         return false;
     SCOPED(strings_free) Strings undefined = {0};
     diagnostics_undefined(text_string(&program->linked->log), &undefined);
     VEC_EACH(symbol, &undefined) {
-        if (device->can_stub(*symbol)) strings_add(&program->stubs, *symbol);
+        if (device->can_stub(*symbol) && !is_ruled_out(check, *symbol)) strings_add(&program->stubs, *symbol);
     }
     if (program->stubs.count) program->linked = NULL;
     return program->stubs.count > 0;
@@ -242,7 +249,7 @@ static bool prepare_retry(Check *check, const Artifacts *links) {
     bool stubbed = false;
     VEC_EACH(target, &check->targets) {
         for (ProgramBuild *program = target->programs; program < target->programs + ROLE_COUNT; program++)
-            stubbed |= add_stubs(target->device, program);
+            stubbed |= add_stubs(check, target->device, program);
     }
     if (stubbed) return true;
     bool relocatable = wants_relocatable(check), lambdas = wants_lambdas(check);
