@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-// A larger grid has so many threads at each lock that one order shows what any would.
-enum { MAX_RECORDS = 1 << 16, WORD_BYTES = 4 };
+// These bound the memory and the time. Past them a race may be missed, but none is invented.
+enum { MAX_RECORDS = 1 << 16, MAX_EARLY_ACCESSES = 1 << 10 };
+enum { WORD_BYTES = 4 };
 
 // An access, and the lock that it was made under, or 0.
 typedef struct Touch {
@@ -43,6 +44,7 @@ typedef struct {
 
 typedef struct {
     bool order_matters;
+    uint64_t early_accesses; // by warps, plain, and before their block came to a lock: most of a kernel's work
     Map words, holds, blocks;
     Arena arena;
 } GridLocks;
@@ -252,6 +254,9 @@ void locks_look_up(Lookup *lookup) {
     if (!grid) return;
     uint32_t serial = lookup->viewpoint.serial;
     Locker locker = {lookup, grid, block_of(grid, serial), NULL};
+    bool is_early =
+        !locker.block->has_locked && !locker.block->waiters && access->instruction->memory.strength == STRENGTH_PLAIN;
+    if (is_early && grid->early_accesses++ >= MAX_EARLY_ACCESSES) return;
     EACH_LANE(lane, access->lanes) {
         if (grid->order_matters) return;
         lookup_choose_lane(lookup, lane);

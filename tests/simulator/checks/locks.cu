@@ -88,6 +88,16 @@ ON_ZEROS(read_after_a_release_store, 2, 1) {
     if (B == 0) data[2] = data[1]; // finds: error race
 }
 
+ON_ZEROS(much_work_before_the_lock, 2, 32) {
+    int sum = 1;
+    for (int i = T; i < 100000; i += 32) sum += data[100 + i % 8000];
+    if (T) return;
+    lock(data);
+    data[1] += sum;
+    unlock(data);
+    if (B == 0) data[2] = data[1]; // finds: error race
+}
+
 ON_ZEROS(neighbouring_bytes, 2, 1) {
     char *bytes = (char *)(data + 1);
     lock(data);
