@@ -241,7 +241,7 @@ static void on_missing_fence(void *state, const MissingFence *missing) {
     RaceCheck *check = state;
     const Conflict *conflict = missing->conflict;
     Side earlier = side_of(check->hb, conflict->earlier), later = side_of(check->hb, conflict->later);
-    if (!conflict->later.stamp.place || earlier.task->from_checker) return;
+    if (!conflict->later.stamp.place || !earlier.task || earlier.task->from_checker) return;
     if (findings_include(check->findings, FINDING_RACE, later.place)) return;
     if (repeats_missing_fence(check, missing->poll_place, later.place)) return;
     Finding *finding = finding_for(check->findings, FINDING_MISSING_FENCE, conflict, later, later.place, 0);
