@@ -24,6 +24,19 @@ static Setting *find_entry(const Settings *settings, const char *section, const 
     return NULL;
 }
 
+// inih ends a value at a ; even between quotes, so there it travels as this.
+enum { QUOTED_SEMICOLON = '\1' };
+
+static void hide_quoted_semicolons(char *line) {
+    char *value = line + strcspn(line, "=");
+    value += strspn(value, "= \t");
+    const char *end = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    if (!end || !strchr("#;", end[1 + strspn(end + 1, " \t")])) return;
+    for (; value < end; value++) {
+        if (*value == ';') *value = QUOTED_SEMICOLON;
+    }
+}
+
 // inih does not tell its handler the line, and splits long lines silently, so it gets them from here one by one.
 static char *read_line(char *buffer, int size, void *context) {
     IniParser *parser = context;
@@ -47,6 +60,7 @@ static char *read_line(char *buffer, int size, void *context) {
     }
     memcpy(buffer, start, length);
     buffer[length] = '\0';
+    hide_quoted_semicolons(buffer);
     return buffer;
 }
 
@@ -85,6 +99,7 @@ static int add_entry(void *context, const char *section, const char *key, const 
     IniParser *parser = context;
     SCOPED_FREE char *quoted = unquote(line);
     SCOPED_FREE char *value = quoted || is_prose(section, key) ? xstrdup(line) : without_comment(line);
+    for (char *hidden = value; (hidden = strchr(hidden, QUOTED_SEMICOLON));) *hidden = ';';
     Setting *earlier = find_entry(parser->settings, section, key);
     if (!earlier) {
         VEC_PUSH(&parser->settings->entries,

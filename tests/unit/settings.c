@@ -25,6 +25,7 @@ static void reads_values_as_meant(void **state) {
         {"predict", "answer", "\"b\" # not a", "b"},
         {"starter", "sim", "compile-error expected a #endif", "compile-error expected a #endif"},
         {"assignment", "title", "Lab\u00a01", "Lab 1"},
+        {"assignment", "title", "\"Scan ; sort\" ; the first", "Scan ; sort"},
         {"assignment", "title", "Lab #1 # the first", "Lab #1"},
         {"assignment", "title", "\"Lab # 1\" # the first", "Lab # 1"},
     };
