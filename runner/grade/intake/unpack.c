@@ -117,7 +117,9 @@ static size_t take_entry(const Walk *walk, struct archive *archive, struct archi
     } else if (nested) {
         walk_archive(*walk, path, &bytes, NULL);
     } else {
+        size_t length = bytes.length; // decoding may shorten it
         take_text(walk, path, &bytes);
+        return length;
     }
     return bytes.length;
 }
