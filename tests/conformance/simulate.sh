@@ -20,12 +20,12 @@ ln -s "$(dirname "$WARPBOOK")" build
 WARPBOOK_SIM_FOREIGN=$(dirname "$(dirname "$nvcc")")
 export WARPBOOK_SIM_FOREIGN
 
-# simulate PTX MODE [PREFIX...]: every program here is correct, so any finding is a false alarm.
+# simulate PTX MODE [PREFIX...]: every program here is correct, so any finding that would be shown is a false alarm.
 simulate() {
     echo "$1:"
     local status=0
     WARPBOOK_SIM_PTX=$1 WARPBOOK_SIM_MODE=$2 WARPBOOK_SIM_FD=3 "${@:3}" ./program >output 3>records || status=$?
-    if grep '"finding"' records; then fail "the simulator reported a finding"; fi
+    if grep '"finding"' records | grep -v '"only_if_failed":true'; then fail "the simulator reported a finding"; fi
     equals "$status" 0
     gzip -dc "$folder/recordings/$name.txt.gz" | "$compare" output || fail "the simulator and the GPU disagree"
 }
