@@ -214,11 +214,25 @@ static void list_registers(const Artifact *artifact, Text *counts) {
     }
 }
 
+//   ptxas info    : Function properties for NAME
+//       32 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+static void list_stack_frames(const Artifact *artifact, Text *counts) {
+    static const char heading[] = "Function properties for ";
+    SCOPED(strings_free) Strings lines = {0};
+    strings_split(&lines, text_string(&artifact->log), "\n");
+    for (size_t i = 0; i + 1 < lines.count; i++) {
+        const char *name = strstr(lines.items[i], heading), *frame = lines.items[i + 1];
+        if (name && strstr(frame, " bytes stack frame"))
+            text_addf(counts, "%s stack %ld\n", name + strlen(heading), strtol(frame, NULL, 10));
+    }
+}
+
 bool recipe_collect(const Recipe *recipe, const Artifact *artifact, Error *error) {
     if (recipe->trims && !artifact_write(artifact, ARTIFACT_TRIMMED, &(Text){0}, error)) return false;
     if (artifact->kind != ARTIFACT_CUDA || !artifact->register_architecture) return true;
     SCOPED(text_free) Text counts = {0};
     list_registers(artifact, &counts);
+    list_stack_frames(artifact, &counts);
     return artifact_write(artifact, ARTIFACT_REGISTERS, &counts, error) &&
            keep_file(artifact, RECIPE_KEPT, ".ptx", ARTIFACT_OPTIMISED_PTX, error) &&
            keep_file(artifact, RECIPE_KEPT, ".module_id", ARTIFACT_MODULE_ID, error) &&

@@ -40,6 +40,6 @@ bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error
 // What is left to do when this step has succeeded.
 bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error);
-// After the steps: gives the PTX, the module id and the register counts from the log their lasting names.
+// After the steps: gives the PTX, the module id and what ptxas counted their lasting names.
 bool recipe_collect(const Recipe *recipe, const Artifact *artifact, Error *error);
 void recipe_free(Recipe *recipe);

@@ -29,7 +29,10 @@ typedef struct {
     unsigned made_in_case[FINDING_CODE_COUNT];
 
     // Causes that one check has reported, so that another can point to them or keep quiet about their effects.
-    Step undefined_addresses; // the latest access whose addresses came from unwritten memory
+    struct {
+        uint64_t step; // the machine's count of them
+        LaneMask lanes;
+    } undefined_addresses;    // the latest access whose addresses came from unwritten memory
     HostCall failed_transfer; // the latest copy or memset to fail; its name is NULL if none has
 
     VEC(Finding *) all;

@@ -50,6 +50,11 @@ static inline uint32_t local_start_of(uint64_t address) {
     return (uint32_t)(address >> 45) % (MAX_STACK_BYTES / LOCAL_ALIGNMENT) * LOCAL_ALIGNMENT;
 }
 
+// Where in the thread's stack it points.
+static inline uint32_t local_stack_offset(uint64_t address) {
+    return local_start_of(address) + (uint32_t)address % (1U << LOCAL_OFFSET_BITS) - (1U << (LOCAL_OFFSET_BITS - 1));
+}
+
 static inline uint32_t local_frame_of(uint64_t address) {
     return (uint32_t)(address >> LOCAL_OFFSET_BITS) % MAX_FRAMES;
 }

@@ -23,6 +23,14 @@ Symbol *symbol_named(const Executable *executable, const PtxModule *module, cons
     return found ? *found : NULL;
 }
 
+static Symbol *find_symbol(const Executable *executable, const char *name) {
+    VEC_EACH(module, &executable->modules) {
+        Symbol *symbol = symbol_named(executable, *module, name);
+        if (symbol) return symbol;
+    }
+    return NULL;
+}
+
 const Symbol *symbol_of_function(const Executable *executable, uint64_t address) {
     uint64_t index = (address - window_base(WINDOW_CODE)) / FUNCTION_SPACING;
     const Symbol *symbol = index < executable->symbols.count ? executable->symbols.items[index] : NULL;
@@ -89,17 +97,37 @@ bool executable_add_module(Executable *executable, const char *ptx, size_t lengt
 bool executable_add_optimised(Executable *executable, const char *ptx, size_t length, Error *error) {
     PtxModule *optimised = ptx_parse(ptx, length, error);
     if (!optimised) return false;
-    VEC_EACH(module, &executable->modules) ptx_mark_split_vectors(*module, optimised);
-    VEC_EACH(module, &executable->modules) ptx_mark_restricted(*module, optimised);
+    VEC_EACH(module, &executable->modules) {
+        ptx_mark_split_vectors(*module, optimised);
+        ptx_mark_restricted(*module, optimised);
+        ptx_mark_kept_calls(*module, optimised);
+    }
     ptx_module_free(optimised);
     return true;
 }
 
+// ptxas lists a function for each card and each kernel that calls it. The smallest frame stands.
+static void add_frame(Executable *executable, Symbol *symbol, uint32_t bytes) {
+    enum { OVERSTATED_BYTES = 8 }; // on an H200, calls of a function with an 88-byte frame lie 80 apart
+    executable->knows_stacks = true;
+    if (symbol && !symbol->kernel && bytes > OVERSTATED_BYTES) bytes -= OVERSTATED_BYTES;
+    if (!symbol || (symbol->stack_bytes && symbol->stack_bytes <= bytes)) return;
+    if (!symbol->kernel)
+        executable->all_function_frames += (size_t)bytes - symbol->stack_bytes;
+    else if (bytes > executable->largest_kernel_frame)
+        executable->largest_kernel_frame = bytes;
+    symbol->stack_bytes = bytes;
+}
+
 void executable_add_resource(Executable *executable, const char *line) {
+    static const char STACK[] = " stack ";
     size_t length = strcspn(line, " ");
     SCOPED_FREE char *name = xstrndup(line, length);
-    Kernel *kernel = executable_kernel(executable, name);
-    if (kernel) kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
+    Symbol *symbol = find_symbol(executable, name);
+    if (string_starts_with(line + length, STACK))
+        add_frame(executable, symbol, (uint32_t)strtoul(line + length + strlen(STACK), NULL, 10));
+    else if (symbol && symbol->kernel)
+        symbol->kernel->registers = (uint32_t)strtoul(line + length, NULL, 10);
 }
 
 static void mark_address_taken(Executable *executable, const PtxModule *module, const char *name) {
@@ -142,11 +170,7 @@ void executable_free(Executable *executable) {
 }
 
 const Symbol *executable_symbol(const Executable *executable, const char *name) {
-    VEC_EACH(module, &executable->modules) {
-        const Symbol *symbol = symbol_named(executable, *module, name);
-        if (symbol) return symbol;
-    }
-    return NULL;
+    return find_symbol(executable, name);
 }
 
 Kernel *executable_kernel(const Executable *executable, const char *name) {

@@ -33,8 +33,9 @@ typedef struct {
     const PtxFunction *function;
     const PtxVariable *variable;
     Kernel *kernel;
-    uint64_t address;   // of a function, or of a variable once the machine has given it memory
-    bool address_taken; // so a call through a pointer may reach it
+    uint64_t address;     // of a function, or of a variable once the machine has given it memory
+    uint32_t stack_bytes; // of a function's frame on a card, or 0
+    bool address_taken;   // so a call through a pointer may reach it
 } Symbol;
 
 typedef enum { BUILTIN_OTHER, BUILTIN_PRINTS, BUILTIN_ALLOCATES, BUILTIN_LAUNCHES } BuiltinKind;
@@ -50,6 +51,8 @@ typedef struct Builtin {
 struct Executable {
     const Builtin *(*builtin_named)(const char *name); // the creator sets this; it gives NULL for an unknown name
     bool skips_tidying;                                // for tests: decodes without the passes that only optimise
+    bool knows_stacks;                                 // ptxas has said how large its frames are
+    size_t largest_kernel_frame, all_function_frames;
     Places places;
     VEC(PtxModule *) modules;
     VEC(Symbol *) symbols;
@@ -58,13 +61,19 @@ struct Executable {
 };
 
 bool executable_add_module(Executable *executable, const char *ptx, size_t length, Error *error);
-// Learns from the optimised PTX of the modules added so far which of their accesses need a vector's alignment.
+// Learns from the optimised PTX of the modules added so far which of their accesses need a vector's alignment,
+// and which of their calls a card makes.
 bool executable_add_optimised(Executable *executable, const char *ptx, size_t length, Error *error);
-// Takes one line of what ptxas counted: "KERNEL REGISTERS".
+// Takes one line of what ptxas counted: "KERNEL REGISTERS" or "FUNCTION stack BYTES".
 void executable_add_resource(Executable *executable, const char *line);
 // Call once, after the last module.
 void executable_link(Executable *executable);
 void executable_free(Executable *executable);
+
+// No chain of calls without recursion needs more stack on a card than this.
+static inline size_t executable_static_stack(const Executable *executable) {
+    return executable->largest_kernel_frame + executable->all_function_frames;
+}
 
 // These take mangled names, and give NULL for a name that no module defines.
 const Symbol *executable_symbol(const Executable *executable, const char *name);

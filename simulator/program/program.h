@@ -39,8 +39,20 @@ typedef enum __attribute__((packed)) {
 typedef enum __attribute__((packed)) { SCOPE_DEVICE, SCOPE_BLOCK } Scope;
 
 typedef struct {
+    Slot slot;
+    Width width;
+} Register;
+
+// What the source is doing at an access, where that may explain a bad pointer.
+typedef enum __attribute__((packed)) { CONTEXT_PLAIN, CONTEXT_VIRTUAL_CALL, CONTEXT_MEMBERS_LAMBDA } AccessContext;
+
+typedef struct {
     int64_t offset;
     AtomicUpdate update;
+    Register column;      // j, in a[i][j]
+    uint32_t columns;     // the length of that row; 0 for any other access, which has no `column`
+    uint8_t dynamic_name; // 1 + its index in the program's `dynamic_names`, or 0
+    AccessContext context;
     PtxType type;
     uint8_t element_size, element_count;
     uint8_t vector_bytes; // in global memory, the alignment that the optimised program needs here; or 0
@@ -127,16 +139,22 @@ typedef struct {
     int argument_count; // -1 when they could not be made out
 } BuiltinCall;
 
+// Bytes of a card's stack: for the calls that the optimiser surely keeps, and for all that it may.
 typedef struct {
-    Slot slot;
-    Width width;
-} Register;
+    uint64_t least, most;
+} StackUse;
+
+static inline void stack_use_add(StackUse *use, CallFate fate, uint32_t bytes) {
+    if (fate == CALL_KEPT) use->least += bytes;
+    if (fate != CALL_REMOVED) use->most += bytes;
+}
 
 enum { INLINE_RESULTS = 4, INLINE_SOURCES = 8, MAX_BUILTIN_ARGUMENTS = INLINE_SOURCES, NO_LOOP = -1 };
 
 typedef struct {
     Opcode opcode;
     bool guard_negated;
+    bool is_foreign; // it is a library's, and `place` is the learner's line that led to it
     uint16_t result_count, source_count;
     Slot guard; // of a branch: a predicate, or NO_SLOT
     Slot results[INLINE_RESULTS], sources[INLINE_SOURCES];
@@ -161,6 +179,9 @@ typedef struct {
             uint32_t index, offset;
         } frame;
         struct {
+            uint32_t first, count; // bytes of the frame. Until the passes have run, they may count registers
+        } unset;
+        struct {
             BarrierKind kind;
             const Site *site;
         } barrier;
@@ -174,6 +195,8 @@ typedef struct {
         } branch;
         struct {
             uint32_t frame_bytes; // the callee's frame starts this far into the caller's
+            CallFate fate;
+            StackUse inlined; // by the kernel, and the calls that the decoder has inlined on the way here
         } call;
     };
 } Instruction;
@@ -187,6 +210,11 @@ static inline Register instruction_result(const Instruction *instruction, unsign
 static inline Register instruction_source(const Instruction *instruction, unsigned index) {
     return index < INLINE_SOURCES ? (Register){instruction->sources[index], instruction->source_widths[index]}
                                   : instruction->more_sources[index - INLINE_SOURCES];
+}
+
+// Whether it has a `memory`.
+static inline bool instruction_is_access(const Instruction *instruction) {
+    return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE || instruction->opcode == OP_ATOMIC;
 }
 
 // Its row in the table: the ALU's own, or else its opcode's.
@@ -224,9 +252,11 @@ typedef struct {
 // The first two of a program's shared arrays; the dynamic one has the launch's size.
 enum { SHARED_RESERVED, SHARED_DYNAMIC };
 
+// All of a call's local variables, or one of them.
 typedef struct {
     const char *function;
     uint32_t size;
+    uint32_t offset, whole; // where it lies in the frame of them all, and that frame's index
 } LocalFrame;
 
 typedef struct {
@@ -238,6 +268,7 @@ typedef struct Program {
     VEC(Instruction) code; // starts at 0
     VEC(Loop) loops;
     VEC(SharedArray) shared;
+    VEC(char *) dynamic_names; // of its `extern __shared__` arrays
     VEC(LocalFrame) frames;
     VEC(Callee) callees;
     Arena arena; // holds what its instructions point to

@@ -66,12 +66,16 @@ typedef struct PtxLocation {
     const struct PtxLocation *inlined_at;
 } PtxLocation;
 
+// What the optimiser does with a call.
+typedef enum __attribute__((packed)) { CALL_REMOVED, CALL_PERHAPS_KEPT, CALL_KEPT } CallFate;
+
 typedef struct {
     const char *mnemonic; // ".branchtargets" lists the labels of a brx
     PtxOperand *operands;
     uint32_t operand_count;
     bool is_guarded;
     uint8_t vector_bytes; // of the split vector that this access starts, or 0
+    CallFate fate;
     PtxOperand guard;
     const PtxLocation *location; // or NULL
 } PtxInstruction;
@@ -111,10 +115,10 @@ typedef struct PtxModule {
 PtxModule *ptx_parse(const char *text, size_t length, Error *error);
 void ptx_module_free(PtxModule *module);
 
-// Fills in `vector_bytes` from the optimised build of the same source.
+// These fill in `vector_bytes`, `read_only_parameters` and `fate` from the optimised build of the same source.
 void ptx_mark_split_vectors(PtxModule *module, const PtxModule *optimised);
-// Likewise `read_only_parameters`.
 void ptx_mark_restricted(PtxModule *module, const PtxModule *optimised);
+void ptx_mark_kept_calls(PtxModule *module, const PtxModule *optimised);
 
 // NULL for a number that no .file gave.
 const char *ptx_module_file(const PtxModule *module, uint32_t number);

@@ -6,15 +6,26 @@
 // A null pointer with an index added still lies this low.
 static const uint64_t NEAR_NULL = (uint64_t)1 << 32;
 
+static void describe_host_pointer(Finding *finding, const BadAccess *bad) {
+    static const char *const HELP[] = {
+        [CONTEXT_PLAIN] = "A kernel needs memory from cudaMalloc, cudaMallocManaged or cudaMallocHost. That goes for "
+                          "pointers inside a struct too, and for a reference to a host variable.",
+        [CONTEXT_VIRTUAL_CALL] =
+            "Is this a virtual call on an object that the host constructed? Even a copy of it points to the host's "
+            "table of virtual functions. Construct the object in a kernel, with `new` or placement `new`.",
+        [CONTEXT_MEMBERS_LAMBDA] =
+            "Does the lambda use a member of its class? Then it captured `this`, which points to the host's object, "
+            "even with [=]. Capture [*this], or copy the members into local variables first. Any pointer that it "
+            "captures must lead to device memory."};
+    const Instruction *instruction = bad->instruction;
+    finding_say_threads(finding, " %s the host's memory, which the device cannot reach", bad_access_verb(bad));
+    finding_help(finding, "%s", HELP[instruction_is_access(instruction) ? instruction->memory.context : CONTEXT_PLAIN]);
+}
+
 static void describe(Finding *finding, const BadAccess *bad) {
     const char *verb = bad_access_verb(bad);
     switch (bad->problem) {
-    case BAD_HOST_POINTER:
-        finding_say_threads(finding, " %s the host's memory, which the device cannot reach", verb);
-        finding_help(finding,
-                     "A kernel needs memory from cudaMalloc, cudaMallocManaged or cudaMallocHost. That goes for "
-                     "pointers inside a struct too, and for a reference to a host variable.");
-        break;
+    case BAD_HOST_POINTER: describe_host_pointer(finding, bad); break;
     case BAD_WILD_POINTER:
         finding_say_threads(finding, " %s memory through %s", verb,
                             bad->address < NEAR_NULL ? "a null pointer" : "a pointer that leads to no allocation");

@@ -1,4 +1,5 @@
-// out-of-bounds: a kernel reaches outside the allocation, shared array or local frame that its pointer came from.
+// out-of-bounds: a kernel reaches outside the allocation, shared array or local variable that its pointer came from.
+// A column that leads into another row of the same array is a warning.
 #include <inttypes.h>
 
 #include "base/map.h"
@@ -10,8 +11,14 @@
 
 static void describe_local(Finding *finding, const BadAccess *bad) {
     SCOPED_FREE char *function = bad->buffer->name ? symbol_source_name(bad->buffer->name) : xstrdup("a call");
-    finding_say_threads(finding, " %s outside the local variables of `%s`: byte %" PRId64 " of %zu",
-                        bad_access_verb(bad), function, bad_access_offset(bad), bad->buffer->size);
+    uint32_t frame = local_frame_of(bad->address);
+    int64_t offset = bad_access_offset(bad);
+    if (warp_program(bad->warp)->frames.items[frame].whole == frame || offset % bad->size)
+        finding_say_threads(finding, " %s outside the local variables of `%s`: byte %" PRId64 " of %zu",
+                            bad_access_verb(bad), function, offset, bad->buffer->size);
+    else // the variable's frame may end in padding
+        finding_say_threads(finding, " %s element %" PRId64 " of a local array of `%s`, which has at most %zu",
+                            bad_access_verb(bad), offset / bad->size, function, bad->buffer->size / bad->size);
     finding_help(finding, "An index into a local array is out of range. What are its lowest and highest values?");
 }
 
@@ -66,7 +73,7 @@ static const NearestMiss *note_miss(OutOfBoundsCheck *check, const Finding *find
 
 static void on_bad_access(void *state, const BadAccess *bad) {
     OutOfBoundsCheck *check = state;
-    if (bad->problem != BAD_OUT_OF_BOUNDS && bad->problem != BAD_STACK_OVERFLOW) return;
+    if (bad->problem != BAD_OUT_OF_BOUNDS) return;
     Finding *finding = bad_access_finding(check->findings, FINDING_OUT_OF_BOUNDS, bad);
     if (finding && bad->buffer && bad->buffer->kind != BUFFER_LOCAL) {
         const NearestMiss *miss = note_miss(check, finding, bad_access_offset(bad));
@@ -77,9 +84,6 @@ static void on_bad_access(void *state, const BadAccess *bad) {
         return;
     } else if (bad->buffer) {
         describe_local(finding, bad);
-    } else if (bad->problem == BAD_STACK_OVERFLOW) {
-        finding_say_threads(finding, " ran out of stack");
-        finding_help(finding, "Does the recursion always reach its base case?");
     } else {
         finding_say_threads(finding, " %s far outside any %s array", bad_access_verb(bad),
                             address_is_local(bad->address) ? "local" : "shared");
@@ -91,6 +95,47 @@ static void on_bad_access(void *state, const BadAccess *bad) {
     if (finding_is_new(finding)) finding_publish(finding);
 }
 
+VECTORISED static bool any_outside(const uint32_t *indices, uint32_t count) {
+    uint32_t outside = 0;
+    ALL_LANES(lane) outside |= indices[lane] >= count;
+    return outside;
+}
+
+static int64_t column_of(const Access *access, unsigned lane) {
+    Register column = access->instruction->memory.column;
+    uint64_t value = lane_get(warp_source(access->warp, column.slot), column.width, lane);
+    return column.width == WIDTH_32 ? (int32_t)value : (int64_t)value;
+}
+
+static void report_column(FindingLog *findings, const Access *access, LaneMask lanes) {
+    const Instruction *instruction = access->instruction;
+    Finding *finding = finding_in_warp(findings, FINDING_OUT_OF_BOUNDS, access->warp, lanes, instruction->place, 0);
+    if (!finding_is_new(finding)) return;
+    int64_t column = column_of(access, lanes_first(lanes));
+    finding_set_error(finding, false);
+    finding_say_threads(finding, " %s column %" PRId64 " of %s, whose rows have %u elements", access_verb(access->kind),
+                        column,
+                        access->buffer->kind == BUFFER_LOCAL ? "a local array" : describe_buffer(access->buffer).text,
+                        instruction->memory.columns);
+    finding_help(finding, "That element belongs to %s row. Are the indices swapped, or are the rows too short?",
+                 column < 0 ? "an earlier" : "a later");
+    finding_publish(finding);
+}
+
+static void on_access(void *state, const Access *access) {
+    const OutOfBoundsCheck *check = state;
+    const MemoryOp *memory = &access->instruction->memory;
+    if (!memory->columns || (memory->column.width == WIDTH_32 &&
+                             !any_outside(warp_source(access->warp, memory->column.slot), memory->columns)))
+        return;
+    LaneMask lanes = 0;
+    EACH_LANE(lane, access->lanes) {
+        if ((uint64_t)column_of(access, lane) >= memory->columns && !address_is_undefined(check->findings, lane))
+            lanes |= LANE_BIT(lane);
+    }
+    if (lanes) report_column(check->findings, access, lanes);
+}
+
 static void free_check(void *state) {
     OutOfBoundsCheck *check = state;
     map_free(&check->misses);
@@ -99,5 +144,6 @@ static void free_check(void *state) {
 void out_of_bounds_check_start(FindingLog *findings) {
     OutOfBoundsCheck *check = machine_alloc(findings->machine, sizeof *check);
     check->findings = findings;
-    machine_observe(findings->machine, &(Observer){.bad_access = on_bad_access, .free = free_check}, check);
+    machine_observe(findings->machine,
+                    &(Observer){.access = on_access, .bad_access = on_bad_access, .free = free_check}, check);
 }

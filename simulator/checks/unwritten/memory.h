@@ -1,4 +1,4 @@
-// Which bits of a buffer are defined. Local memory starts out so, and the rest with none.
+// Which bits of a buffer are defined. Variables and stacks start out so, and the rest with none.
 #pragma once
 
 #include "simulator/checks/unwritten/registers.h"

@@ -1,8 +1,10 @@
 #include "simulator/checks/unwritten/origin.h"
 
 #include "base/map.h"
+#include "protocol/phrases.h"
 
 #include "simulator/findings/describe.h"
+#include "simulator/program/address.h"
 
 enum { MAX_ORIGINS = UINT16_MAX / 2, SCALAR_BYTES = 8 };
 
@@ -10,10 +12,12 @@ struct Origin {
     Place place;
     bool is_shuffle;
     unsigned from_lane;
-    Buffer buffer;         // a copy, since a shared array goes with its block
+    Buffer buffer; // a copy, since a shared array goes with its block. A local variable's `address` only tells it from
+                   // others
     uint32_t offset, size; // of the lowest element
     bool has_others, has_changed;
     PartialFill fill;
+    MissedBarrier missed;
     Place late_write;
     unsigned late_writer;
     Finding *finding; // the latest
@@ -32,19 +36,43 @@ static Taint intern(UnwrittenCheck *check, uint64_t key, bool *is_new) {
 }
 
 static uint64_t buffer_key(const Buffer *buffer) {
+    if (buffer->kind == BUFFER_LOCAL) return buffer->address;
     return buffer->name ? hash_string(buffer->name) : place_number(buffer->place);
 }
 
+// A variable that is only reached at fixed spots has no frame of its own, and so no known size.
+static Buffer local_variable(const Access *access, unsigned lane, uint32_t *offset) {
+    uint64_t address =
+        warp_read(access->warp, access->instruction, 0, lane) + (uint64_t)access->instruction->memory.offset;
+    const LocalFrame *frame = &warp_program(access->warp)->frames.items[local_frame_of(address)];
+    bool has_frame = frame->whole != local_frame_of(address);
+    uint32_t at = local_stack_offset(address) - local_start_of(address);
+    *offset = has_frame ? at - frame->offset : 0;
+    return (Buffer){.kind = BUFFER_LOCAL,
+                    .address =
+                        hash_mix((uintptr_t)frame->function,
+                                 has_frame ? frame->offset : ~(uint64_t)place_number(access->instruction->place)),
+                    .size = has_frame ? frame->size : 0};
+}
+
 Taint origin_of_load(UnwrittenCheck *check, const Access *access, unsigned lane, PartialFill fill) {
+    uint32_t offset = access->offsets[lane];
+    Buffer local;
     const Buffer *buffer = access->buffer;
+    if (buffer->kind == BUFFER_LOCAL) {
+        local = local_variable(access, lane, &offset);
+        buffer = &local;
+    }
     Place place = access->instruction->place;
     bool is_new;
     Taint taint = intern(check, hash_mix(hash_mix(buffer_key(buffer), place_number(place)), buffer->size), &is_new);
     Origin *origin = origin_at(check, taint);
     if (is_new)
-        *origin = (Origin){
-            .place = place, .buffer = *buffer, .offset = access->offsets[lane], .size = access->size, .fill = fill};
-    uint32_t offset = access->offsets[lane];
+        *origin = (Origin){.place = place, .buffer = *buffer, .offset = offset, .size = access->size, .fill = fill};
+    if (buffer->kind == BUFFER_SHARED && !origin->finding) {
+        const MissedBarrier *missed = note_get(&access->warp->block->notes, check->key);
+        origin->missed = missed ? *missed : (MissedBarrier){0};
+    }
     origin->has_changed |= offset < origin->offset || (offset != origin->offset && !origin->has_others);
     origin->has_others |= offset != origin->offset;
     if (offset < origin->offset) origin->offset = offset;
@@ -57,6 +85,28 @@ Taint origin_of_shuffle(UnwrittenCheck *check, const Instruction *instruction, u
     if (is_new)
         *origin_at(check, taint) = (Origin){.place = instruction->place, .is_shuffle = true, .from_lane = from_lane};
     return taint;
+}
+
+static Taint origin_of_register(UnwrittenCheck *check, uint64_t variable, Place place) {
+    bool is_new;
+    Taint taint = intern(check, hash_mix(variable, place_number(place)), &is_new);
+    if (is_new)
+        *origin_at(check, taint) = (Origin){.place = place, .buffer = {.kind = BUFFER_LOCAL, .address = variable}};
+    return taint;
+}
+
+Taint origin_of_unset(UnwrittenCheck *check, const Instruction *unset) {
+    return origin_of_register(check, (uintptr_t)unset, NO_PLACE);
+}
+
+Taint origin_used_at(UnwrittenCheck *check, Taint taint, Place place) {
+    const Origin *origin = origin_at(check, taint);
+    if (origin->place || origin->buffer.kind != BUFFER_LOCAL) return taint;
+    return origin_of_register(check, origin->buffer.address, place) | (taint & TAINT_COMPUTED);
+}
+
+bool origin_is_local(const UnwrittenCheck *check, Taint taint) {
+    return origin_at(check, taint)->buffer.kind == BUFFER_LOCAL;
 }
 
 bool origin_is_shuffle(const UnwrittenCheck *check, Taint taint) {
@@ -91,6 +141,29 @@ void origins_note_late_write(UnwrittenCheck *check, Stamp read, Stamp write) {
             origin_note_writer(check, (Taint)((i + 1) * 2), write);
 }
 
+static bool leads_to_exit(const Program *program, uint32_t pc) {
+    const Instruction *code = program->code.items;
+    while (code[pc].opcode == OP_BRANCH && code[pc].guard == NO_SLOT && code[pc].branch.target > pc)
+        pc = code[pc].branch.target;
+    return code[pc].opcode == OP_EXIT;
+}
+
+static void explain_missed_barrier(Finding *finding, const MissedBarrier *missed) {
+    const Instruction *code = missed->program->code.items;
+    Place related = NO_PLACE;
+    for (uint32_t pc = 0; pc < missed->pc; pc++) {
+        if (code[pc].opcode != OP_BRANCH || code[pc].guard == NO_SLOT || code[pc].place == related) continue;
+        if (!leads_to_exit(missed->program, code[pc].branch.target) && !leads_to_exit(missed->program, pc + 1))
+            continue;
+        related = code[pc].place;
+        finding_relate(finding, related, "threads can leave the kernel here");
+    }
+    finding_relate(finding, code[missed->pc].place, "%u thread%s of the block had returned before this barrier",
+                   missed->absent, plural(missed->absent));
+    finding_help(finding, "A thread that returns before a barrier never writes its part of shared memory. Let every "
+                          "thread do its share and reach the barrier, and guard only the work that it must skip.");
+}
+
 static void explain_memory(const UnwrittenCheck *check, const Origin *origin) {
     Finding *finding = origin->finding;
     const PartialFill *fill = &origin->fill;
@@ -99,6 +172,8 @@ static void explain_memory(const UnwrittenCheck *check, const Origin *origin) {
     HostCall failed = check->findings->failed_transfer;
     if (origin->late_write) {
         relate_late_write(origin);
+    } else if (origin->missed.absent) {
+        explain_missed_barrier(finding, &origin->missed);
     } else if (origin->buffer.kind == BUFFER_SHARED) {
         finding_help(finding, "Shared memory starts with whatever the last block left there. Which thread writes this "
                               "element, and does a barrier follow?");
@@ -123,6 +198,10 @@ static void explain(const UnwrittenCheck *check, Origin *origin, Finding *findin
     if (origin->is_shuffle)
         finding_help(finding, "A lane that is not in the mask, or has exited, gives no value. Keep every lane in the "
                               "call and give the spare ones a neutral value, or ignore what comes from them.");
+    else if (origin->buffer.kind == BUFFER_LOCAL)
+        finding_help(finding,
+                     "A local variable starts with anything, even if it is often zero. Give it a value where it "
+                     "is declared, or set it on every path that leads here.");
     else
         explain_memory(check, origin);
     finding_publish(finding);
@@ -145,6 +224,10 @@ static Taint first_of_its_buffer(UnwrittenCheck *check, Taint taint) {
 }
 
 static Phrase what_was_read(const Origin *origin) {
+    if (origin->buffer.kind == BUFFER_LOCAL)
+        return origin->buffer.size > origin->size && origin->offset % origin->size == 0
+                   ? phrase_format("element %u of " PHRASE_LOCAL "array or struct", origin->offset / origin->size)
+                   : phrase_format(PHRASE_LOCAL "variable");
     return describe_element(&origin->buffer, origin->offset, origin->size);
 }
 
@@ -153,7 +236,7 @@ void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step
                                        [USE_ADDRESS] = "is used in an address",
                                        [USE_ATOMIC] = "goes into an atomic",
                                        [USE_STORE] = "reaches global memory"};
-    taint = first_of_its_buffer(check, taint);
+    taint = first_of_its_buffer(check, origin_used_at(check, taint, step->instruction->place));
     Origin *origin = origin_at(check, taint);
     Finding *finding =
         finding_in_warp(check->findings, code_of(origin), step->warp, step->lanes, origin->place, taint / 2 + 2U);

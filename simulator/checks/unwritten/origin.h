@@ -15,11 +15,17 @@ typedef struct {
     size_t offset, bytes;
 } PartialFill;
 
+// The first barrier that a block passed after some of its threads had exited.
+typedef struct {
+    const Program *program;
+    uint32_t pc, absent;
+} MissedBarrier;
+
 typedef struct Origin Origin;
 
 struct UnwrittenCheck {
     FindingLog *findings;
-    NoteKey key;         // a buffer's note is its ShadowMemory, and a warp's its ShadowRegisters
+    NoteKey key;         // a buffer's note is its ShadowMemory, a warp's its ShadowRegisters, a block's a MissedBarrier
     VEC(Origin) origins; // of number 1 onward
     Map origin_numbers, first_of_buffer;
     // The lanes of the coming load that are not ordered after their word's first write, and one such write.
@@ -29,11 +35,15 @@ struct UnwrittenCheck {
 
 Taint origin_of_load(UnwrittenCheck *check, const Access *access, unsigned lane, PartialFill fill);
 Taint origin_of_shuffle(UnwrittenCheck *check, const Instruction *instruction, unsigned from_lane);
+// A variable in a register is never loaded, so its origin has no place until the value is first used.
+Taint origin_of_unset(UnwrittenCheck *check, const Instruction *unset);
+Taint origin_used_at(UnwrittenCheck *check, Taint taint, Place place);
 // This write was the first to the word that was read, and nothing ordered it before the read.
 void origin_note_writer(UnwrittenCheck *check, Taint taint, Stamp write);
 // The same for every origin in shared memory at the line of this read.
 void origins_note_late_write(UnwrittenCheck *check, Stamp read, Stamp write);
 bool origin_is_shuffle(const UnwrittenCheck *check, Taint taint);
+bool origin_is_local(const UnwrittenCheck *check, Taint taint);
 
 void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step);
 void origin_report_output(UnwrittenCheck *check, Taint taint, const Buffer *output, size_t offset,

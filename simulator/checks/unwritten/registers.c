@@ -72,8 +72,10 @@ static void require_defined(UnwrittenCheck *check, const Step *step, Register so
     Slot slot = source.slot;
     LaneMask lanes = registers_undefined_lanes(check, step->warp, slot) & step->lanes;
     if (!lanes) return;
-    origin_report(check, registers_get(check, step->warp, slot, source.width, lanes_first(lanes)).taint, use,
-                  &(Step){step->warp, step->instruction, lanes});
+    Taint taint = registers_get(check, step->warp, slot, source.width, lanes_first(lanes)).taint;
+    // A library may be handed unset spare elements, as for a tile that is not full, and compare them to no effect.
+    if (use != USE_BRANCH || !step->instruction->is_foreign || !origin_is_local(check, taint))
+        origin_report(check, taint, use, &(Step){step->warp, step->instruction, lanes});
     define(check, step->warp, slot, lanes);
 }
 
@@ -95,7 +97,7 @@ static uint64_t through_and(const uint64_t *values, const Undefined *states) {
 }
 
 // One lane's undefined result bits. Sets `is_moved` where running the operation on the sources' bits gives them.
-static Undefined flow(const UnwrittenCheck *check, const Step *step, unsigned lane, bool *is_moved) {
+static Undefined flow(UnwrittenCheck *check, const Step *step, unsigned lane, bool *is_moved) {
     const AluOp *op = &step->instruction->alu;
     Undefined states[ALU_MAX_SOURCES] = {0}, result = {0};
     uint64_t values[ALU_MAX_SOURCES] = {0};
@@ -117,7 +119,7 @@ static Undefined flow(const UnwrittenCheck *check, const Step *step, unsigned la
         return (Undefined){through_and(values, states), result.taint};
     if (*is_moved || !result.bits) return result;
     if (op->form->flow != FLOW_BITWISE) result.bits = op->form->flow == FLOW_MULTIPLY && has_zero ? 0 : UINT64_MAX;
-    result.taint |= TAINT_COMPUTED;
+    result.taint = origin_used_at(check, result.taint, step->instruction->place) | TAINT_COMPUTED;
     return result;
 }
 
@@ -155,7 +157,8 @@ static void check_uses(UnwrittenCheck *check, const Step *step) {
         require_defined(check, step, (Register){instruction->guard, WIDTH_PREDICATE}, USE_BRANCH);
     if (form->traits & HAS_ADDRESS) {
         LaneMask lanes = registers_undefined_lanes(check, step->warp, instruction->sources[0]) & step->lanes;
-        check->findings->undefined_addresses = (Step){step->warp, instruction, lanes};
+        check->findings->undefined_addresses.step = step->warp->machine->steps;
+        check->findings->undefined_addresses.lanes = lanes;
         require_defined(check, step, instruction_source(instruction, 0), USE_ADDRESS);
     }
     for (unsigned i = 0; i < instruction->source_count; i++) {
@@ -181,6 +184,13 @@ void registers_step(void *observer, const Step *step) {
     }
     for (unsigned i = 0; i < instruction->result_count; i++)
         define(check, step->warp, instruction_result(instruction, i).slot, step->lanes & ~undefined);
+}
+
+void registers_unset(UnwrittenCheck *check, const Step *step) {
+    const Instruction *instruction = step->instruction;
+    Undefined value = {UINT64_MAX, origin_of_unset(check, instruction)};
+    EACH_LANE(lane, step->lanes)
+        registers_set(check, step->warp, instruction->results[0], instruction->result_widths[0], lane, value);
 }
 
 static Undefined offered(const UnwrittenCheck *check, const Exchange *exchange, unsigned lane) {

@@ -14,5 +14,6 @@ Undefined registers_get(const UnwrittenCheck *check, const Warp *warp, Slot slot
 void registers_set(UnwrittenCheck *check, Warp *warp, Slot slot, Width width, unsigned lane, Undefined value);
 
 void registers_step(void *observer, const Step *step);
+void registers_unset(UnwrittenCheck *check, const Step *step);
 void registers_exchange(void *observer, const Exchange *exchange);
 void registers_forget(const UnwrittenCheck *check, Warp *warp);

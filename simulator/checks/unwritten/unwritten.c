@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "simulator/checks/unwritten/memory.h"
+#include "simulator/machine/memory/region.h"
+#include "simulator/program/address.h"
 
 static void on_early_read(void *state, const EarlyRead *read) {
     UnwrittenCheck *check = state;
@@ -25,6 +27,8 @@ static Undefined read_element(UnwrittenCheck *check, const Access *access, unsig
     bool is_early = check->early_lanes & LANE_BIT(lane);
     Undefined value = is_early ? (Undefined){UINT64_MAX >> (64 - 8 * size), 0}
                                : shadow_get(state, access->offsets[lane] + element * size, size);
+    // A library's own variables are not followed, and may lie where one of the learner's was left unset.
+    if (!value.taint && access->buffer->kind == BUFFER_LOCAL && access->instruction->is_foreign) return (Undefined){0};
     if (value.bits && !value.taint) value.taint = origin_of_load(check, access, lane, state->fill);
     if (is_early) origin_note_writer(check, value.taint, check->early_write);
     value.bits = extend_loaded(value.bits, access->instruction->memory.type);
@@ -51,6 +55,7 @@ static void store_undefined(UnwrittenCheck *check, const Access *access, unsigne
         ShadowMemory *state = shadow_of(check, access->buffer, true);
         access->warp->stacks_watched |= kind == BUFFER_LOCAL;
         if (!(value.bits << (64 - 8 * size)) || kind == BUFFER_INTERNAL) continue;
+        if (kind != BUFFER_LOCAL) value.taint = origin_used_at(check, value.taint, instruction->place);
         if (kind != BUFFER_SHARED && kind != BUFFER_LOCAL &&
             (value.taint & TAINT_COMPUTED || origin_is_shuffle(check, value.taint)))
             origin_report(check, value.taint, USE_STORE, &(Step){access->warp, instruction, LANE_BIT(lane)});
@@ -70,9 +75,44 @@ static void on_access(void *check, const Access *access) {
     }
     ShadowMemory *state = shadow_of(check, access->buffer, false);
     if (state) shadow_define_lanes(state, access);
+    if (state && access->buffer->kind == BUFFER_LOCAL) access->warp->stacks_watched = state->incomplete;
     for (unsigned i = 1;
          access->warp->step_watchers && access->kind == ACCESS_WRITE && i < access->instruction->source_count; i++)
         store_undefined(check, access, i);
+}
+
+static void unset_stack(const UnwrittenCheck *check, const Step *step) {
+    const Instruction *instruction = step->instruction;
+    ShadowMemory *state = shadow_of(check, &step->warp->local, true);
+    step->warp->stacks_watched = true;
+    EACH_LANE(lane, step->lanes) {
+        uint32_t at = local_stack_offset(warp_read(step->warp, instruction, 0, lane)) + instruction->unset.first;
+        // The lanes' stacks are interleaved, so the bytes lie in pieces.
+        for (uint32_t end = at + instruction->unset.count, next; at < end; at = next) {
+            next = (uint32_t)round_up(at + 1, LOCAL_ALIGNMENT);
+            shadow_fill(state, local_offset(at, lane), (next < end ? next : end) - at, false);
+        }
+    }
+}
+
+static void on_unset(void *check, const Step *step) {
+    if (step->instruction->result_count)
+        registers_unset(check, step);
+    else
+        unset_stack(check, step);
+}
+
+// Threads that have exited count as having arrived, so the barrier itself is no fault.
+static void on_barrier(void *state, const BarrierPass *pass) {
+    const UnwrittenCheck *check = state;
+    Block *block = pass->block;
+    if (!pass->whole_block || block->live_threads == block->thread_count || note_get(&block->notes, check->key)) return;
+    const Warp *warp = block->warps;
+    while (warp < block->warps + block->warp_count - 1 && !pass->lanes[warp->index]) warp++;
+    if (!pass->lanes[warp->index]) return;
+    MissedBarrier *missed = note_set(&block->notes, check->key, xmalloc(sizeof *missed));
+    *missed = (MissedBarrier){warp_program(warp), warp->lane_pc[lanes_first(pass->lanes[warp->index])],
+                              block->thread_count - block->live_threads};
 }
 
 static void copy_shadow(const Transfer *transfer, const ShadowMemory *from, ShadowMemory *to) {
@@ -134,7 +174,9 @@ static void on_conflict(void *check, const Conflict *conflict) {
         origins_note_late_write(check, conflict->earlier.stamp, conflict->later.stamp);
 }
 
-static void on_block_finished(void *check, Block *block) {
+static void on_block_finished(void *state, Block *block) {
+    UnwrittenCheck *check = state;
+    free(note_take(&block->notes, check->key));
     for (size_t i = 0; i < block->grid->program->shared.count; i++) shadow_reset(check, &block->shared[i]);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         registers_forget(check, warp);
@@ -157,6 +199,8 @@ UnwrittenCheck *unwritten_check_start(FindingLog *findings, ConflictFinder *find
     static const Observer OBSERVER = {.access = on_access,
                                       .transfer = on_transfer,
                                       .step = registers_step,
+                                      .unset = on_unset,
+                                      .barrier = on_barrier,
                                       .exchange = registers_exchange,
                                       .buffer_freed = shadow_free,
                                       .block_finished = on_block_finished,

@@ -189,7 +189,7 @@ static bool serve_variable(const Step *step, uint64_t base) {
     Region region = region_at(step->warp, address);
     uint64_t offset = address - region.address;
     if (offset >= region.size || size > region.size - offset) return false;
-    uint8_t *stacks = region.buffer->data + local_offset(local_start_of(address) + (uint32_t)offset, 0);
+    uint8_t *stacks = region.buffer->data + local_offset(local_stack_offset(address), 0);
     if (memory->element_size == 4)
         move_variable(step, stacks, 4);
     else
@@ -225,7 +225,7 @@ void access_run(const Step *step) {
             continue;
         }
         if (region.buffer->kind == BUFFER_LOCAL) {
-            uint32_t start = local_start_of(address);
+            uint32_t start = local_stack_offset(region.address);
             ALL_LANES(lane)
                 access.offsets[lane] = local_offset(start + access.offsets[lane], lane) & -(access.lanes >> lane & 1);
         }
@@ -240,7 +240,7 @@ bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_
     for (size_t i = 0; i < size; i++, offset++) {
         bool is_local = region.buffer->kind == BUFFER_LOCAL;
         ((uint8_t *)bytes)[i] =
-            region.buffer->data[is_local ? local_offset(local_start_of(address) + (uint32_t)offset, lane) : offset];
+            region.buffer->data[is_local ? local_offset(local_stack_offset(address + i), lane) : offset];
     }
     return true;
 }

@@ -29,8 +29,9 @@ Region region_at(Warp *warp, uint64_t address) {
     if (!address_is_local(address)) return whole(buffer_near(warp->machine, address));
     uint32_t frame = local_frame_of(address), start = local_start_of(address);
     if (frame >= program->frames.count) return (Region){0};
-    grow_stacks(warp, start + program->frames.items[frame].size);
-    return (Region){&warp->local, local_address(start, frame), program->frames.items[frame].size};
+    const LocalFrame *which = &program->frames.items[frame];
+    grow_stacks(warp, start + which->offset + which->size);
+    return (Region){&warp->local, local_address(start, frame) + which->offset, which->size};
 }
 
 static bool is_host_memory(uint64_t address) {

@@ -84,6 +84,7 @@ static const Callee *find_callee(const Program *program, uint64_t address) {
 
 void warp_call(const Step *step) {
     Warp *warp = step->warp;
+    EMIT(warp->machine, call, step);
     EACH_LANE(lane, step->lanes) {
         uint64_t address = warp_read(warp, step->instruction, 0, lane);
         const Callee *callee = find_callee(warp_program(warp), address);

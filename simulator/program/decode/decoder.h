@@ -39,6 +39,13 @@ typedef struct {
     Slot address;
 } VariableStorage;
 
+// The array in which nvcc keeps a function's local variables.
+typedef struct {
+    uint32_t frame, size;
+    const PtxOperand *local, *generic; // the registers that hold its address, or NULL
+    Map frames;                        // from a variable's offset to its own frame
+} Depot;
+
 // One copy of a PTX function's body that is being lowered: an emitted function, or an inlined call.
 typedef struct Expansion {
     const PtxFunction *function;
@@ -48,6 +55,9 @@ typedef struct Expansion {
     uint32_t *assignments;    // how many instructions set each register
     VariableStorage *storage; // for each variable
     int32_t *label_block;     // for each instruction and the end
+    Depot depot;
+    bool is_foreign;        // the function is a library's
+    bool in_members_lambda; // it is a lambda written in a member function, or is called by one
     int32_t return_block;
     uint32_t at; // the instruction in hand
 } Expansion;
@@ -79,6 +89,7 @@ typedef struct Decoder {
     VEC(Constant) constants;
     Map constant_slots[WIDTH_COUNT];
     Map shared_arrays; // from a PtxVariable
+    Map dynamic_names; // from a register with an `extern __shared__` array's address, to its `dynamic_name`
     Map products;      // from a register to an index into `product_list`
     VEC(Product) product_list;
     size_t emitted;
@@ -89,6 +100,7 @@ typedef struct Decoder {
     int32_t block, function_index;
     uint32_t frame_top;
     const Site *site;
+    bool is_foreign; // the instruction in hand
     Slot carry;
     bool refused; // the instruction in hand cannot be lowered
     VEC(Widening) widenings;
@@ -159,6 +171,12 @@ bool names_shared(const Statement *statement);
 void lower_function(Decoder *decoder, const PtxFunction *function, const VariableStorage *arguments);
 void lower_emitted_function(Decoder *decoder, int32_t index);
 
+// frames.c
+void give_frame(Decoder *decoder, VariableStorage *storage, uint64_t size);
+void give_local_variable(Decoder *decoder, const PtxVariable *variable, VariableStorage *storage);
+// Does nothing, and says so, unless the instruction takes the address of a variable in the depot.
+bool lower_variable_address(Decoder *decoder, const PtxInstruction *ptx);
+
 // parameter.c
 VariableStorage new_words(Decoder *decoder, const PtxVariable *variable);
 VariableStorage *words_of(Decoder *decoder, const PtxVariable *variable);
@@ -173,8 +191,11 @@ void find_printf_arguments(const Decoder *decoder, const PtxVariable *buffer_par
 // The passes, in the order in which they run.
 void order_blocks(Decoder *decoder);
 void find_live_registers(Decoder *decoder);
+void trace_addresses(Decoder *decoder);
+bool find_unset_registers(Decoder *decoder); // returns whether there may be any
 void simplify(Decoder *decoder);
 void fuse_indexing(Decoder *decoder);
+void narrow_unset_stack(Decoder *decoder);
 void hoist_invariants(Decoder *decoder);
 void find_waits(Decoder *decoder);
 void find_bases(Decoder *decoder);
@@ -212,7 +233,7 @@ bool try_counter(const Slice *defined, Register candidate, Counter *counter);
 // liveness.c. For each register, 1 if it is set once and before every use. The caller frees the result.
 uint32_t *count_definitions(const Decoder *decoder);
 
-// These give NULL past the last. What an instruction reads is its sources and then its guard.
+// These give NULL past the last. What an instruction reads is its sources and then its guard or column.
 Slot *nth_read(Instruction *instruction, unsigned index);
 Slot *nth_result(Instruction *instruction, unsigned index);
 #define EACH_READ(slot, instruction) \

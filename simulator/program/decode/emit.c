@@ -60,8 +60,11 @@ void add_result(const Decoder *decoder, Instruction *instruction, Slot slot) {
 }
 
 Slot *nth_read(Instruction *instruction, unsigned index) {
-    if (index >= instruction->source_count)
-        return index == instruction->source_count && instruction->guard != NO_SLOT ? &instruction->guard : NULL;
+    if (index > instruction->source_count) return NULL;
+    if (index == instruction->source_count) {
+        if (instruction_is_access(instruction) && instruction->memory.columns) return &instruction->memory.column.slot;
+        return instruction->guard != NO_SLOT ? &instruction->guard : NULL;
+    }
     return index < INLINE_SOURCES ? &instruction->sources[index]
                                   : &instruction->more_sources[index - INLINE_SOURCES].slot;
 }
@@ -87,6 +90,7 @@ static Place current_place(const Decoder *decoder) {
 void emit(Decoder *decoder, Instruction instruction) {
     if (decoder->refused) return;
     instruction.place = current_place(decoder);
+    instruction.is_foreign = decoder->is_foreign;
     VEC_PUSH(&block_at(decoder, decoder->block)->code, instruction);
     decoder->emitted++;
     if (instruction_has(&instruction, ENDS_PATH))
@@ -173,11 +177,12 @@ Slot emit_frame(Decoder *decoder, uint32_t offset, uint32_t size, const char *ow
         refuse(decoder);
         return constant(decoder, WIDTH_64, 0);
     }
-    VEC_PUSH(&program->frames, (LocalFrame){owner, size});
+    uint32_t whole = (uint32_t)program->frames.count;
+    VEC_PUSH(&program->frames, (LocalFrame){owner, size, 0, whole});
     EmittedFunction *function = &decoder->functions.items[decoder->function_index];
     if (offset != CALL_AREA && offset + size > function->frame_bytes)
         function->frame_bytes = (uint32_t)round_up(offset + size, LOCAL_ALIGNMENT);
-    return emit_frame_address(decoder, (uint32_t)program->frames.count - 1, offset);
+    return emit_frame_address(decoder, whole, offset);
 }
 
 void emit_word_access(Decoder *decoder, Opcode opcode, Slot address, uint32_t offset, Slot value) {

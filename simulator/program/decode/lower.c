@@ -1,4 +1,6 @@
 // Walks a function's instructions, and lowers those that steer control.
+#include <string.h>
+
 #include "base/text.h"
 #include "simulator/program/decode/decoder.h"
 
@@ -9,6 +11,16 @@ static const Site *site_of(Places *places, const Expansion *expansion, const Ptx
     const char *file = ptx_module_file(expansion->function->module, location->file);
     return site_at(places, place_at(places, file, location->line), location->column,
                    site_of(places, expansion, location->inlined_at));
+}
+
+static bool is_foreign(Places *places, const PtxFunction *function, const PtxLocation *location) {
+    return !location || !place_at(places, ptx_module_file(function->module, location->file), location->line);
+}
+
+// Its mangled name is that of an operator() of an unnamed class, which is local to a function with a qualified name.
+static bool is_members_lambda(const PtxFunction *function) {
+    const char *closure = string_starts_with(function->name, "_ZZN") ? strstr(function->name, "Ul") : NULL;
+    return closure && strstr(closure, "_cl");
 }
 
 static int32_t label_block(Decoder *decoder, const PtxOperand *label) {
@@ -73,6 +85,7 @@ static void branch_on_guard(Decoder *decoder, PtxOperand guard, bool when_false,
 
 static void lower_unguarded(Decoder *decoder, const Statement *statement) {
     const InstructionForm *form = statement->form;
+    if (lower_variable_address(decoder, statement->ptx)) return;
     // A row with neither a function nor operands is an instruction that does nothing here.
     if (form->compute || form->lower) {
         (form->lower ?: lower_alu)(decoder, statement);
@@ -132,20 +145,13 @@ static uint32_t *count_assignments(const PtxFunction *function) {
     return counts;
 }
 
-static void give_frame(Decoder *decoder, VariableStorage *storage, uint64_t size) {
-    uint32_t bytes = size > MAX_STACK_BYTES ? MAX_STACK_BYTES + 1 : (uint32_t)size;
-    storage->address = emit_frame(decoder, decoder->frame_top, bytes, decoder->expansion->function->name);
-    storage->has_address = true;
-    if (!decoder->refused) decoder->frame_top += (uint32_t)round_up(bytes, LOCAL_ALIGNMENT);
-}
-
 static void give_variables_storage(Decoder *decoder, Expansion *expansion, const VariableStorage *arguments) {
     const PtxFunction *function = expansion->function;
     expansion->storage = xcalloc(function->variables.count, sizeof *expansion->storage);
     for (uint32_t i = 0; i < function->variables.count; i++) {
         const PtxVariable *variable = function->variables.items[i];
         VariableStorage *storage = &expansion->storage[i];
-        if (variable->space == PTX_LOCAL) give_frame(decoder, storage, variable->size);
+        if (variable->space == PTX_LOCAL) give_local_variable(decoder, variable, storage);
         if (i >= function->result_count + function->parameter_count) continue;
         if (!arguments) {
             uint64_t address = window_base(WINDOW_PARAMETERS) + decoder->kernel->parameters[i].offset;
@@ -163,25 +169,39 @@ static void give_variables_storage(Decoder *decoder, Expansion *expansion, const
 void lower_function(Decoder *decoder, const PtxFunction *function, const VariableStorage *arguments) {
     Expansion *caller = decoder->expansion;
     uint32_t frame_top = decoder->frame_top;
+    bool call_is_foreign = decoder->is_foreign;
+    Places *places = &decoder->kernel->executable->places;
+    const PtxLocation *heading = function->instructions.count ? function->instructions.items->location : NULL;
     Expansion expansion = {.function = function,
                            .caller = caller,
                            .call_site = decoder->site,
                            .first_register = (Slot)decoder->widths.count,
                            .assignments = count_assignments(function),
+                           .is_foreign = is_foreign(places, function, heading),
+                           .in_members_lambda = (caller && caller->in_members_lambda) || is_members_lambda(function),
                            .return_block = new_block(decoder)};
     decoder->expansion = &expansion;
     decoder->effort += function->instructions.count + function->variables.count + EFFORT_OF_A_CALL;
     VEC_EACH(type, &function->registers) new_register(decoder, width_of(*type));
     make_label_blocks(decoder, &expansion);
     give_variables_storage(decoder, &expansion, arguments);
+    if (!expansion.is_foreign) {
+        Instruction unset = new_instruction(OP_UNSET);
+        unset.unset.first = (uint32_t)expansion.first_register;
+        unset.unset.count = (uint32_t)function->registers.count;
+        emit(decoder, unset);
+    }
 
-    Places *places = &decoder->kernel->executable->places;
+    decoder->is_foreign = expansion.is_foreign;
     const PtxLocation *location = NULL;
     for (;; expansion.at++) {
         if (expansion.label_block[expansion.at]) enter_block(decoder, expansion.label_block[expansion.at]);
         if (expansion.at == function->instructions.count) break;
         const PtxInstruction *ptx = &function->instructions.items[expansion.at];
-        if (ptx->location != location) decoder->site = site_of(places, &expansion, ptx->location);
+        if (ptx->location != location) {
+            decoder->site = site_of(places, &expansion, ptx->location);
+            decoder->is_foreign = is_foreign(places, function, ptx->location);
+        }
         location = ptx->location;
         lower_instruction(decoder, ptx);
     }
@@ -190,7 +210,9 @@ void lower_function(Decoder *decoder, const PtxFunction *function, const Variabl
     free(expansion.assignments);
     free(expansion.storage);
     free(expansion.label_block);
+    map_free(&expansion.depot.frames);
     decoder->expansion = caller;
+    decoder->is_foreign = call_is_foreign;
     decoder->site = expansion.call_site;
     decoder->frame_top = frame_top;
 }

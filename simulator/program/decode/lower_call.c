@@ -45,6 +45,22 @@ static void need_every_pointer_target(Decoder *decoder) {
     }
 }
 
+static CallFate fate_of_call(const Expansion *caller) {
+    return caller->function->instructions.items[caller->at].fate;
+}
+
+// A callee's own frame is counted when it is called, but nothing calls the kernel.
+static StackUse inlined_stack(const Decoder *decoder) {
+    StackUse use = {0};
+    for (const Expansion *expansion = decoder->expansion; expansion; expansion = expansion->caller) {
+        const PtxFunction *function = expansion->function;
+        const Symbol *symbol = symbol_named(decoder->kernel->executable, function->module, function->name);
+        if (expansion->caller || function->is_kernel)
+            stack_use_add(&use, expansion->caller ? fate_of_call(expansion->caller) : CALL_KEPT, symbol->stack_bytes);
+    }
+    return use;
+}
+
 static void lower_real_call(Decoder *decoder, Slot target, const CallList *list) {
     Slot area = emit_frame(decoder, CALL_AREA, area_bytes(list->variables.items, list->variables.count), NULL);
     uint32_t frame = (uint32_t)decoder->program->frames.count - 1;
@@ -52,6 +68,8 @@ static void lower_real_call(Decoder *decoder, Slot target, const CallList *list)
     for (size_t i = list->result_count; i < list->words.count; i++)
         offset = access_words(decoder, OP_STORE, &list->words.items[i], area, offset);
     Instruction call = new_instruction(OP_CALL);
+    call.call.fate = fate_of_call(decoder->expansion);
+    call.call.inlined = inlined_stack(decoder);
     add_source(decoder, &call, target);
     emit(decoder, call);
     area = emit_frame_address(decoder, frame, CALL_AREA);

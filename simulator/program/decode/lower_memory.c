@@ -48,17 +48,19 @@ static Instruction begin_access(Decoder *decoder, const Statement *statement, un
     bool is_volatile = has(statement, "volatile") || has(statement, "cv");
     PtxType type = statement->mnemonic.types[0];
     Instruction access = new_instruction(opcode);
-    access.memory = (MemoryOp){.type = type,
-                               .element_size = (uint8_t)ptx_type_size(type),
-                               .element_count = (uint8_t)count,
-                               .vector_bytes = statement->ptx->vector_bytes,
-                               .strength = is_atomic     ? STRENGTH_ATOMIC
-                                           : is_volatile ? STRENGTH_VOLATILE
-                                                         : STRENGTH_PLAIN,
-                               .scope = scope_of(statement),
-                               .acquires = acquires,
-                               .skips_cache = has(statement, "cg"),
-                               .is_ldg = has(statement, "nc")};
+    access.memory =
+        (MemoryOp){.type = type,
+                   .element_size = (uint8_t)ptx_type_size(type),
+                   .element_count = (uint8_t)count,
+                   .vector_bytes = statement->ptx->vector_bytes,
+                   .strength = is_atomic     ? STRENGTH_ATOMIC
+                               : is_volatile ? STRENGTH_VOLATILE
+                                             : STRENGTH_PLAIN,
+                   .scope = scope_of(statement),
+                   .context = decoder->expansion->in_members_lambda ? CONTEXT_MEMBERS_LAMBDA : CONTEXT_PLAIN,
+                   .acquires = acquires,
+                   .skips_cache = has(statement, "cg"),
+                   .is_ldg = has(statement, "nc")};
     if (count > 4 || count == 3 || count * ptx_type_size(type) > LOCAL_ALIGNMENT || type == PTX_PRED) refuse(decoder);
     return access;
 }

@@ -58,36 +58,47 @@ static Slot special_register(Decoder *decoder, const char *name, Width width) {
     return refuse(decoder);
 }
 
-static uint64_t shared_variable_address(Decoder *decoder, const PtxVariable *variable) {
+// Every `extern __shared__` array has the same address, so a register of its own stands for the name.
+static Slot dynamic_array_address(Decoder *decoder, const PtxVariable *variable, Width width) {
     Program *program = decoder->program;
-    if (variable->is_extern && !variable->size) {
-        program->shared.items[SHARED_DYNAMIC].name =
-            program->shared.items[SHARED_DYNAMIC].name ?: symbol_source_name(variable->name);
-        return shared_address(SHARED_DYNAMIC);
+    SharedArray *dynamic = &program->shared.items[SHARED_DYNAMIC];
+    dynamic->name = dynamic->name ?: symbol_source_name(variable->name);
+    MapValue *name = map_at(&decoder->shared_arrays, (uintptr_t)variable);
+    if (!name->number && program->dynamic_names.count < UINT8_MAX) {
+        VEC_PUSH(&program->dynamic_names, symbol_source_name(variable->name));
+        name->number = program->dynamic_names.count;
     }
+    Slot address = new_register(decoder, width);
+    emit_copy(decoder, address, constant(decoder, width, shared_address(SHARED_DYNAMIC)));
+    map_at(&decoder->dynamic_names, (uint64_t)address)->number = name->number;
+    return address;
+}
+
+static Slot shared_variable_address(Decoder *decoder, const PtxVariable *variable, Width width) {
+    Program *program = decoder->program;
+    if (variable->is_extern && !variable->size) return dynamic_array_address(decoder, variable, width);
     MapValue *array = map_at(&decoder->shared_arrays, (uintptr_t)variable);
     if (!array->number) {
-        if (program->shared.count == MAX_SHARED_ARRAYS || variable->size >> (SHARED_ARRAY_SHIFT - 1)) {
-            refuse(decoder);
-            return 0;
-        }
+        if (program->shared.count == MAX_SHARED_ARRAYS || variable->size >> (SHARED_ARRAY_SHIFT - 1))
+            return refuse(decoder);
         array->number = program->shared.count;
         uint32_t offset = (uint32_t)round_up(program->static_shared, variable->alignment);
         VEC_PUSH(&program->shared, (SharedArray){symbol_source_name(variable->name), offset, (uint32_t)variable->size});
         program->static_shared = offset + (uint32_t)variable->size;
     }
-    return shared_address((uint32_t)array->number);
+    return constant(decoder, width, shared_address((uint32_t)array->number));
 }
 
 static Slot named(Decoder *decoder, const char *name, Width width) {
     const Symbol *symbol = symbol_named(decoder->kernel->executable, decoder->expansion->function->module, name);
     if (!symbol) return special_register(decoder, name, width);
     bool is_shared = symbol->variable && symbol->variable->space == PTX_SHARED;
-    return constant(decoder, width, is_shared ? shared_variable_address(decoder, symbol->variable) : symbol->address);
+    return is_shared ? shared_variable_address(decoder, symbol->variable, width)
+                     : constant(decoder, width, symbol->address);
 }
 
 static Slot variable_address(Decoder *decoder, const PtxVariable *variable, Width width) {
-    if (variable->space == PTX_SHARED) return constant(decoder, width, shared_variable_address(decoder, variable));
+    if (variable->space == PTX_SHARED) return shared_variable_address(decoder, variable, width);
     if (variable->space == PTX_GLOBAL || variable->space == PTX_CONST) return named(decoder, variable->name, width);
     const VariableStorage *storage = &decoder->expansion->storage[variable->index];
     return storage->has_address ? storage->address : refuse(decoder);

@@ -81,18 +81,19 @@ static void decoder_free(Decoder *decoder) {
     VEC_FREE(&decoder->widenings);
     for (int width = 0; width < WIDTH_COUNT; width++) map_free(&decoder->constant_slots[width]);
     map_free(&decoder->shared_arrays);
+    map_free(&decoder->dynamic_names);
     map_free(&decoder->products);
 }
 
 // The second round sees through the branches that the first settled, and drops what fusing left over.
 static void tidy(Decoder *decoder) {
     for (int round = 0; round < 2; round++) {
-        find_live_registers(decoder);
         if (round) fuse_indexing(decoder);
         simplify(decoder);
         order_blocks(decoder);
+        find_live_registers(decoder);
     }
-    find_live_registers(decoder);
+    narrow_unset_stack(decoder);
     hoist_invariants(decoder);
 }
 
@@ -107,6 +108,9 @@ Program *kernel_program(Kernel *kernel) {
     for (int32_t i = 0; i < (int32_t)decoder.functions.count; i++) lower_emitted_function(&decoder, i);
 
     order_blocks(&decoder);
+    find_live_registers(&decoder);
+    trace_addresses(&decoder);
+    if (find_unset_registers(&decoder)) find_live_registers(&decoder);
     if (!kernel->executable->skips_tidying) tidy(&decoder);
     find_live_registers(&decoder);
     find_waits(&decoder);
@@ -130,6 +134,8 @@ void program_free(Program *program) {
         VEC_FREE(&loop->counter.others);
     }
     VEC_EACH(array, &program->shared) free((char *)array->name);
+    VEC_EACH(name, &program->dynamic_names) free(*name);
+    VEC_FREE(&program->dynamic_names);
     VEC_FREE(&program->code);
     VEC_FREE(&program->loops);
     VEC_FREE(&program->shared);

@@ -64,7 +64,7 @@ static bool is_pure(const Decoder *decoder, const Instruction *instruction) {
     Slot address = instruction->sources[0];
     if (instruction->opcode == OP_LOAD)
         return address < 0 && address_in(WINDOW_PARAMETERS, constant_bits(decoder, address));
-    return instruction_has(instruction, IS_PURE);
+    return instruction_has(instruction, IS_PURE) || (instruction->opcode == OP_UNSET && instruction->result_count);
 }
 
 static bool is_useless(const Decoder *decoder, Instruction *instruction, const RegisterValue *values) {
