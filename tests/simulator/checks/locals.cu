@@ -1,0 +1,484 @@
+// Local variables, rows, the stack and dynamic shared arrays: each mistake, and the right programs that look like it.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cuda_fp16.h>
+
+#include "common.cuh"
+
+// Unset variables
+
+ON_ZEROS(sum_never_cleared, 1, 32) {
+    float sum;
+    for (int i = 0; i < 8; i++) {
+        sum += data[100 + i]; // finds: error uninitialized
+    }
+    data[T] = (int)sum;
+}
+
+ON_ZEROS(counter_declared_beside_it, 1, 32) {
+    int k, first = data[100], total;
+    for (k = 0; k < 8; k++) total += first * k; // finds: error uninitialized
+    data[T] = total;
+}
+
+ON_ZEROS(set_on_one_path, 1, 32) {
+    int scale;
+    if (T < 31) scale = data[100];
+    data[T] = 3 * scale; // finds: error uninitialized
+}
+
+ON_ZEROS(set_on_the_path_that_uses_it, 1, 32) {
+    int scale;
+    if (T < 20) scale = data[100];
+    __syncthreads();
+    int product = 3 * scale;
+    if (T < 20) data[T] = product;
+}
+
+ON_ZEROS(maximum_of_nothing, 1, 32) {
+    float best;
+    for (int i = 0; i < 8; i++) {
+        best = fmaxf(best, data[100 + i]); // finds: error uninitialized
+    }
+    data[T] = (int)best;
+}
+
+ON_ZEROS(first_pass_sets_it, 1, 32) {
+    int best, last;
+    for (int i = 0; i < 8; i++) {
+        if (i == 0 || data[100 + i] > best) best = data[100 + i];
+        last = i == 7 ? data[100 + i] : last;
+    }
+    data[T] = best + last;
+}
+
+ON_ZEROS(unset_pointer, 1, 2) {
+    int *to;
+    if (T) to = data + data[100];
+    *to = 1; // finds: error uninitialized
+}
+
+ON_ZEROS(second_call_leaves_it_unset, 1, 32) {
+    struct Pick {
+        __device__ static int from(const int *values, int count) {
+            int picked;
+            for (int i = 0; i < count; i++) picked = values[i];
+            return picked + 1; // finds: error uninitialized
+        }
+    };
+    for (int count = 1; count >= 0; count--) data[T] = Pick::from(data + 100, count);
+}
+
+ON_ZEROS(one_lane_broadcasts, 1, 32) {
+    int value;
+    if (T == 0) value = data[100];
+    data[T] = __shfl_sync(ALL, value, 0) + 1;
+}
+
+ON_ZEROS(the_wrong_lane_broadcasts, 1, 32) {
+    int value;
+    if (T == 0) value = data[100];
+    data[T] = __shfl_sync(ALL, value, 1) + 1; // finds: error uninitialized
+}
+
+ON_ZEROS(half_sum_never_cleared, 1, 32) {
+    __half sum;
+    for (int i = 0; i < 8; i++) {
+        sum = __hadd(sum, __int2half_rn(data[100 + i])); // finds: error uninitialized
+    }
+    data[T] = __half2int_rn(sum);
+}
+
+ON_ZEROS(counts_never_cleared, 1, 32) {
+    int counts[4];
+    for (int i = 0; i < 8; i++) counts[data[100 + i]]++; // finds: error uninitialized
+    data[T] = counts[0];
+}
+
+ON_ZEROS(array_filled_in_part, 1, 32) {
+    int list[8], sum = 0;
+    for (int i = 0; i < 7; i++) list[i] = i;
+    for (int i = 0; i < 8; i++) sum += list[i]; // finds: error uninitialized
+    data[T] = sum;
+}
+
+ON_ZEROS(array_used_in_part, 1, 32) {
+    char list[21], copy[21];
+    int sum = 0;
+    for (int i = 0; i < T % 21; i++) list[i] = (char)i;
+    memcpy(copy, list, sizeof list);
+    for (int i = 0; i < T % 21; i++) sum += copy[i];
+    data[T] = sum;
+}
+
+struct Ray {
+    char kind;
+    double length;
+    int spare;
+};
+
+__device__ int length_of(Ray ray) {
+    return ray.kind ? (int)ray.length : 0;
+}
+
+ON_ZEROS(padding_and_a_spare_field, 1, 32) {
+    Ray ray, copy;
+    ray.kind = T % 2;
+    if (ray.kind) ray.length = T;
+    copy = ray;
+    ((Ray *)(data + 100))[T] = copy;
+    data[T] = length_of(copy);
+}
+
+ON_ZEROS(field_left_out, 1, 32) {
+    Ray ray;
+    ray.kind = 1;
+    if (T) ray.length = T;
+    data[T] = (int)ray.length + ray.kind; // finds: error uninitialized
+}
+
+__device__ bool find_zero(const int *values, int count, int *where) {
+    for (int i = 0; i < count; i++)
+        if (!values[i]) return *where = i, true;
+    return false;
+}
+
+ON_ZEROS(result_through_a_pointer, 1, 32) {
+    int where;
+    if (find_zero(data + 100, T, &where)) data[T] = where + 1;
+}
+
+ON_ZEROS(result_that_was_never_given, 1, 32) {
+    int where;
+    find_zero(data + 100, T, &where);
+    data[T] = where + 1; // finds: error uninitialized
+}
+
+ON_ZEROS(unset_in_a_deeper_call, 1, 4) {
+    struct Tree {
+        __device__ static int walk(int depth) {
+            int below[2];
+            for (int i = 0; i < 2 && depth; i++) below[i] = walk(depth - 1);
+            return below[depth % 2] + 1; // finds: error uninitialized
+        }
+    };
+    data[T] = Tree::walk(3);
+}
+
+ON_ZEROS(libraries_own_variables, 1, 32) {
+    namespace cg = cooperative_groups;
+    double sine, cosine;
+    int exponent;
+    sincos(1e22 * T, &sine, &cosine);
+    float sum = (float)(sine + cosine + frexp(T + 1.0, &exponent) + pow(1.5, T) + tgamma(T / 8.0 + 1)) + sinf(1e9f * T);
+    data[T] = (int)cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), sum, cg::plus<float>()) + exponent;
+}
+
+// Local arrays
+
+ON_ZEROS(into_the_next_local_array, 1, 5) {
+    int first[4], second[4];
+    for (int i = 0; i < 4; i++) first[i] = second[i] = i;
+    first[T] = 1; // finds: error out-of-bounds
+    data[T] = first[T % 4] + second[T % 4];
+}
+
+ON_ZEROS(into_the_local_array_before, 1, 4) {
+    int first[4], second[4];
+    for (int i = 0; i < 4; i++) first[i] = second[i] = i;
+    data[T] = first[T] + second[T - 1]; // finds: error out-of-bounds
+}
+
+ON_ZEROS(overrun_in_a_recursive_helper, 1, 5) {
+    struct Fill {
+        __device__ static int down(int depth, int count) {
+            int first[4] = {}, second[4] = {};
+            if (depth) return down(depth - 1, count) + first[depth] + second[depth];
+            for (int i = 0; i <= count; i++) first[i] = i; // finds: error out-of-bounds
+            return first[count % 4] + second[count % 4];
+        }
+    };
+    data[T] = Fill::down(2, T);
+}
+
+ON_ZEROS(pointers_within_a_local_variable, 1, 4) {
+    struct {
+        int head[2], tail[2];
+    } both = {{1, 2}, {3, 4}};
+    int list[4] = {1, 2, 3, 4}, other[4] = {}, sum = 0;
+    const int *middle = &list[2], *end = list + 4;
+    for (const int *at = list; at != end; at++) sum += *at;
+    data[T] = sum + middle[T - 2] + end[-1 - T] + other[T] + ((int *)&both)[T] + both.tail[T % 2];
+}
+
+// Rows
+
+ON_ZEROS(into_the_next_shared_row, 1, 32) {
+    __shared__ int tile[4][7];
+    if (T < 28) tile[T / 7][T % 7] = T;
+    __syncthreads();
+    data[T] = tile[T % 3][T % 8]; // finds: warning out-of-bounds
+}
+
+__constant__ short weights[3][3];
+
+ON_ZEROS(into_the_constant_row_before, 1, 3) {
+    data[T] = weights[1 + T % 2][T - 1]; // finds: warning out-of-bounds
+}
+
+ON_ZEROS(into_the_next_local_row, 1, 5) {
+    char grid[2][4] = {};
+    data[T] = grid[data[100]][T]; // finds: warning out-of-bounds
+}
+
+__device__ int counters[4][4];
+
+ON_ZEROS(atomic_in_the_next_row, 1, 5) {
+    atomicAdd(&counters[data[100]][T], 1); // finds: warning out-of-bounds
+}
+
+ON_ZEROS(all_rows_as_one, 1, 32) {
+    __shared__ int tile[2][4][8];
+    (&tile[0][0][0])[T] = T;
+    ((int *)tile[1 + data[100]])[T] = T;
+    __syncthreads();
+    const int *rows = &tile[0][T / 16][0];
+    data[T] = ((int *)tile)[32 + T] + rows[T % 16] + *(&tile[0][T / 8][T % 8 + 1] - 1);
+}
+
+// The stack
+
+__device__ __noinline__ int depth_of(const int *data, int depth) {
+    return depth ? (depth_of(data, depth - 1) * 3 ^ data[100 + depth % 8]) % 1009 : 1;
+}
+
+__global__ void recurse(int *data, int depth);
+
+CASE(recursion_too_deep) {
+    recurse<<<1, 2>>>(zeros(256), 1000);
+    finish();
+}
+
+__device__ __noinline__ int walk_down(const int *data, int depth) {
+    if (!depth) return 1;
+    int below = walk_down(data, depth - 1); // finds: error stack-overflow
+    return (below * 3 ^ data[100 + depth % 8]) % 1009;
+}
+
+__global__ void recurse(int *data, int depth) {
+    data[T] = walk_down(data, depth);
+}
+
+CASE(recursion_with_a_larger_stack) {
+    cudaDeviceSetLimit(cudaLimitStackSize, 64 << 10);
+    recurse<<<1, 2>>>(zeros(256), 1000);
+    finish();
+}
+
+ON_ZEROS(shallow_recursion, 1, 32) {
+    data[T] = depth_of(data, 12);
+}
+
+__device__ __noinline__ int padded(const int *data, int depth);
+
+// Each call takes about 64 bytes.
+ON_ZEROS(deep_enough_to_fill_most_of_the_stack, 1, 32) {
+    data[T] = padded(data, 11);
+}
+
+ON_ZEROS(a_little_too_deep, 1, 32) {
+    data[T] = padded(data, 17);
+}
+
+__device__ __noinline__ int padded(const int *data, int depth) {
+    volatile int pad[8];
+    pad[depth & 7] = depth;
+    if (!depth) return 1;
+    int below = padded(data, depth - 1); // finds: warning stack-overflow
+    return (below * 3 ^ pad[depth & 7]) % 1009 + data[100];
+}
+
+__device__ int count_up(const int *data, int left, int total) {
+    return left ? count_up(data, left - 1, total + data[100]) : total;
+}
+
+__device__ int add_down(const int *data, int left) {
+    return left ? data[100] + add_down(data, left - 1) : 0;
+}
+
+ON_ZEROS(recursion_that_becomes_a_loop, 1, 2) {
+    data[T] = count_up(data, 2000 + T, 0) + add_down(data, 2000 + T);
+}
+
+__device__ void visit(int *data, int left, int right) {
+    if (left < 0 || right < 0) return;
+    data[T]++;
+    visit(data, left - 1, 0);
+    visit(data, 0, right - 1);
+}
+
+ON_ZEROS(deep_only_on_the_side_that_becomes_a_loop, 1, 2) {
+    visit(data, 2 + T, 1000);
+}
+
+ON_ZEROS(deeper_than_the_simulator_can_follow, 1, 1) {
+    struct List {
+        __device__ static int last(const int *data, int left) {
+            return left ? last(data, left - 1 + data[100]) : 7; // finds: error unsupported
+        }
+    };
+    data[T] = List::last(data, 100000);
+}
+
+ON_ZEROS(no_base_case, 1, 1) {
+    struct Endless {
+        __device__ static int down(const int *data, int n) {
+            return n == -5 ? 0 : down(data, n + 1) % 1009 ^ data[100]; // finds: error stack-overflow
+        }
+    };
+    data[T] = Endless::down(data, data[100]);
+}
+
+// Dynamic shared arrays
+
+// In place of a number of threads: 32 of them, and 256 bytes.
+#define WITH_SHARED 32, 256
+
+extern __shared__ int numbers[];
+extern __shared__ float fractions[];
+
+ON_ZEROS(two_arrays_as_if_apart, 2, WITH_SHARED) {
+    numbers[T] = data[I];
+    fractions[T] = T; // finds: error aliasing
+    __syncthreads();
+    data[I] = numbers[T] + (int)fractions[31 - T];
+}
+
+ON_ZEROS(two_sets_of_counters, 2, WITH_SHARED) {
+    numbers[T] = 0;
+    fractions[T] = 0; // finds: error aliasing
+    __syncthreads();
+    atomicAdd(&numbers[T / 2], 1);
+    __syncthreads();
+    atomicAdd(&fractions[T / 2], 1);
+}
+
+ON_ZEROS(two_arrays_at_their_own_offsets, 2, WITH_SHARED) {
+    float *second = fractions + 32;
+    numbers[T] = data[I];
+    second[T] = T;
+    __syncthreads();
+    data[I] = numbers[T] + (int)second[31 - T];
+}
+
+ON_ZEROS(two_arrays_in_turn, 2, WITH_SHARED) {
+    for (int pass = 0; pass < 2; pass++) {
+        numbers[T] = data[I];
+        __syncthreads();
+        int other = numbers[31 - T];
+        __syncthreads();
+        fractions[T] = other;
+        __syncthreads();
+        data[I] = (int)fractions[31 - T];
+        __syncthreads();
+    }
+}
+
+ON_ZEROS(two_views_of_the_same_values, 2, WITH_SHARED) {
+    numbers[T] = data[I];
+    fractions[T] += 1;
+    data[I] = numbers[T];
+}
+
+ON_ZEROS(one_view_clears_and_copies_out, 2, WITH_SHARED) {
+    numbers[T] = 0;
+    if (T % 2) fractions[T] = T;
+    data[100 + I] = (int)fractions[T];
+    data[I] = numbers[T];
+}
+
+ON_ZEROS(overwritten_after_one_use_in_a_failing_run, 2, WITH_SHARED, finish(), exit(1)) {
+    numbers[T] = data[I];
+    fractions[T] = numbers[T] * 0.5f; // finds: error aliasing
+    data[I] = numbers[T] + (int)fractions[T];
+}
+
+// Causes
+
+__global__ void look_up(int *data, int count);
+
+CASE(return_before_a_barrier) {
+    look_up<<<1, 64>>>(zeros(64), 40);
+    finish();
+}
+
+__global__ void look_up(int *data, int count) {
+    __shared__ int table[64];
+    if (T >= count) return;
+    table[T] = T;
+    __syncthreads();
+    data[T] = table[63 - T] + 1; // finds: error uninitialized
+}
+
+struct Shape {
+    __host__ __device__ virtual int sides() const {
+        return 3;
+    }
+};
+
+__global__ void count_sides(const Shape *shape, int *data);
+
+CASE(virtual_call_on_a_host_object) {
+    Shape shape, *copy = on_device<Shape>(1);
+    cudaMemcpy((void *)copy, (void *)&shape, sizeof shape, cudaMemcpyHostToDevice);
+    count_sides<<<1, 1>>>(copy, zeros(1));
+    finish();
+}
+
+__global__ void count_sides(const Shape *shape, int *data) {
+    *data = shape->sides(); // finds: error host-pointer
+}
+
+template <typename Body> __global__ void for_each(Body body) {
+    body(T);
+}
+
+struct Ramp {
+    int *data, slope;
+    void fill_through_this(), fill_through_a_copy();
+};
+
+CASE(lambda_captures_this) {
+    Ramp{zeros(32), 3}.fill_through_this();
+    finish();
+}
+
+void Ramp::fill_through_this() {
+    for_each<<<1, 32>>>([=] __device__(int k) { data[k] = slope * k; }); // finds: error host-pointer
+    cudaDeviceSynchronize();
+}
+
+CASE(lambda_captures_a_copy) {
+    Ramp{zeros(32), 3}.fill_through_a_copy();
+    finish();
+}
+
+void Ramp::fill_through_a_copy() {
+    for_each<<<1, 32>>>([*this] __device__(int k) { data[k] = slope * k; });
+}
+
+__global__ void gather(const int *indices, int *data);
+
+CASE(unwritten_index_and_then_an_overrun) {
+    int *data = zeros(4), *indices = on_device(1), past_the_end = 4;
+    gather<<<1, 1>>>(indices, data);
+    cudaDeviceReset();
+    data = zeros(4), indices = on_device(1);
+    cudaMemcpy(indices, &past_the_end, sizeof(int), cudaMemcpyHostToDevice);
+    gather<<<1, 1>>>(indices, data);
+    finish();
+}
+
+__global__ void gather(const int *indices, int *data) {
+    data[*indices & 7] = 1; // finds: error out-of-bounds // finds: error uninitialized
+}
