@@ -11,6 +11,7 @@
 #include "runner/check/devices/gpu_turns.h"
 #include "runner/check/devices/probe.h"
 #include "runner/check/judge/cases.h"
+#include "runner/check/judge/declarations.h"
 #include "runner/check/judge/locations.h"
 #include "runner/check/run/own_main.h"
 #include "runner/check/run/sanitizer.h"
@@ -141,6 +142,8 @@ static void record_run(Check *check, TargetDevice *target, Verdict verdict) {
     Report *report = check->report;
     VEC_PUSH(&report->runs, (ReportRun){xstrdup(target->device->name), xstrdup(target->description), verdict});
     locations_resolve(check, &target->findings);
+    declarations_relate(check, &target->findings);
+    if (verdict == VERDICT_FAIL) declarations_blame_unset(&report->findings, &target->findings);
     VEC_EACH(finding, &target->findings) {
         free(finding->device);
         finding->device = xstrdup(target->device->name);

@@ -161,7 +161,7 @@ typedef struct {
     X(branch, const Branch)     /* that has a guard */ \
     X(overflow, const Overflow) /* once the instruction has run */ \
     X(unset, const Step)        /* a variable begins with no value: the result, or else bytes of the stack */ \
-    X(call, const Step)         /* one that is not inlined, once it is in each lane's `calls` */ \
+    X(call, const Step)         /* one that is not inlined, before it is made */ \
     X(fence, const Step) \
     X(barrier_arrival, const Step) /* only at a barrier with a thread count */ \
     X(barrier, const BarrierPass) \
