@@ -50,6 +50,8 @@ typedef struct {
 // Both findings end the run. The first is false, and reports nothing, unless the address is in or near CUDA's memory.
 bool device_pointer_report(FindingLog *findings, const HostFault *fault);
 void crash_report(FindingLog *findings, const HostFault *fault);
+// Host code is going beyond a managed or pinned buffer, but not beyond its last page, so it will survive.
+void small_overrun_report(FindingLog *findings, const HostFault *fault, const Buffer *buffer);
 
 // The simulator cannot go on, even in the checker's own work.
 void unsupported_report(FindingLog *findings, Place place, const char *message);

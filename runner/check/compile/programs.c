@@ -143,7 +143,8 @@ static void plan(Check *check) {
         .crash = check_file_artifact(check, ARTIFACT_HOST, install_data_path("runner/check/guest/crash.cpp"))};
     if (host_flags_watch_loads(check, check->targets.items)) {
         support.loads = check_file_artifact(check, ARTIFACT_HOST, install_data_path("runner/check/guest/loads.cpp"));
-        strings_add(&support.loads->flags, "-O2");
+        artifact_add_link(support.loads, "include", install_data_path("simulator/include"));
+        strings_split(&support.loads->flags, "-O2 -Iinclude", " ");
     }
     if (checker) {
         VEC_PUSH(&support.driver, checker_artifact(check, ARTIFACT_HOST, checker, "-x c++ -DWARPBOOK_DRIVER"));

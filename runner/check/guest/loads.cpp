@@ -1,18 +1,24 @@
-// Stands in for the thread sanitizer's library, which instrumented host code calls before each access. It only tells
-// the simulator of loads that find the poison with which it fills unwritten memory. On a GPU there is no simulator to
-// tell.
+// Stands in for the thread sanitizer's library, which instrumented host code calls before each access. It tells the
+// simulator of the few that may be mistakes. On a GPU there is no simulator to tell.
 #include <stdint.h>
 #include <string.h>
 
+#include "warpbook_sim_host.h"
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler's and the linker's names
 extern "C" {
-__attribute__((weak)) void warpbook_sim_loaded_poison(uintptr_t address, unsigned size);
+uintptr_t warpbook_sim_ends[1 << WARPBOOK_SIM_END_BITS];
 int __real_memcmp(const void *left, const void *right, size_t bytes);
 }
 
 namespace {
 
 constexpr uint64_t POISON = 0xfff5a3c7fff5a3c7; // the simulator's POISON_WORD, twice
+
+void check_end(uintptr_t address, size_t size, bool writes) {
+    uintptr_t end = *warpbook_sim_end_slot(address);
+    if ((end ^ address) < WARPBOOK_SIM_PAGE && address + size > end && end) warpbook_sim_passed_end(address, writes);
+}
 
 template <typename Value> void inspect(uintptr_t address) {
     Value value;
@@ -25,30 +31,36 @@ template <typename Value> void inspect(uintptr_t address) {
 
 extern "C" {
 
-void __tsan_read1(uintptr_t address) {
-    inspect<uint8_t>(address);
+#define ACCESSES(size, Value) \
+    void __tsan_read##size(uintptr_t address) { \
+        check_end(address, size, false); \
+        inspect<Value>(address); \
+    } \
+    void __tsan_write##size(uintptr_t address) { \
+        check_end(address, size, true); \
+    }
+
+ACCESSES(1, uint8_t)
+ACCESSES(2, uint16_t)
+ACCESSES(4, uint32_t)
+ACCESSES(8, uint64_t)
+
+// A wider load copies a struct, which is no use of its members.
+void __tsan_read16(uintptr_t address) {
+    check_end(address, 16, false);
 }
-void __tsan_read2(uintptr_t address) {
-    inspect<uint16_t>(address);
+void __tsan_write16(uintptr_t address) {
+    check_end(address, 16, true);
 }
-void __tsan_read4(uintptr_t address) {
-    inspect<uint32_t>(address);
+void __tsan_read_range(uintptr_t address, size_t size) {
+    check_end(address, size, false);
 }
-void __tsan_read8(uintptr_t address) {
-    inspect<uint64_t>(address);
+void __tsan_write_range(uintptr_t address, size_t size) {
+    check_end(address, size, true);
 }
 
 #define IGNORED(name) \
     void __tsan_##name() {}
-// A wider load copies a struct, which is no use of its members.
-IGNORED(read16)
-IGNORED(read_range)
-IGNORED(write1)
-IGNORED(write2)
-IGNORED(write4)
-IGNORED(write8)
-IGNORED(write16)
-IGNORED(write_range)
 IGNORED(vptr_update)
 IGNORED(func_entry)
 IGNORED(func_exit)
@@ -75,8 +87,9 @@ IGNORED(init)
     } \
     UPDATE(bits, Value, fetch_add) \
     UPDATE(bits, Value, fetch_sub) \
-    UPDATE(bits, Value, fetch_and) UPDATE(bits, Value, fetch_or) UPDATE(bits, Value, fetch_xor) \
-        UPDATE(bits, Value, fetch_nand) COMPARE(bits, Value, strong) COMPARE(bits, Value, weak)
+    UPDATE(bits, Value, fetch_and) \
+    UPDATE(bits, Value, fetch_or) UPDATE(bits, Value, fetch_xor) UPDATE(bits, Value, fetch_nand) \
+        COMPARE(bits, Value, strong) COMPARE(bits, Value, weak)
 
 ATOMICS(8, uint8_t)
 ATOMICS(16, uint16_t)

@@ -30,7 +30,7 @@ static void describe_outside(Finding *finding, const HostFault *fault, const Buf
         finding_help(finding, "Is an index negative, or is this free or delete where %s belongs?",
                      buffer->kind == BUFFER_PINNED ? "cudaFreeHost" : "cudaFree");
     else
-        finding_help(finding, "Was the allocation's size given in bytes?");
+        finding_help(finding, "Was the allocation's size given in bytes, and does the index stay below the count?");
 }
 
 bool device_pointer_report(FindingLog *findings, const HostFault *fault) {
@@ -52,4 +52,14 @@ bool device_pointer_report(FindingLog *findings, const HostFault *fault) {
     finding_publish(finding);
     finding_ends_run(finding);
     return finding != NULL;
+}
+
+void small_overrun_report(FindingLog *findings, const HostFault *fault, const Buffer *buffer) {
+    Finding *finding = finding_on_host(findings, FINDING_OUT_OF_BOUNDS, fault->call.place, 0);
+    if (!finding_is_new(finding)) return;
+    HostFault outside = *fault;
+    if (outside.address < buffer->address + buffer->size) outside.address = buffer->address + buffer->size;
+    describe_outside(finding, &outside, buffer, fault->writes ? "host code wrote to" : "host code read");
+    finding_relate_buffer(finding, buffer);
+    finding_publish(finding);
 }

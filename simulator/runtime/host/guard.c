@@ -40,12 +40,14 @@ static void open_part(PageGuard *guard, Buffer *buffer, size_t offset, size_t by
 
 void guard_add(PageGuard *guard, Buffer *buffer) {
     VEC_PUSH(&guard->buffers, buffer);
+    loads_watch_end(buffer, true);
     set_page_state(guard, buffer, PAGES_OPEN);
     if (buffer->address < guard->lowest) guard->lowest = buffer->address;
     if (buffer->address + buffer->size > guard->highest) guard->highest = buffer->address + buffer->size;
 }
 
 void guard_remove(PageGuard *guard, Buffer *buffer) {
+    loads_watch_end(buffer, false);
     if (page_state(guard, buffer)) set_page_state(guard, buffer, PAGES_UNGUARDED);
     while (guard->buffers.count && !page_state(guard, VEC_LAST(&guard->buffers))) guard->buffers.count--;
 }

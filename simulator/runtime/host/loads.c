@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "simulator/include/warpbook_sim_host.h"
 #include "simulator/runtime/runtime.h"
 
 enum { WORD = sizeof(uint32_t) };
@@ -39,7 +40,24 @@ void loads_note_output(Runtime *runtime, const void *pointer, size_t bytes) {
     }
 }
 
-EXPORT void warpbook_sim_loaded_poison(uintptr_t address, unsigned size);
+void loads_watch_end(const Buffer *buffer, bool watch) {
+    uintptr_t end = buffer->address + buffer->size;
+    if (!warpbook_sim_ends || end % WARPBOOK_SIM_PAGE == 0) return;
+    uintptr_t *slot = warpbook_sim_end_slot(end);
+    if (watch || *slot == end) *slot = watch ? end : 0;
+}
+
+void warpbook_sim_passed_end(uintptr_t address, int writes) {
+    Runtime *runtime = &default_runtime;
+    int saved_errno = errno;
+    runtime_lock(runtime);
+    const Buffer *buffer = buffer_near(runtime->machine, address);
+    loads_watch_end(buffer, false); // The first overrun stands for the rest.
+    HostFault fault = {.address = address, .writes = writes, .call.place = host_line_here(runtime)};
+    if (fault.call.place) small_overrun_report(runtime->findings, &fault, buffer);
+    runtime_unlock(runtime);
+    errno = saved_errno;
+}
 
 void warpbook_sim_loaded_poison(uintptr_t address, unsigned size) {
     Runtime *runtime = &default_runtime;

@@ -108,6 +108,19 @@ CASE(overrun_frame) {
     cudaMemcpy(alloca(16), zeros(), 2 * BYTES, DOWN); // finds: error out-of-bounds
 }
 
+CASE(one_past_shared_memory) {
+    int *shared = managed(COUNT), *locked = pinned(COUNT);
+    int3 *triples = (int3 *)pinned(COUNT), triple = {};
+    for (int i = 0; i < COUNT; i++) shared[i] = locked[i];
+    triples[COUNT / 3 - 1] = triple;
+    for (int i = 0; i <= COUNT; i++) shared[i] = i; // finds: error out-of-bounds
+    printf("%d\n", locked[COUNT]);                  // finds: error out-of-bounds
+    triples[COUNT / 3] = triple;                    // finds: error out-of-bounds
+    cudaFree(shared);
+    cudaFreeHost(locked);
+    cudaFreeHost(triples);
+}
+
 struct Halves {
     int first[COUNT / 2], second[COUNT / 2];
 };
