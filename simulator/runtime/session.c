@@ -119,6 +119,7 @@ static void write_record(void *context, const RunRecord *record) {
 
 __attribute__((constructor)) static void session_load(void) {
     Runtime *runtime = &default_runtime;
+    runtime_lock(runtime);
     threads_add_current(&runtime->threads);
     SimSettings *settings = &runtime->session.settings;
     runtime->session.has_bad_setting = !sim_settings_from_environment(settings, &runtime->session.bad_setting);
@@ -133,6 +134,7 @@ __attribute__((constructor)) static void session_load(void) {
     debug_info_start(&runtime->debug_info);
     heap_start();
     signals_start(runtime);
+    runtime_unlock(runtime);
 }
 
 // A library's destructor runs after the program's own, which may still free memory.

@@ -89,9 +89,9 @@ void __cudaRegisterHostVar(void) {}
 void __cudaRegisterFunction(void **handle, const void *function, const char *symbol) {
     Runtime *runtime = &default_runtime;
     (void)handle;
+    runtime_lock(runtime);
     RegisteredKernel *known = xmalloc(sizeof *known);
     *known = (RegisteredKernel){.symbol = symbol};
-    runtime_lock(runtime);
     MapValue *entry = map_at(&runtime->registry.kernels, (uintptr_t)function);
     free(entry->pointer); // Each file that uses a template registers it.
     entry->pointer = known;

@@ -6,7 +6,7 @@
 #include "simulator/runtime/runtime.h"
 
 // A program with very many small blocks would spend its time and memory here, so the later ones go unlisted.
-enum { MAX_BLOCKS = 1 << 14, SMALL_BYTES = 256 };
+enum { MAX_BLOCKS = 1 << 12, SMALL_BYTES = 256 };
 
 typedef struct {
     Range range; // with one byte more, which libc's own header keeps clear of the next block
@@ -66,13 +66,14 @@ void heap_clear_when_freed(Runtime *runtime, uintptr_t address) {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier): libc's names
+// Whatever is allocated or freed under the runtime's lock is our own, and is not listed.
 // dlsym allocates, so it cannot be asked for these four.
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *old, size_t size);
 void __libc_free(void *memory);
 
-// Takes note of what libc gave, or failed to give, and returns it. What is allocated under the lock is our own.
+// Takes note of what libc gave, or failed to give, and returns it.
 static void *note_new(void *memory, size_t count, size_t size, void *caller) {
     HostHeap *heap = &default_runtime.heap;
     if (!memory && errno == ENOMEM) shortage_note_refusal(&default_runtime, count, size);
@@ -89,7 +90,7 @@ static void *note_new(void *memory, size_t count, size_t size, void *caller) {
 
 static void forget(void *memory, bool may_clear) {
     HostHeap *heap = &default_runtime.heap;
-    if (!memory || !enter(heap)) return;
+    if (!memory || this_thread.lock_depth || !enter(heap)) return;
     const HeapBlock *block = block_at(heap, (uintptr_t)memory);
     if (block && block->range.start == (uintptr_t)memory) {
         if (block->must_clear && may_clear) memset(memory, 0, size_of(block));
