@@ -82,6 +82,13 @@ static const Callee *find_callee(const Program *program, uint64_t address) {
     return NULL;
 }
 
+// Recursion can go on for long without any loop, on its way down and on its way back.
+static void change_function(Warp *warp) {
+    warp->parked |= warp->active;
+    warp->active = 0;
+    warp->machine->progressed |= warp_waiting_loop(warp) == NO_LOOP;
+}
+
 void warp_call(const Step *step) {
     Warp *warp = step->warp;
     EMIT(warp->machine, call, step);
@@ -98,10 +105,7 @@ void warp_call(const Step *step) {
         warp->frame_base[lane] = frame_base;
         warp->lane_pc[lane] = callee->entry;
     }
-    warp->parked |= warp->active;
-    warp->active = 0;
-    // Recursion can go on for long without any loop.
-    warp->machine->progressed |= warp_waiting_loop(warp) == NO_LOOP;
+    change_function(warp);
 }
 
 void warp_return(const Step *step) {
@@ -111,8 +115,7 @@ void warp_return(const Step *step) {
         warp->lane_pc[lane] = call.return_pc;
         warp->frame_base[lane] = call.frame_base;
     }
-    warp->parked |= warp->active;
-    warp->active = 0;
+    change_function(warp);
 }
 
 void warp_exit(const Step *step) {

@@ -8,6 +8,8 @@ need_nvcc
 
 program=$root/tests/simulator/checks/locals.cu
 check_marks "$program"
+# With this seed, the way back from the recursion lasts many rounds in which nothing else happens.
+expect 0 warpbook run --device sim --seed 114055555 "$program" -- recursion_that_becomes_a_loop
 
 contains "$(said "$program" sum_never_cleared)" "\`sum\` is declared here, without a value"
 words=$(said "$program" counter_declared_beside_it)
