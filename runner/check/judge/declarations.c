@@ -98,19 +98,12 @@ void declarations_relate(const Check *check, Findings *findings) {
     }
 }
 
-static bool is_found_at(const Findings *findings, CodeLocation location) {
-    VEC_EACH(finding, findings) {
-        if (finding->code == FINDING_UNINITIALIZED && finding->location.line == location.line &&
-            string_equal(finding->location.file, location.file))
-            return true;
-    }
-    return false;
-}
-
 void declarations_blame_unset(Findings *compilers, const Findings *runs) {
+    VEC_EACH(finding, runs) {
+        if (finding->severity == SEVERITY_ERROR && finding->code != FINDING_WRONG_RESULT) return;
+    }
     VEC_EACH(finding, compilers) {
-        if (finding->code != FINDING_COMPILE_WARNING || !strstr(finding->message, "is used before its value is set") ||
-            is_found_at(runs, finding->location))
+        if (finding->code != FINDING_COMPILE_WARNING || !strstr(finding->message, "is used before its value is set"))
             continue;
         finding->code = FINDING_UNINITIALIZED;
         free(finding->help);

@@ -8,5 +8,5 @@
 // resolved.
 void declarations_relate(const Check *check, Findings *findings);
 // For a run that failed. nvcc folds away a use of a variable that it can see is unset, so only its warning shows that
-// mistake. Each such warning becomes `uninitialized`, unless the run found one at its line.
+// mistake. Each such warning becomes `uninitialized`, unless the run has found a cause of its own.
 void declarations_blame_unset(Findings *compilers, const Findings *runs);
