@@ -235,7 +235,8 @@ void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step
     static const char *const USES[] = {[USE_BRANCH] = "decides a branch",
                                        [USE_ADDRESS] = "is used in an address",
                                        [USE_ATOMIC] = "goes into an atomic",
-                                       [USE_STORE] = "reaches global memory"};
+                                       [USE_STORE] = "reaches global memory",
+                                       [USE_PRINT] = "is printed"};
     taint = first_of_its_buffer(check, origin_used_at(check, taint, step->instruction->place));
     Origin *origin = origin_at(check, taint);
     Finding *finding =

@@ -7,7 +7,7 @@
 typedef uint16_t Taint;
 enum { TAINT_COMPUTED = 1 };
 
-typedef enum { USE_BRANCH, USE_ADDRESS, USE_ATOMIC, USE_STORE } Use;
+typedef enum { USE_BRANCH, USE_ADDRESS, USE_ATOMIC, USE_STORE, USE_PRINT } Use;
 
 // The copy or memset that last wrote part of a buffer.
 typedef struct {

@@ -102,6 +102,22 @@ static void on_unset(void *check, const Step *step) {
         unset_stack(check, step);
 }
 
+// The arguments have been stored on the stack.
+static void on_print(void *check, const Print *print) {
+    const Step *step = &print->step;
+    const BuiltinCall *call = &step->instruction->builtin;
+    const ShadowMemory *state = shadow_of(check, &step->warp->local, false);
+    unsigned lane = lanes_first(step->lanes);
+    for (int i = 0; state && i < call->argument_count; i++) {
+        const PrintfArgument *argument = &call->arguments[i];
+        uint64_t address = warp_read(step->warp, step->instruction, 1, lane) + argument->offset;
+        size_t at = local_offset(local_stack_offset(address), lane);
+        Taint taint =
+            argument->size && at + argument->size <= state->size ? shadow_get(state, at, argument->size).taint : 0;
+        if (taint && !origin_is_shuffle(check, taint)) origin_report(check, taint, USE_PRINT, step);
+    }
+}
+
 // Threads that have exited count as having arrived, so the barrier itself is no fault.
 static void on_barrier(void *state, const BarrierPass *pass) {
     const UnwrittenCheck *check = state;
@@ -200,6 +216,7 @@ UnwrittenCheck *unwritten_check_start(FindingLog *findings, ConflictFinder *find
                                       .transfer = on_transfer,
                                       .step = registers_step,
                                       .unset = on_unset,
+                                      .print = on_print,
                                       .barrier = on_barrier,
                                       .exchange = registers_exchange,
                                       .buffer_freed = shadow_free,

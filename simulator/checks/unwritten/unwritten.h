@@ -1,6 +1,6 @@
 // uninitialized: follows unwritten bits through registers, local variables, memory and copies, and reports only when
-// one matters: at a branch, an address, an atomic, a computed value stored to global memory, or a checker's output. A
-// value that a shuffle took from an inactive lane is followed in the same way, and reported as warp-mask.
+// one matters: at a branch, an address, an atomic, a printf, a computed value stored to global memory, or a checker's
+// output. A value that a shuffle took from an inactive lane is followed in the same way, and reported as warp-mask.
 #pragma once
 
 #include "simulator/findings/finding.h"

@@ -52,6 +52,18 @@ ON_ZEROS(first_pass_sets_it, 1, 32) {
     data[T] = best + last;
 }
 
+ON_ZEROS(unset_count_is_printed, 1, 2) {
+    int count;
+    if (T) count = data[100];
+    printf("%d %f\n", count, 1.0); // finds: error uninitialized
+}
+
+ON_ZEROS(count_is_printed_where_it_is_set, 1, 2) {
+    int count;
+    if (T) count = data[100];
+    printf("%d %f\n", T ? count : 0, 1.0);
+}
+
 ON_ZEROS(unset_pointer, 1, 2) {
     int *to;
     if (T) to = data + data[100];
