@@ -34,8 +34,12 @@ void host_flags_add(const Check *check, const TargetDevice *target, Strings *fla
     // The place and size of each variable. A temporary has no such record, so it must not take a variable's place.
     if (can_check_host(check, target)) strings_split(flags, "-Xcompiler -g2,-fstack-reuse=named_vars", " ");
     // The address sanitizer would leave out the loads of local variables.
-    if (host_flags_watch_loads(check, target))
+    if (host_flags_watch_loads(check, target)) {
         strings_split(flags, "-Xcompiler -fsanitize=thread,-U__SANITIZE_THREAD__,-Wno-tsan", " ");
+        // These would load values that the source never reads.
+        strings_split(flags, "-Xcompiler -fno-tree-sra,-fno-tree-loop-im,-fno-tree-cselim,-fno-hoist-adjacent-loads",
+                      " ");
+    }
 #ifdef __aarch64__
     // Here a division by zero would quietly give 0. guest/crash.cpp makes it the crash that it is on x86-64.
     strings_split(flags, "-Xcompiler -fsanitize=integer-divide-by-zero", " ");

@@ -27,6 +27,14 @@ template <typename Value> void inspect(uintptr_t address) {
     if (is_poison && warpbook_sim_loaded_poison) warpbook_sim_loaded_poison(address, sizeof value);
 }
 
+// A copy of a struct is no use of its members, so it counts only for a small one, such as a float4, that is all poison.
+void inspect_struct(uintptr_t address, size_t size) {
+    if (!warpbook_sim_loaded_poison || !size || size > 32 || (address | size) % 4) return;
+    for (size_t at = 0; at < size; at += 4)
+        if (*reinterpret_cast<const uint32_t *>(address + at) != static_cast<uint32_t>(POISON)) return;
+    warpbook_sim_loaded_poison(address, size);
+}
+
 } // namespace
 
 extern "C" {
@@ -45,18 +53,18 @@ ACCESSES(2, uint16_t)
 ACCESSES(4, uint32_t)
 ACCESSES(8, uint64_t)
 
-// A wider load copies a struct, which is no use of its members.
-void __tsan_read16(uintptr_t address) {
-    check_end(address, 16, false);
-}
-void __tsan_write16(uintptr_t address) {
-    check_end(address, 16, true);
-}
 void __tsan_read_range(uintptr_t address, size_t size) {
     check_end(address, size, false);
+    inspect_struct(address, size);
 }
 void __tsan_write_range(uintptr_t address, size_t size) {
     check_end(address, size, true);
+}
+void __tsan_read16(uintptr_t address) {
+    __tsan_read_range(address, 16);
+}
+void __tsan_write16(uintptr_t address) {
+    __tsan_write_range(address, 16);
 }
 
 #define IGNORED(name) \
@@ -88,8 +96,9 @@ IGNORED(init)
     UPDATE(bits, Value, fetch_add) \
     UPDATE(bits, Value, fetch_sub) \
     UPDATE(bits, Value, fetch_and) \
-    UPDATE(bits, Value, fetch_or) UPDATE(bits, Value, fetch_xor) UPDATE(bits, Value, fetch_nand) \
-        COMPARE(bits, Value, strong) COMPARE(bits, Value, weak)
+    UPDATE(bits, Value, fetch_or) \
+    UPDATE(bits, Value, fetch_xor) UPDATE(bits, Value, fetch_nand) COMPARE(bits, Value, strong) \
+        COMPARE(bits, Value, weak)
 
 ATOMICS(8, uint8_t)
 ATOMICS(16, uint16_t)

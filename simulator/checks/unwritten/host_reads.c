@@ -126,6 +126,7 @@ static bool find_in_buffer(const HostReadCheck *check, Buffer *buffer, uintptr_t
 
 // A byte that the host has stored may match the poison by chance, but hardly all four of a word.
 static bool completes_word(HostReadCheck *check, const HostRead *read) {
+    if (read->size >= WORD) return true;
     if (read->address / WORD != check->last_word) check->parts_read = 0;
     check->last_word = read->address / WORD;
     check->parts_read |= ((1U << read->size) - 1) << read->address % WORD;

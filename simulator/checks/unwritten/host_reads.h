@@ -18,7 +18,7 @@ bool host_read_has_downloads(const HostReadCheck *check);
 
 typedef struct {
     uintptr_t address;
-    unsigned size;  // up to 8
+    unsigned size;
     Buffer *buffer; // that holds it, or NULL for pageable memory
     bool to_file;   // it is being written out, and not loaded
     // Finding the host's line is slow, so it is asked for only when it is needed.

@@ -197,6 +197,12 @@ CASE(read_unwritten_bytes) {
     printf("%d\n", std::accumulate(host, host + COUNT, 0)); // finds: error uninitialized
 }
 
+CASE(read_unwritten_vector) {
+    std::vector<float3> host(COUNT);
+    download(host.data(), 64, float3{1, 2, 3});
+    for (float3 point : host) printf("%f\n", point.y); // finds: error uninitialized
+}
+
 CASE(read_unwritten_pinned) {
     int *host = pinned(COUNT);
     download(host, 64);
@@ -318,6 +324,20 @@ CASE(copy_partly_written_structs) {
     for (Pair copy : pairs) REQUIRE(copy.used == 1);
     cudaFree(device_padded);
     cudaFree(device_pair);
+}
+
+// An optimiser would like to load `spare` before it knows that it is needed.
+CASE(read_only_if_found) {
+    Pair pair, *device = on_device<Pair>(1);
+    fill<<<1, 1>>>(&device->used, 0);
+    cudaMemcpy(&pair, device, sizeof pair, DOWN);
+    cudaFree(device);
+    int sum = 0;
+    for (int i = 0; i < COUNT; i++)
+        if (global[i]) sum += pair.spare * i;
+    Pair copy = pair;
+    cudaDeviceSynchronize();
+    REQUIRE(sum == 0 && (!copy.used || copy.spare == 1));
 }
 
 CASE(write_the_poison_on_purpose) {
