@@ -66,7 +66,7 @@ typedef struct HostThread {
     bool in_machine;       // running the simulator's own code, where a crash is not the learner's
     bool in_host_function; // running one for a stream, without the lock
     bool in_heap;          // working on the list of the heap's blocks
-    bool in_touch;         // running the machine because it touched guarded memory
+    bool in_touch;         // running the machine because another thread touched guarded memory
 
     const Task *stalled_on;
     pthread_t id, joined;

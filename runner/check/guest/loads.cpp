@@ -97,8 +97,8 @@ IGNORED(init)
     UPDATE(bits, Value, fetch_sub) \
     UPDATE(bits, Value, fetch_and) \
     UPDATE(bits, Value, fetch_or) \
-    UPDATE(bits, Value, fetch_xor) UPDATE(bits, Value, fetch_nand) COMPARE(bits, Value, strong) \
-        COMPARE(bits, Value, weak)
+    UPDATE(bits, Value, fetch_xor) \
+    UPDATE(bits, Value, fetch_nand) COMPARE(bits, Value, strong) COMPARE(bits, Value, weak)
 
 ATOMICS(8, uint8_t)
 ATOMICS(16, uint16_t)

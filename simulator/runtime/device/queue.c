@@ -155,25 +155,46 @@ void queue_run_ahead(Runtime *runtime) {
 
 // The work behind a running host function may conflict with a touch, unless the function waits for the thread that
 // touches. Only time tells these apart, and each wait in vain halves the next.
-static void wait_for_host_function(Runtime *runtime) {
+static void wait_for_other_runs(Runtime *runtime) {
     WorkQueue *queue = &runtime->queue;
-    unsigned sleeps = HOST_FUNCTION_SLEEPS >> queue->touches_let_by;
-    if (!sleeps) return;
-    for (; sleeps && queue->machine_busy; sleeps--) runtime_sleep_unlocked(runtime, SLEEP_NS);
-    if (queue->machine_busy && HOST_FUNCTION_SLEEPS >> queue->touches_let_by) queue->touches_let_by++;
+    for (unsigned sleeps = 0; queue->touch_runs || queue->machine_busy; runtime_sleep_unlocked(runtime, SLEEP_NS)) {
+        unsigned patience = HOST_FUNCTION_SLEEPS >> queue->touches_let_by;
+        if (!queue->machine_busy || sleeps++ < patience) continue;
+        queue->touches_let_by += patience > 0;
+        return;
+    }
+}
+
+static void *run_for_touch(void *context) {
+    Runtime *runtime = context;
+    runtime_lock(runtime);
+    this_thread.in_touch = true;
+    queue_run_ahead(runtime);
+    runtime->queue.touch_runs--;
+    runtime_unlock(runtime);
+    return NULL;
+}
+
+// A host function may wait for this thread, so it must run on another.
+static void run_ahead_of_touch(Runtime *runtime) {
+    WorkQueue *queue = &runtime->queue;
+    if (!queue->host_functions.count) {
+        queue_run_ahead(runtime);
+    } else if (!queue->machine_busy && is_unfinished(runtime) && threads_spawn_internal(runtime, run_for_touch)) {
+        queue->touch_runs++;
+        wait_for_other_runs(runtime);
+    }
 }
 
 void queue_before_touch(Runtime *runtime, bool writes) {
     queue_await_host_functions(runtime);
-    wait_for_host_function(runtime);
+    wait_for_other_runs(runtime);
     // The write may be what a kernel is going to wait for, so it goes first.
     if (writes && streams_may_poll_host(&runtime->streams)) {
         runtime->queue.has_new_input = true;
         queue_run_in_background(runtime);
     } else if (runtime->queue.has_new_input || runtime->queue.last_result != RUN_STALLED) {
-        this_thread.in_touch = true;
-        queue_run_ahead(runtime);
-        this_thread.in_touch = false;
+        run_ahead_of_touch(runtime);
     }
 }
 
@@ -191,7 +212,8 @@ static void *run_when_host_is_idle(void *context) {
     while (runtime->queue.background_running && is_unfinished(runtime)) {
         uint64_t before = runtime->queue.activity;
         runtime_sleep_unlocked(runtime, IDLE_NS);
-        if (!runtime->queue.background_running || runtime->queue.activity != before) continue;
+        if (!runtime->queue.background_running || runtime->queue.activity != before || runtime->queue.touch_runs)
+            continue;
         queue_run_ahead(runtime);
         queue_await_host_functions(runtime);
     }

@@ -83,18 +83,20 @@ bool threads_any_runnable(HostThreads *threads) {
     return runnable;
 }
 
-void threads_spawn_internal(Runtime *runtime, void *(*run)(void *)) {
+bool threads_spawn_internal(Runtime *runtime, void *(*run)(void *)) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t id;
-    if (LIBC(runtime, pthread_create)(&id, NULL, run, runtime))
-        shortage_stop_if_tight(runtime);
-    else
+    bool started = !LIBC(runtime, pthread_create)(&id, NULL, run, runtime);
+    if (started)
         pthread_detach(id);
+    else
+        shortage_stop_if_tight(runtime);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
 }
 
 typedef struct {

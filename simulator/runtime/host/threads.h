@@ -30,4 +30,5 @@ void runtime_sleep_unlocked(Runtime *runtime, long nanoseconds);
 // False when every thread waits for a stalled task, or for a thread that does.
 bool threads_any_runnable(HostThreads *threads);
 // Calls `run(runtime)` on a thread of our own, which takes no outside signal and does not count as runnable.
-void threads_spawn_internal(Runtime *runtime, void *(*run)(void *));
+// False if none could be started.
+bool threads_spawn_internal(Runtime *runtime, void *(*run)(void *));

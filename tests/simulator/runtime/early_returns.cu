@@ -210,6 +210,17 @@ CASE(host_function_waits_for_the_input) {
     cudaFreeHost(input);
 }
 
+CASE(host_function_waits_for_the_thread_that_touches) {
+    int *input = pinned(COUNT);
+    cudaLaunchHostFunc(
+        0, [](void *) { wait_until(released); }, nullptr);
+    twice<<<1, COUNT>>>(address_of(result), input);
+    input[0] = 4;
+    released = true;
+    REQUIRE(fetch(address_of(result)) == 8);
+    cudaFreeHost(input);
+}
+
 CASE(host_function_is_not_waited_for) {
     int *results = pinned(COUNT);
     twice<<<1, COUNT>>>(results, address_of(first));

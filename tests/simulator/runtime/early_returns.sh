@@ -9,4 +9,6 @@ need_nvcc
 program=$root/tests/simulator/runtime/early_returns.cu
 check_marks "$program"
 
+contains "$(said "$program" free_before_the_kernel_runs)" "cudaFree does not wait"
+contains "$(said "$program" upload_then_another_stream)" "a copy from pageable memory may return"
 contains "$(said "$program" free_after_the_kernel_happened_to_run)" "cudaFree does not wait"
