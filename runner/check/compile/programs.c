@@ -129,7 +129,9 @@ static void plan_checker(Check *check, TargetDevice *target, const Support *supp
 // Artifacts are built in the order of their making: the learner's first, for early errors, and then the slowest.
 static void plan(Check *check) {
     const char *checker = check_judges(check) ? check->request->exercise->checker_path : NULL;
-    size_t sharing = share_ptx(check) ? 2 : 1;
+    // A program's own main may time its host code against the GPU, and the simulator's object slows that code down.
+    bool must_be_plain = !checker && host_flags_watch_loads(check, check->targets.items);
+    size_t sharing = share_ptx(check) && !must_be_plain ? 2 : 1;
     for (size_t i = 0; i < check->targets.count; i += sharing) {
         Artifact *learner = learner_artifact(check, &check->targets.items[i], sharing);
         Artifact *judge_half = checker ? checker_artifact(check, ARTIFACT_CUDA, checker, EXTENDED_LAMBDA) : NULL;
