@@ -20,17 +20,29 @@ while read -r name code; do
     grep -n '// BUG' "$stem.bug.cu" | cut -d: -f1 | grep -qxF "$lines" || fail "$name has no $code at its bug: $err"
 done <<'CASES'
 barrier-in-branch barrier-divergence
+copy-overruns-host-buffer out-of-bounds
 counters-never-cleared uninitialized
 device-heap-too-small heap-exhausted
 dynamic-shared-omitted out-of-bounds
 event-never-recorded missing-sync
 grid-rounded-down none
+half-sum-overflows overflow
 host-vector-to-kernel host-pointer
 host-zeroes-device-memory device-pointer
+lambda-captures-this host-pointer
+local-list-overrun out-of-bounds
 managed-read-too-early missing-sync
 matmul-tile-reuse race
 parent-reads-child-result race
 plain-add-to-total race
 printf-missing-argument printf-format
+recursion-too-deep stack-overflow
+return-before-barrier uninitialized
+scalar-sum-not-zeroed uninitialized
 symbol-address-taken api-error
+thrust-sort-raw-pointer device-pointer
+two-extern-shared-arrays aliasing
+upload-then-nonblocking-stream missing-sync
+virtual-call-on-host-object host-pointer
+worker-from-callback missing-sync
 CASES
