@@ -6,9 +6,12 @@ static uint32_t along(Dim3 value, unsigned axis) {
 }
 
 static uint64_t read_clock(Machine *machine, bool in_ns) {
+    // A card counts cycles from long before the program starts, so a reading does not fit in 32 bits.
+    const uint64_t earlier_cycles = UINT64_C(1) << 40;
     machine->skipped_ns++;
     uint64_t now = machine_now_ns(machine);
-    return in_ns ? now : now / 1000 * machine->gpu.clock_mhz + now % 1000 * machine->gpu.clock_mhz / 1000;
+    if (in_ns) return now;
+    return earlier_cycles + now / 1000 * machine->gpu.clock_mhz + now % 1000 * machine->gpu.clock_mhz / 1000;
 }
 
 static uint64_t same_for_all(const Step *step) {
