@@ -97,7 +97,8 @@ static char *without_comment(const char *value) {
 
 static int add_entry(void *context, const char *section, const char *key, const char *line) {
     IniParser *parser = context;
-    SCOPED_FREE char *quoted = unquote(line);
+    SCOPED_FREE char *quoted = unquote(line), *quoted_key = unquote(key);
+    if (quoted_key) key = quoted_key;
     SCOPED_FREE char *value = quoted || is_prose(section, key) ? xstrdup(line) : without_comment(line);
     for (char *hidden = value; (hidden = strchr(hidden, QUOTED_SEMICOLON));) *hidden = ';';
     Setting *earlier = find_entry(parser->settings, section, key);

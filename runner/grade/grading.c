@@ -101,7 +101,8 @@ static bool open_grader(Grading *grading, Error *error) {
                              grading->sources.file,
                              grading->assignment.roster.path,
                              grading->assignment.times.path,
-                             grading->assignment.groups.path};
+                             grading->assignment.groups.path,
+                             grading->assignment.gradebook.path};
     for (size_t i = 0; i < COUNT_OF(private); i++) grader_hide(grader, private[i]);
     return grader_open(grader, &grading->assignment.course, error);
 }

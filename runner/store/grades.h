@@ -115,6 +115,8 @@ typedef VEC(Notice) Notices;
 void grades_add_notice(Database *grades, int64_t round, const Notice *notice);
 // Adds one for each submission that answers none of the round's questions.
 void grades_notice_unassigned(Database *grades, int64_t round);
+// And one for each id that has an override but is no student of the round.
+void grades_notice_stray_overrides(Database *grades, int64_t round);
 void grades_remove_unowned_notices(Database *grades, int64_t round);
 // The serious ones first. With a student's id, only theirs.
 void grades_notices(Database *grades, int64_t round, const char *student, Notices *notices);

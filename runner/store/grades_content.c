@@ -112,6 +112,15 @@ void grades_notice_unassigned(Database *grades, int64_t round) {
                  "ii", (int64_t)NOTICE_POLICY, round);
 }
 
+void grades_notice_stray_overrides(Database *grades, int64_t round) {
+    database_run(grades,
+                 "INSERT INTO notices SELECT DISTINCT ?2, ?1, NULL, NULL, 'the override for `' || student || "
+                 "'` is not used, since nobody has that id now; if they have another, set it again', 0 FROM overrides "
+                 "WHERE score IS NOT NULL AND id IN (SELECT max(id) FROM overrides GROUP BY student, exercise) "
+                 "AND student NOT IN (SELECT id FROM students WHERE round = ?2)",
+                 "ii", (int64_t)NOTICE_POLICY, round);
+}
+
 void grades_remove_unowned_notices(Database *grades, int64_t round) {
     database_run(grades, "DELETE FROM notices WHERE round = ? AND student IS NULL", "i", round);
 }

@@ -163,3 +163,68 @@ listed 3 "11=null 12=null 13=null 14=0 15=0" ann,1 bo,1 cy,1 di,2 ed,2
 contains "$said" "the group has work from both 12 and 13"
 expect 2 warpbook grade canvas --db t.db --groups book.csv
 contains "$err" "which column of book.csv has the groups"
+
+# With no roster, members still have the gradebook's ids, so their rows, extensions and overrides find them.
+printf '%s\n' Email,Group ann@example.edu,Red bo@example.edu,Red cy@example.edu,Blue di@example.edu,Blue >emails.csv
+printf '[assignment]\ndevice = sim #no GPU\ndue = 2026-03-06 23:59 UTC#Friday\n[late]\nflat = 20%%\n' >base.ini
+{ cat base.ini && printf '[extensions]\nbo = waived #ill\n'; } >bo.ini
+graded 0 canvas "11=8 12=10 13=0 14=0" --groups emails.csv --gradebook book.csv --assignment bo.ini
+equals "$(column_of book-graded.csv 5)" "8,10,0,0,"
+expect 0 warpbook override 11 --db t.db --adjust -1 --reason "did little"
+expect 3 warpbook grade canvas --db t.db --roster book.csv
+marks t.db
+scores_are "11=7 12=10 13=0 14=0 15=null"
+expect 0 warpbook override Red --db t.db --remove
+equals "$out" "Ann Ash now has 8 of 10 (was 7)."
+expect 2 warpbook override Red --db t.db --remove
+expect 2 warpbook override 11 --db t.db --score +50 --reason "too many"
+contains "$err" "use --adjust +50"
+lacks "$err" --remove
+{ cat base.ini && printf '[extensions]\n"Red" = waived\n'; } >red.ini
+graded 0 canvas "11=10 12=10 13=0 14=0" --groups set.csv --assignment red.ini
+
+# An override whose id has gone is not dropped in silence.
+printf '%s\n' Name,Group "Ann Ash,Red" "Bo Birch,Red" "Cy Cedar,Blue" "Di Doum,Blue" "Ed Elm,Blue" >names.csv
+expect 0 warpbook grade canvas --db n.db --course course --device sim --groups names.csv
+expect 0 warpbook override "Ann Ash" --db n.db --score 3 --reason "did little"
+expect 0 warpbook grade canvas --db n.db
+lacks "$out" "the override for"
+expect 0 warpbook grade canvas --db n.db --roster book.csv
+contains "$out" "the override for \`Ann Ash\` is not used"
+
+# Canvas keeps the names of those who work alone, beside the groups'.
+put right.cu mixed/red_12_900_twice.cu
+put wrong.cu mixed/elmed_15_901_twice.cu
+graded 3 mixed "11=null 12=10 13=null 14=null 15=0" --roster book.csv
+put wrong.cu mixed/doumdi_14_902_twice.cu
+graded 0 mixed "11=0 12=10 13=0 14=0 15=0" --roster book.csv
+mv mixed/{red,labgroup1}_12_900_twice.cu
+graded 3 mixed "11=null 12=10 13=null 14=0 15=0" --roster book.csv
+
+# A team's name may end in a number. Such names also show teams when there is no sheet, or it has only numbers.
+put right.cu numbered/Team_1_3_assignsubmission_file/twice.cu
+put wrong.cu numbered/Team_2_1_assignsubmission_file_twice.cu
+sed 's/Red_Team/Team_1/; s/R&D/Team_2/' sheet.csv >numbered.csv
+graded 0 numbered "1=10 2=10 3=0 4=0 5=0" --roster numbered.csv
+cut -d, -f1,4,6- sheet.csv >bare.csv
+graded 3 moodle "group-1=0 group-3=10 1=null 2=null 3=null 4=null 5=null" --roster bare.csv
+graded 3 numbered "group-1=0 group-3=10"
+expect 2 warpbook report --db t.db --gradebook bare.csv
+graded 0 people "1=10 2=0 3=10 4=0 5=0" --roster bare.csv
+
+# Version 0.1.0 gave group 1's folder to participant 1. Such marks go into no worksheet: her override is not the group's.
+graded 0 moodle "1=0 3=10"
+sqlite3 t.db "UPDATE students SET name = 'Ann Ash' WHERE id = '1'"
+expect 0 warpbook override 1 --db t.db --score 10 --reason "for Ann"
+expect 2 warpbook report --db t.db --gradebook sheet.csv
+contains "$err" "were marked as people's"
+
+# A stray file beside the instructor's correction replaces no other answer, whether a sender's or a member's.
+cp -r canvas both && put right.cu both/red_12_902_again.cu
+put wrong.cu fixed/scratch.cu
+graded 0 both "11=20 12=20 13=0 14=0" --groups set.csv --exercise twice,again
+expect 0 warpbook grade fixed --student 11 --db t.db
+expect 0 warpbook grade fixed --student 12 --db t.db
+contains "$out" "scratch.cu: its name is no exercise's"
+marks t.db
+scores_are "11=20 12=20 13=0 14=0"

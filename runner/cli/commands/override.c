@@ -26,16 +26,20 @@ static bool override_each(const MarkBook *book, const char *word, const Override
                           Error *error) {
     SCOPED_FREE Recipients recipients = {0};
     if (!book_find(book, word, &recipients, error)) return false;
+    SCOPED_FREE Recipients allowed = {0};
     VEC_EACH(student, &recipients) {
-        if (!book_allows_override(book, *student, request, error)) return false;
+        if (book_allows_override(book, *student, request, error))
+            VEC_PUSH(&allowed, *student);
+        else if (!isnan(request->change.score)) // only some of a team may have an override to take back
+            return false;
     }
-    VEC_EACH(student, &recipients) {
+    VEC_EACH(student, &allowed) {
         SCOPED(scorecard_free) Scorecard old = book_scorecard(book, *student);
         book_override(book, *student, request);
         SCOPED(scorecard_free) Scorecard new = book_scorecard(book, *student);
         describe_change(book, &old, &new, request->exercise, lines);
     }
-    return true;
+    return allowed.count > 0;
 }
 
 static ExitStatus override(const MarkBook *book, const Arguments *arguments) {
@@ -44,15 +48,15 @@ static ExitStatus override(const MarkBook *book, const Arguments *arguments) {
     Override change = {(char *)(reason ? reason : "taken back"), NAN, arguments_has(arguments, "adjust")};
     if (typed && !sheet_number(typed, &change.score))
         return command_fail(EXIT_USAGE, "--%s must be a number, not '%s'", option, typed);
-    if (typed && !change.adjusts && strchr("+-", typed[0]))
-        command_warn("--score replaces the mark, whatever its sign. To change the mark by %s, use --adjust %s%s", typed,
-                     typed, typed[0] == '+' ? ", after taking this back with --remove" : "");
     SCOPED_FREE char *author = account_name(getuid());
     OverrideRequest request = {arguments_operand(arguments, 1), change, author};
     SCOPED(strings_free) Strings lines = {0};
     Error error;
-    if (!override_each(book, arguments_operand(arguments, 0), &request, &lines, &error))
-        return command_fail(EXIT_USAGE, "%s", error.message);
+    bool allowed = override_each(book, arguments_operand(arguments, 0), &request, &lines, &error);
+    if (typed && !change.adjusts && strchr("+-", typed[0]))
+        command_warn("--score replaces the mark, whatever its sign. To change the mark by %s, use --adjust %s%s", typed,
+                     typed, allowed ? ", after taking this back with --remove" : "");
+    if (!allowed) return command_fail(EXIT_USAGE, "%s", error.message);
     if (!teacher_commit(book)) return EXIT_ERROR;
     VEC_EACH(line, &lines) command_print("%s", *line);
     return EXIT_PASSED;

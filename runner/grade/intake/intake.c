@@ -221,6 +221,30 @@ static bool is_same_file(const OwnedItem *first, const OwnedItem *other) {
            match_name(&(Course){.exercises = {&named, 1, 0}}, other, IGNORE_ERROR);
 }
 
+// Their own answer in the marks as they stand, or else their team's; 0 for none.
+static int64_t find_earlier_source(const Intake *intake, const char *id, const Exercise *exercise) {
+    int64_t round = grades_find_round(intake->grades, ROUND_CURRENT);
+    SCOPED(students_free) Students found = {0};
+    SCOPED(answer_free) Answer answer = {0};
+    grades_students(intake->grades, round, id, &found);
+    grades_answer(intake->grades, round, id, exercise->name, &answer);
+    if (!answer.path && found.count && found.items->work)
+        grades_answer(intake->grades, round, found.items->work, exercise->name, &answer);
+    return answer.source;
+}
+
+// The instructor may correct some answers only, so a stray file among those must not displace one of the rest.
+static bool would_displace(const Intake *intake, const StudentFiles *files, const OwnedItem *stray,
+                           const Exercise *exercise) {
+    int64_t earlier = intake->amending ? find_earlier_source(intake, stray->owner.id, exercise) : 0;
+    if (!earlier || earlier == stray->item->source) return false;
+    EACH_OWNED_ITEM(owned, files) {
+        const Exercise *answer = files->answers[owned - files->first];
+        if (answer && answer != exercise) return true;
+    }
+    return false;
+}
+
 // A file of any name answers the only exercise that is left, unless some other file could be that answer too.
 static void guess_answer(const Intake *intake, StudentFiles *files) {
     const Exercise *left = find_only_unanswered(intake, files);
@@ -236,11 +260,12 @@ static void guess_answer(const Intake *intake, StudentFiles *files) {
         if (!shortest || strlen(owned->file) < strlen(shortest->file)) shortest = owned;
         VEC_PUSH(&strays, owned);
     }
+    if (!shortest || would_displace(intake, files, shortest, left)) return;
     VEC_EACH(stray, &strays) {
         if (!is_same_file(shortest, *stray)) return;
     }
     VEC_EACH(stray, &strays) files->answers[*stray - files->first] = files->guessed = left;
-    files->answered[left - intake->course->exercises.items] |= strays.count > 0;
+    files->answered[left - intake->course->exercises.items] = true;
 }
 
 static void match_files(const Intake *intake, StudentFiles *files) {

@@ -96,6 +96,15 @@ NameLikeness name_compare(const char *left, const char *right) {
     return !strcmp(first, second) || has_word_of(left, right) || has_word_of(right, left) ? NAMES_ALIKE : NAMES_DIFFER;
 }
 
+bool name_suggests_group(const char *name) {
+    static const char *const words[] = {"group", "team", "grupp", "grupo", "equip"};
+    SCOPED_FREE char *folded = name_fold(name ? name : "");
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strstr(folded, words[i])) return true;
+    }
+    return false;
+}
+
 const char *moodle_number(const char *id) {
     return id + (string_starts_with(id, GROUP_ID_PREFIX) ? strlen(GROUP_ID_PREFIX) : 0);
 }
@@ -158,7 +167,9 @@ bool platform_name_parse(const char *name, PlatformName *parsed) {
     *parsed = (PlatformName){0};
     // Whichever comes first is the platform's, and the rest is the student's choice.
     if (!parse_canvas(name, parsed)) return parse_moodle(name, parsed);
-    if (!strstr(parsed->person, "_assignsubmission_")) return true;
+    // Moodle's Team_1_37_assignsubmission_file has two numbers too.
+    if (!strstr(parsed->person, "_assignsubmission_") && !string_starts_with(parsed->file, "assignsubmission_"))
+        return true;
     platform_name_free(parsed);
     return parse_moodle(name, parsed);
 }

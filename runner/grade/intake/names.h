@@ -17,6 +17,8 @@ typedef enum { NAMES_UNKNOWN, NAMES_ALIKE, NAMES_DIFFER } NameLikeness;
 
 // Whether two spellings could be of one person's name: they share a word. Either may be NULL.
 NameLikeness name_compare(const char *left, const char *right);
+// As "Group 3" and "redteam" do. It may be NULL.
+bool name_suggests_group(const char *name);
 
 // Moodle counts groups apart from participants, so a team's id is more than its number.
 #define GROUP_ID_PREFIX "group-"

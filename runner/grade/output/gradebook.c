@@ -197,6 +197,14 @@ static void find_rows(const RowFinder *finder, const Student *student, People *r
         roster_find(finder->list.sheet, student, rows);
 }
 
+// As 0.1.0 did: a team's folder then has the name, the lateness and the overrides of the participant with its number.
+static bool took_teams_for_people(const RowFinder *finder, const MarkBook *book) {
+    VEC_EACH(student, &book->students) {
+        if (finder->has_teams && student->origin == ORIGIN_MOODLE && (student->name || student->lateness)) return true;
+    }
+    return false;
+}
+
 // Counts in `claims` how many students each person could be.
 static void count_claims(const RowFinder *finder, const MarkBook *book, size_t *claims) {
     SCOPED_FREE People rows = {0};
@@ -228,7 +236,11 @@ bool gradebook_fill(Gradebook *gradebook, const MarkBook *book, bool comments, S
     SCOPED_FREE size_t *claims = xcalloc(roster->people.count, sizeof *claims);
     size_t filled = 0, unclaimed = 0;
     RowFinder finder = {.list = group_list_of(roster, &book->students)};
-    finder.has_teams = group_list_judge_folders(&finder.list, &book->students) == FOLDERS_OF_TEAMS;
+    FolderOwners owners = group_list_judge_folders(&finder.list, &book->students);
+    finder.has_teams = owners == FOLDERS_UNKNOWN ? folders_suggest_teams(&book->students) : owners == FOLDERS_OF_TEAMS;
+    if (took_teams_for_people(&finder, book))
+        return error_set(error, "the folders seem to be groups', but were marked as people's; grade the download again "
+                                "with Moodle's worksheet as --groups");
     count_claims(&finder, book, claims);
     SCOPED_FREE People rows = {0};
     for (Scorecard scorecard = {0}; book_next_scorecard(book, &scorecard);) {

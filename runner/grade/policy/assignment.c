@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runner/course/settings.h"
+#include "runner/grade/intake/names.h"
 
 enum { ASSIGNMENT_FORMAT = 1, MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
@@ -27,13 +28,13 @@ static char *find_path(Loader *loader, const char *key, const char *given) {
     return path_join(folder, setting->value);
 }
 
-// quantity := NUMBER ' '* UNIT? ('#' COMMENT)?
+// quantity := NUMBER ' '* UNIT?
 // Gives the unit, which the caller frees; or NULL when there is no number.
 static char *split_quantity(const char *value, double *number) {
     size_t length = strspn(value, "+0123456789.,");
     SCOPED_FREE char *digits = xstrndup(value, length);
     bool valid = sheet_number(digits, number) && *number < 1e6;
-    return valid ? string_trim(value + length, strcspn(value + length, "#")) : NULL;
+    return valid ? string_trim(value + length, strlen(value + length)) : NULL;
 }
 
 static bool read_share(Loader *loader, const char *key, double *share) {
@@ -154,6 +155,18 @@ static bool read_number(Loader *loader, const char *key, int lowest, int highest
            settings_require_number(&loader->settings, "assignment", key, lowest, highest, number, loader->error);
 }
 
+// Only a title or a path can hold a #, so elsewhere it starts a comment even with no space around it.
+static void cut_comments(Settings *settings) {
+    SCOPED(strings_free) Strings texts = {0};
+    strings_split(&texts, "title course roster times groups", " ");
+    VEC_EACH(setting, &settings->entries) {
+        SCOPED_FREE char *key = name_fold(setting->key);
+        if (!strcasecmp(setting->section, "assignment") && strings_contain(&texts, key)) continue;
+        SCOPED_FREE char *whole = setting->value;
+        setting->value = string_trim(whole, strcspn(whole, "#"));
+    }
+}
+
 static bool read_basics(Loader *loader) {
     Assignment *assignment = loader->assignment;
     const Setting *title = find(loader, "assignment", "title"), *device = find(loader, "assignment", "device");
@@ -198,11 +211,12 @@ static bool read_chosen(Assignment *assignment, const char *chosen, Error *error
 bool assignment_load(const AssignmentSources *sources, Assignment *assignment, Error *error) {
     *assignment = (Assignment){.most = 1};
     Loader loader = {.assignment = assignment, .error = error};
-    bool loaded = (!sources->file || settings_load(sources->file, &loader.settings, error)) && read_basics(&loader) &&
-                  read_files(&loader, sources) && read_due(&loader) && read_late(&loader) &&
-                  read_section(&loader, "exercises", read_exercise) && read_section(&loader, "files", read_file_name) &&
-                  read_section(&loader, "extensions", read_extension) && settings_all_used(&loader.settings, error) &&
-                  read_chosen(assignment, sources->chosen, error);
+    bool loaded = !sources->file || settings_load(sources->file, &loader.settings, error);
+    cut_comments(&loader.settings);
+    loaded = loaded && read_basics(&loader) && read_files(&loader, sources) && read_due(&loader) &&
+             read_late(&loader) && read_section(&loader, "exercises", read_exercise) &&
+             read_section(&loader, "files", read_file_name) && read_section(&loader, "extensions", read_extension) &&
+             settings_all_used(&loader.settings, error) && read_chosen(assignment, sources->chosen, error);
     settings_free(&loader.settings);
     if (loaded && assignment->times.path && !assignment->has_due)
         return error_set(error,

@@ -54,7 +54,9 @@ static NameLikeness compare_with_participant(const Roster *sheet, const Student 
     // Blind marking calls everyone Participant.
     bool blind = sheet->platform == ORIGIN_MOODLE && student->given_name &&
                  string_starts_with(sheet_cell(&sheet->sheet, rows.items[0]->row, 0), student->given_name);
-    return blind ? NAMES_ALIKE : name_compare(rows.items[0]->name, student->given_name);
+    if (blind) return NAMES_ALIKE;
+    if (!rows.items[0]->name && name_suggests_group(student->given_name)) return NAMES_DIFFER;
+    return name_compare(rows.items[0]->name, student->given_name);
 }
 
 static bool names_a_folder(const GroupList *list, const Students *students) {
@@ -89,6 +91,15 @@ GroupList group_list_of(const Roster *sheet, const Students *students) {
         if (names_a_folder(&list, students)) return list;
     }
     return (GroupList){sheet, NO_COLUMN, NO_COLUMN};
+}
+
+bool folders_suggest_teams(const Students *students) {
+    size_t folders = 0, suggestive = 0;
+    VEC_EACH(student, students) {
+        folders += student_is_from_moodle(student);
+        suggestive += student_is_from_moodle(student) && name_suggests_group(student->given_name);
+    }
+    return 2 * suggestive > folders;
 }
 
 FolderOwners group_list_judge_folders(const GroupList *list, const Students *students) {

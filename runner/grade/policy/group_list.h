@@ -17,7 +17,9 @@ bool group_list_together(const GroupList *list, const Person *left, const Person
 // Replaces `found` with the members of the group that a Moodle folder is named after, or of all that it could be.
 void group_list_find(const GroupList *list, const char *folder, People *found);
 
-// Moodle names a team's folder just as it does a participant's, and their numbers overlap. Only a sheet can tell.
+// Moodle names a team's folder just as it does a participant's, and their numbers overlap. Only a sheet can be sure.
 typedef enum { FOLDERS_UNKNOWN, FOLDERS_OF_PEOPLE, FOLDERS_OF_TEAMS } FolderOwners;
 
 FolderOwners group_list_judge_folders(const GroupList *list, const Students *students);
+// For when no sheet can tell: whether most have names such as "Group 3".
+bool folders_suggest_teams(const Students *students);

@@ -181,16 +181,23 @@ static void extend_teams(const Policy *policy) {
     }
 }
 
+// Any of the sheets may be the one that has the login or the address.
+static const Student *find_student(const Policy *policy, const char *word, bool *several) {
+    const Assignment *assignment = policy->assignment;
+    const Roster *sheets[] = {&assignment->roster, &assignment->times, &assignment->groups, &assignment->gradebook};
+    const Student *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(sheets) && !found && !*several; i++)
+        found = student_find(&policy->students, sheets[i], word, several);
+    return found;
+}
+
 static bool find_extensions(Policy *policy, Error *error) {
     const Assignment *assignment = policy->assignment;
-    const Roster *roster = assignment->roster.path  ? &assignment->roster
-                           : assignment->times.path ? &assignment->times
-                                                    : &assignment->groups;
     policy->extensions = xcalloc(policy->students.count + 1, sizeof(Extension *));
     VEC_EACH(extension, &assignment->extensions) {
         if (is_for_team(policy, extension)) continue;
         bool several = false;
-        const Student *student = student_find(&policy->students, roster, extension->student, &several);
+        const Student *student = find_student(policy, extension->student, &several);
         if (several)
             return error_set(error, "the extension for `%s` fits more than one student; use their id",
                              extension->student);
@@ -273,6 +280,7 @@ bool policy_apply(const Assignment *assignment, Database *grades, int64_t round,
         judge_lateness(&policy, &policy.students.items[i]);
         grades_put_student(grades, round, &policy.students.items[i]);
     }
+    grades_notice_stray_overrides(grades, round);
     free(policy.extensions);
     free(policy.times);
     students_free(&policy.students);

@@ -54,7 +54,8 @@ bool teams_identify(const Assignment *assignment, Database *grades, int64_t roun
     grades_students(grades, round, NULL, &students);
     GroupList list;
     FolderOwners owners = choose_list(assignment, &students, &list);
-    if (student_with_id(&students, DEFAULT_GROUP_ID)) owners = FOLDERS_OF_TEAMS;
+    if (student_with_id(&students, DEFAULT_GROUP_ID) || (owners == FOLDERS_UNKNOWN && folders_suggest_teams(&students)))
+        owners = FOLDERS_OF_TEAMS;
     StudentOrigin origin = owners == FOLDERS_OF_TEAMS ? ORIGIN_MOODLE_TEAM : ORIGIN_MOODLE;
     VEC_EACH(student, &students) {
         if (owners == FOLDERS_UNKNOWN || !student_is_from_moodle(student) || student->origin == origin) continue;
@@ -144,6 +145,26 @@ static void place_by_name(const Teams *teams, const Student *sender) {
     placing->listed |= members.count > 0;
 }
 
+// One whom only the list of groups names. The gradebook's id comes first, since a roster or a download would give that.
+static void add_member(Teams *teams, const Person *person, size_t *claims) {
+    const Roster *sheet = teams->list.sheet;
+    SCOPED_FREE People rows = {0};
+    roster_find_person(&teams->assignment->gradebook, person, &rows);
+    const Person *known = rows.count == 1 ? rows.items[0] : person;
+    if (teams->assignment->roster.path || student_with_id(teams->students, known->id)) {
+        add_notice(teams, false, "%s, row %zu: %s is nobody in the class", path_name(sheet->path), person->row + 1,
+                   person->name ? person->name : person->id);
+        return;
+    }
+    VEC_PUSH(teams->students,
+             (Student){.id = xstrdup(known->id), .origin = ORIGIN_ROSTER, .name = string_copy(known->name)});
+    rows.count = 0;
+    VEC_EACH(row, &sheet->people) {
+        if (!strcmp(row->id, person->id)) VEC_PUSH(&rows, row);
+    }
+    place(teams, &VEC_LAST(teams->students), &rows, claims);
+}
+
 static void place_everyone(Teams *teams) {
     const Roster *sheet = teams->list.sheet;
     SCOPED_FREE size_t *claims = xcalloc(sheet->people.count, sizeof *claims);
@@ -157,19 +178,7 @@ static void place_everyone(Teams *teams) {
             place_by_name(teams, student);
     }
     VEC_EACH(person, &sheet->people) {
-        if (claims[person - sheet->people.items]) continue;
-        if (teams->assignment->roster.path || student_with_id(teams->students, person->id)) {
-            add_notice(teams, false, "%s, row %zu: %s is nobody in the class", path_name(sheet->path), person->row + 1,
-                       person->name ? person->name : person->id);
-            continue;
-        }
-        VEC_PUSH(teams->students,
-                 (Student){.id = xstrdup(person->id), .origin = ORIGIN_ROSTER, .name = string_copy(person->name)});
-        rows.count = 0;
-        VEC_EACH(row, &sheet->people) {
-            if (!strcmp(row->id, person->id)) VEC_PUSH(&rows, row);
-        }
-        place(teams, &VEC_LAST(teams->students), &rows, claims);
+        if (!claims[person - sheet->people.items]) add_member(teams, person, claims);
     }
     VEC_EACH(student, teams->students) {
         if (!teams->stray && sent_work(student) && !placing_of(teams, student)->listed) teams->stray = student;
@@ -264,21 +273,26 @@ static void doubt_absent(const Teams *teams, const char *cause) {
     }
 }
 
-// Canvas names a group's files after the group, but gives them the id of one member.
+// Canvas names a group's files after the group, but gives them the id of one member. Those in no group keep their
+// names.
 static void check_canvas_names(const Teams *teams) {
     static const char advice[] = "the files seem to be named after groups; say who is in each with --groups CSV";
     size_t sent = 0, renamed = 0, absent = 0;
+    bool grouped = false;
     SCOPED_FREE People rows = {0};
     VEC_EACH(student, teams->students) {
         absent += student->origin == ORIGIN_ROSTER;
         if (student->origin != ORIGIN_CANVAS) continue;
         roster_find(class_list(teams), student, &rows);
-        renamed += rows.count && name_compare(rows.items[0]->name, student->given_name) == NAMES_DIFFER;
         sent++;
+        if (!rows.count || name_compare(rows.items[0]->name, student->given_name) != NAMES_DIFFER) continue;
+        renamed++;
+        grouped |= name_suggests_group(student->given_name);
     }
-    if (2 * renamed > sent && absent)
+    grouped |= renamed && 2 * renamed >= sent;
+    if (grouped && absent)
         doubt_absent(teams, advice);
-    else if (2 * renamed > sent)
+    else if (grouped)
         add_notice(teams, sent < class_list(teams)->people.count, "%s", advice);
     else if (sent > 1 && absent >= sent)
         add_notice(teams, false, "half the class or more handed in nothing; if it worked in groups, add --groups CSV");
