@@ -99,6 +99,21 @@ static bool carry_results(const Grading *grading, int64_t round, Error *error) {
     return true;
 }
 
+// A team's name stands for the id under which its files are kept.
+static bool read_input(const Grading *grading, int64_t round, Error *error) {
+    const char *word = grading->request->student, *id = word;
+    SCOPED(students_free) Students students = {0};
+    if (word) grades_students(grading->grades, grading->base.id, NULL, &students);
+    VEC_EACH(student, &students) {
+        if (!student_is_in_team(&students, student, word)) continue;
+        if (!student->work || (id != word && !string_equal(id, student->work)))
+            return error_set(error, "the team `%s` has no one hand-in to replace; give --student each member's id",
+                             word);
+        id = student->work;
+    }
+    return intake_read(grading->grades, round, &grading->assignment, grading->request->input, id, error);
+}
+
 static bool is_unfinished(Database *grades, int64_t round) {
     SCOPED_FREE PendingSources pending = {0};
     grades_pending(grades, round, &pending);
@@ -112,10 +127,8 @@ bool grading_choose_round(Grading *grading, Error *error) {
     describe(grading, draft);
     if (request->input && !check_same_way(grading, error)) return false;
     grading->request_was_wrong =
-        (request->input &&
-         !intake_read(grades, draft, &grading->assignment, request->input, request->student, error)) ||
-        !add_questions(grading, draft, error) || !policy_apply(&grading->assignment, grades, draft, error) ||
-        !carry_results(grading, draft, error);
+        (request->input && !read_input(grading, draft, error)) || !add_questions(grading, draft, error) ||
+        !policy_apply(&grading->assignment, grades, draft, error) || !carry_results(grading, draft, error);
     if (grading->request_was_wrong) return false;
 
     int64_t earlier = request->input ? grading->base.id : is_unfinished(grades, proposed) ? proposed : 0;

@@ -228,3 +228,25 @@ expect 0 warpbook grade fixed --student 12 --db t.db
 contains "$out" "scratch.cu: its name is no exercise's"
 marks t.db
 scores_are "11=20 12=20 13=0 14=0"
+
+# The instructor may give a file by the team's name.
+put right.cu one/twice.cu
+graded 0 moodle "1=10 2=10 3=0 4=0 5=0" --roster sheet.csv
+expect 0 warpbook grade one --student "r&d" --db t.db
+expect 2 warpbook grade one --student Idle --db t.db
+contains "$err" "give --student each member's id"
+marks t.db
+scores_are "1=10 2=10 3=10 4=10 5=0"
+
+# Teams may be called after their members, and so may a class list's groups when everyone worked alone.
+put right.cu "called/Team Ash_1_assignsubmission_file/twice.cu"
+put wrong.cu "called/Cedar and Doum_3_assignsubmission_file/twice.cu"
+graded 3 called "group-1=10 group-3=0 1=null 2=null 3=null 4=null 5=null" --roster ungrouped.csv
+printf '%s\n' ID,Name,Group "1,Ann Ash,Ann Ash" "2,Bo Birch,Ann Ash" "3,Cy Cedar,Cy Cedar" >leaders.csv
+graded 0 people "1=10 2=0 3=10" --roster leaders.csv
+
+# Older Moodle has a folder for each member, with the participant's number.
+put right.cu "older/Red Team-Ann Ash_1_assignsubmission_file_/twice.cu"
+put right.cu "older/Red Team-Bo Birch_2_assignsubmission_file_/twice.cu"
+graded 0 older "1=10 2=10"
+graded 0 older "1=10 2=10 3=0 4=0 5=0" --roster sheet.csv

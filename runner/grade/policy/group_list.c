@@ -44,6 +44,14 @@ void group_list_find(const GroupList *list, const char *folder, People *found) {
     }
 }
 
+// Older Moodle has a folder for each member instead, such as "Group 3-Ann Ash".
+static bool folder_suggests_team(const Student *student) {
+    if (!student_is_from_moodle(student) || !student->given_name) return false;
+    const char *name = student->given_name, *dash = strrchr(name, '-');
+    if (dash && !strpbrk(dash, "0123456789") && strlen(dash) > 2) name = dash;
+    return name_suggests_group(name) || strstr(name, " and ") || strstr(name, " & ") || strstr(name, " amp; ");
+}
+
 // Whether the sheet has someone with the folder's number, and whether that is who the folder is named after.
 static NameLikeness compare_with_participant(const Roster *sheet, const Student *student) {
     SCOPED_FREE People rows = {0};
@@ -55,18 +63,27 @@ static NameLikeness compare_with_participant(const Roster *sheet, const Student 
     bool blind = sheet->platform == ORIGIN_MOODLE && student->given_name &&
                  string_starts_with(sheet_cell(&sheet->sheet, rows.items[0]->row, 0), student->given_name);
     if (blind) return NAMES_ALIKE;
-    if (!rows.items[0]->name && name_suggests_group(student->given_name)) return NAMES_DIFFER;
+    // "Team Ash" is not Ann Ash.
+    if (folder_suggests_team(student) && !person_is_called(rows.items[0], student->given_name)) return NAMES_DIFFER;
     return name_compare(rows.items[0]->name, student->given_name);
 }
 
-static bool names_a_folder(const GroupList *list, const Students *students) {
+static size_t count_folders(const Students *students) {
+    size_t count = 0;
+    VEC_EACH(student, students) count += student_is_from_moodle(student);
+    return count;
+}
+
+// Those that are named after one of the list's groups.
+static size_t count_named_folders(const GroupList *list, const Students *students) {
     SCOPED_FREE People members = {0};
+    size_t count = 0;
     VEC_EACH(student, students) {
         if (list->names == NO_COLUMN || !student_is_from_moodle(student) || !student->given_name) continue;
         group_list_find(list, student->given_name, &members);
-        if (members.count) return true;
+        count += members.count > 0;
     }
-    return false;
+    return count;
 }
 
 static FolderOwners judge_by_names(const Roster *sheet, const Students *students) {
@@ -88,25 +105,24 @@ GroupList group_list_of(const Roster *sheet, const Students *students) {
         return list;
     // The participant and their name come first.
     for (list.names = 2; list.names < sheet->sheet.rows.items[sheet->heading].count; list.names++) {
-        if (names_a_folder(&list, students)) return list;
+        if (count_named_folders(&list, students)) return list;
     }
     return (GroupList){sheet, NO_COLUMN, NO_COLUMN};
 }
 
 bool folders_suggest_teams(const Students *students) {
-    size_t folders = 0, suggestive = 0;
-    VEC_EACH(student, students) {
-        folders += student_is_from_moodle(student);
-        suggestive += student_is_from_moodle(student) && name_suggests_group(student->given_name);
-    }
-    return 2 * suggestive > folders;
+    size_t count = 0;
+    VEC_EACH(student, students) count += folder_suggests_team(student);
+    return 2 * count > count_folders(students);
 }
 
 FolderOwners group_list_judge_folders(const GroupList *list, const Students *students) {
     if (!list->sheet->path) return FOLDERS_UNKNOWN;
-    if (names_a_folder(list, students)) return FOLDERS_OF_TEAMS;
     FolderOwners owners = judge_by_names(list->sheet, students);
+    size_t named = count_named_folders(list, students);
     // Moodle's worksheet has a column of groups only for teams.
     bool for_teams = list->sheet->platform == ORIGIN_MOODLE && list->names != NO_COLUMN;
-    return owners == FOLDERS_UNKNOWN && for_teams ? FOLDERS_OF_TEAMS : owners;
+    // A class list may call its groups after their leaders, so there a few such folders prove nothing.
+    if (owners == FOLDERS_OF_PEOPLE && !for_teams && named < count_folders(students)) return owners;
+    return named || (owners == FOLDERS_UNKNOWN && for_teams) ? FOLDERS_OF_TEAMS : owners;
 }
