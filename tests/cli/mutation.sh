@@ -12,13 +12,16 @@ mutate() { warpbook author verify --mutate --seed 1 "$@"; }
 expect 2 warpbook author verify --sample 3
 expect 2 mutate --device gpu
 expect 0 mutate --sample 0
-contains "$out" "0 of 9 mutants"
+contains "$out" "0 of 12 mutants"
 
 need_nvcc
 need_simulator
 
+# Only a checker that asks for the wait notices that it is gone.
+expect 1 mutate twice --json
+json_is '[.mutants[] | .kind + " " + .status]' '["guard caught","bound caught","bound caught","wait survived"]'
+sed -i 's/expect_success();/& expect_finished();/' kernels/01-basics/*.cu
 expect 0 mutate twice --json
-json_is '[.mutants[] | .kind + " " + .status]' '["guard caught","bound caught","bound caught"]'
 contains "$(jq -r '.mutants[0].finding' <<<"$out")" "out-of-bounds: "
 
 # With whole blocks only, neither the guard nor the rounding matters.
@@ -26,7 +29,7 @@ sed -i 's/Case("33 elements", 33)/Case("32 elements", 32)/' kernels/01-basics/tw
 guard='fill: if (i < n) out[i] = 2 * i; => if (true) out[i] = 2 * i;'
 expect 1 mutate twice
 contains "$out" "survived $PWD/solutions/01-basics/twice.cu:5 (guard, seed 1)"$'\n'"    $guard"
-contains "$out" "0 caught, 3 survived"
+contains "$out" "1 caught, 3 survived"
 
 # The output's own lines are the records, and they outlast a move.
 mkdir -p attempts/twice
@@ -43,7 +46,7 @@ json_is '.stale[] | [.line, .why]' '[5,"the solution has no such mutant"]'
 # A seed chooses the same sample each time. A record is stale once the checker catches its mutant.
 cp kernels/01-basics/{again,twice}.cu
 expect 0 mutate twice --sample 1 --json
-json_is '[.counts.total, .counts.caught, (.stale | length)]' '[3,1,2]'
+json_is '[.counts.total, .counts.caught, (.stale | length)]' '[4,1,2]'
 json_is '.stale[0].why' "this mutant was caught"
 first=$out
 expect 0 mutate twice --sample 1 --json
@@ -65,11 +68,11 @@ cudaError_t twice(int *out, int n) {
 int main() {}
 END
 expect 1 mutate again --json
-json_is '[.mutants[].status]' '["survived","caught","uncompiled"]'
+json_is '[.mutants[].status]' '["survived","caught","uncompiled","caught"]'
 [[ $(jq -r '.mutants[1].finding' <<<"$out") =~ ^(timeout|deadlock): ]] || fail "it did not hang: $out"
 
 # Mutants of a solution that fails would all seem caught.
 sed -i 's/2 \* i;/3 * i;/' solutions/02-further/last.cu
 expect 3 mutate last
 contains "$out" "the solution does not pass: wrong-result"
-contains "$out" "0 caught, 0 survived, 0 accepted, 0 did not compile, 3 could not be checked"
+contains "$out" "0 caught, 0 survived, 0 accepted, 0 did not compile, 4 could not be checked"

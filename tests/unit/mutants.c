@@ -33,6 +33,13 @@ static void types_are_narrowed(void **state) {
     assert_mutants("float ms; g(&ms); float t[8]; g(t);", "");
 }
 
+static void only_signatures_that_the_checker_leaves_free_are_narrowed(void **state) {
+    (void)state;
+    assert_names("long long g(double x, float *p, int n) {\n}\nvoid f(double y) { g(); }", CHECKER,
+                 "g: long long g(double x, float *p, int n) { => int g(double x, float *p, int n) {\n"
+                 "g: long long g(double x, float *p, int n) { => long long g(float x, float *p, int n) {\n");
+}
+
 static void bounds_move_by_one(void **state) {
     (void)state;
     assert_mutants("for (int i = 0; i < n; i += 2) g();",
@@ -60,7 +67,8 @@ static void guards_and_synchronisation_are_dropped(void **state) {
     assert_mutants("__threadfence();", "; @ __threadfence_block();");
     assert_mutants("s = cudaStreamSynchronize(q);", "s = cudaSuccess;");
     assert_mutants("atomicAdd(p, 2);", "nonatomicAdd(p, 2);");
-    assert_mutants("if (s != cudaSuccess) return cudaDeviceSynchronize();", "");
+    assert_mutants("if (s != cudaSuccess) return s;", "");
+    assert_mutants("return cudaDeviceSynchronize();", "return cudaSuccess;");
 }
 
 static void what_only_looks_like_an_operator_is_left(void **state) {
@@ -137,6 +145,7 @@ static void a_survivor_needs_a_reason(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types_are_narrowed),
+        cmocka_unit_test(only_signatures_that_the_checker_leaves_free_are_narrowed),
         cmocka_unit_test(bounds_move_by_one),
         cmocka_unit_test(operators_and_indexes_are_swapped),
         cmocka_unit_test(guards_and_synchronisation_are_dropped),

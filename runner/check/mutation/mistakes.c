@@ -13,6 +13,8 @@ typedef struct {
     const char *from, *to;
 } Swap;
 
+static const char *const REAL_OR_WIDE[] = {"float", "double", "long", "int64_t", "uint64_t", NULL};
+
 static Mistake *add(Site *site, const char *kind, const Token *first, const Token *last, const char *replacement) {
     VEC_PUSH(site->mistakes, (Mistake){kind, first, last, xstrdup(replacement), NULL});
     return &VEC_LAST(site->mistakes);
@@ -76,25 +78,44 @@ static bool holds_data(const Site *site, const Token *name) {
     return has_any(name, site->statement_end, ANY("["));
 }
 
+// The token after the arithmetic type that begins here, or `at` if none does.
+static const Token *end_of_type(const Token *at) {
+    const char *const *words = ANY("unsigned", "long", "int", "size_t", "int64_t", "uint64_t", "float", "double");
+    if (token_is_any(at[-1], words)) return at;
+    while (token_is_any(*at, words)) at++;
+    return at;
+}
+
+static const char *narrower_type(const Token *type, const Token *end) {
+    if (token_is(end[-1], "double")) return "float";
+    if (token_is(end[-1], "float")) return "int";
+    bool is_unsigned = token_is_any(*type, ANY("size_t", "unsigned", "uint64_t"));
+    if (token_is(*type, "size_t") || has_any(type, end, REAL_OR_WIDE)) return is_unsigned ? "unsigned" : "int";
+    return is_unsigned ? "unsigned short" : "short";
+}
+
 // A local variable's type, or a cast's.
 static void narrow_type(Site *site, const Token *at) {
-    const char *const *words = ANY("unsigned", "long", "int", "size_t", "int64_t", "uint64_t", "float", "double");
-    if (!token_is_any(*at, words) || token_is_any(at[-1], words)) return;
-    const Token *name = at;
-    while (token_is_any(*name, words)) name++;
-    bool real = token_is_any(name[-1], ANY("float", "double"));
-    bool wide = has_any(at, name, ANY("long", "int64_t", "uint64_t")), size = token_is(*at, "size_t");
-    bool is_unsigned = size || token_is_any(*at, ANY("unsigned", "uint64_t"));
+    const Token *name = end_of_type(at);
+    if (name == at) return;
     if (token_is(*name, ")")) {
-        if (!token_is(at[-1], "(") || at[-2].kind == TOKEN_WORD || !(wide || size || token_is(*at, "double"))) return;
+        bool wide = has_any(at, name, ANY("long", "int64_t", "uint64_t", "size_t", "double"));
+        if (!token_is(at[-1], "(") || at[-2].kind == TOKEN_WORD || !wide) return;
     } else if (name->kind != TOKEN_WORD || !token_is_any(name[1], ANY("=", "[", ";")) || is_pointed_at(site, name) ||
-               statement_has(site, ANY("extern")) || !(real || wide || holds_data(site, name))) {
+               statement_has(site, ANY("extern")) || !(has_any(at, name, REAL_OR_WIDE) || holds_data(site, name))) {
         return;
     }
-    const char *narrower = is_unsigned ? "unsigned short" : "short";
-    if (wide || size) narrower = is_unsigned ? "unsigned" : "int";
-    if (real) narrower = token_is(name[-1], "double") ? "float" : "int";
-    add(site, "type", at, name - 1, narrower);
+    add(site, "type", at, name - 1, narrower_type(at, name));
+}
+
+// The types of a function's parameters and result. An int there is nearly always a size or an index.
+static void narrow_signature(Site *site, const Token *head) {
+    for (const Token *at = head; at < site->body; at++) {
+        const Token *name = end_of_type(at);
+        if (name == at || name->kind != TOKEN_WORD || !token_is_any(name[1], ANY(",", ")", "("))) continue;
+        if (has_any(at, name, REAL_OR_WIDE) && !is_pointed_at(site, name))
+            add(site, "type", at, name - 1, narrower_type(at, name));
+    }
 }
 
 // Finds the `)` of (n + size - 1) / size or of (n + 31) / 32, given its `+`.
@@ -193,10 +214,9 @@ static void drop_call(Site *site, const Token *at) {
     if (token_is(*at, "__threadfence")) add(site, "fence", at, at, "__threadfence_block");
     const char *nothing = at == site->statement ? "" : "cudaSuccess";
     if (token_is_any(*at, ANY("cudaMemset", "cudaMemsetAsync"))) add(site, "memset", at, close, nothing);
-    // A wait that only makes the function's result can as well be left to the caller.
     const char *const *waits =
         ANY("cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaStreamWaitEvent");
-    if (token_is_any(*at, waits) && !statement_has(site, ANY("return"))) add(site, "wait", at, close, nothing);
+    if (token_is_any(*at, waits)) add(site, "wait", at, close, nothing);
 }
 
 // An atomic becomes a plain load and a plain store, and so does a volatile access.
@@ -250,6 +270,7 @@ static void search_statement(Site *site) {
 void mistakes_find(const Outline *outline, const OutlineFunction *function, Mistakes *mistakes) {
     const Token *tokens = outline->tokens.items;
     Site site = {&tokens[function->name], &tokens[function->body], &tokens[function->end], .mistakes = mistakes};
+    if (!function->declared) narrow_signature(&site, &tokens[function->head]);
     for (site.statement = site.body + 1; site.statement < site.end; site.statement = site.statement_end + 1) {
         site.statement_end = site.statement;
         while (site.statement_end < site.end && !token_is_any(*site.statement_end, ANY(";", "{", "}")))

@@ -90,7 +90,7 @@ static void find_functions(Outline *outline) {
         if (name) {
             size_t end = (size_t)(token_partner(&tokens[at]) - tokens);
             if (tokens[end].kind == TOKEN_END) return;
-            VEC_PUSH(&outline->functions, (OutlineFunction){head, (size_t)(name - tokens), at, end, false});
+            VEC_PUSH(&outline->functions, (OutlineFunction){head, (size_t)(name - tokens), at, end, false, false});
             at = end;
         }
         if (token_is_any(tokens[at], ANY(";", "{", "}"))) head = at + 1;
@@ -98,15 +98,16 @@ static void find_functions(Outline *outline) {
 }
 
 // Returns whether there is a function of that name.
-static bool judge(Outline *outline, Token name) {
+static bool judge(Outline *outline, Token name, bool declared) {
     bool found = false;
     VEC_EACH(function, &outline->functions) {
         Token own = outline->tokens.items[function->name];
         if (own.length != name.length || memcmp(own.start, name.start, name.length) != 0) continue;
         found = true;
+        function->declared |= declared;
         if (function->judged) continue;
         function->judged = true;
-        for (size_t at = function->head; at < function->end; at++) judge(outline, outline->tokens.items[at]);
+        for (size_t at = function->head; at < function->end; at++) judge(outline, outline->tokens.items[at], false);
     }
     return found;
 }
@@ -119,8 +120,8 @@ static bool judge_declared(Outline *outline, const char *checker) {
     const Token *namespace_end = theirs.tokens.items;
     for (const Token *token = theirs.tokens.items + 1; token->kind != TOKEN_END; token++) {
         if (token_is(*token, "namespace") && token_is(token[1], "checker")) namespace_end = token_partner(token + 2);
-        if (token_is(*token, "call_main")) found |= judge(outline, token_at("main"));
-        if (token > namespace_end && token_is(token[1], "(")) found |= judge(outline, *token);
+        if (token_is(*token, "call_main")) found |= judge(outline, token_at("main"), true);
+        if (token > namespace_end && token_is(token[1], "(")) found |= judge(outline, *token, true);
     }
     return found;
 }
@@ -132,7 +133,7 @@ static void judge_external(Outline *outline) {
         bool external = !token_is(tokens[function->name], "main");
         for (size_t at = function->head; at < function->name; at++)
             external &= !token_is_any(tokens[at], ANY("static", "__device__"));
-        if (external) judge(outline, tokens[function->name]);
+        if (external) judge(outline, tokens[function->name], true);
     }
 }
 
@@ -145,7 +146,7 @@ Outline outline_read(const char *source, const char *checker) {
     }
     find_functions(&outline);
     if (!judge_declared(&outline, checker)) judge_external(&outline);
-    judge(&outline, token_at("operator")); // which is called without being named
+    judge(&outline, token_at("operator"), false); // which is called without being named
     return outline;
 }
 

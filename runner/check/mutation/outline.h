@@ -12,6 +12,7 @@
 typedef struct {
     size_t head, name, body, end; // the last two are its braces
     bool judged;
+    bool declared; // by the checker, which fixes its signature
 } OutlineFunction;
 
 typedef struct {

@@ -36,6 +36,7 @@ void judge() {
     expect_success();
     expect_equal(p.squares, [=] __device__(int i) { return p.values[i] * p.values[i]; });
     expect_parallel(p.squares);
+    expect_finished();
 }
 
 #endif
