@@ -63,6 +63,7 @@ void judge() {
     expect_equal(p.counts, counts);
     expect_own_kernels();
     expect_parallel_reads(p.n);
+    if (p.n > 65536) expect_combined(p.values);
     expect_finished();
 }
 

@@ -38,6 +38,7 @@ void judge() {
     expect_own_kernels();
     expect_device_wrote(p.total);
     expect_parallel_reads(p.n);
+    if (p.n > 65536) expect_combined(p.values);
     if (!this_case().is_measured) return;
     expect_budget("atomics", total(&Launch::atomics), p.n / 64, "could a block combine its values first?");
     expect_budget("requests to memory", total(&Launch::global_requests) + total(&Launch::shared_requests), p.n * 2 / 5,

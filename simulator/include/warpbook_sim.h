@@ -77,6 +77,9 @@ WARPBOOK_SIM_HOOK void warpbook_sim_mark_unwritten(const void *pointer, size_t b
 // Until the next case, the host sees other values in place of these, and only kernels see the real ones.
 // Call it while the device is idle, with the start of an allocation or with pageable memory.
 WARPBOOK_SIM_HOOK void warpbook_sim_decoy(void *pointer, size_t count, size_t element_size);
+// Until the next case, these values are spoiled if the host hands them to a kernel before any kernel has made them.
+// Call it while the device is idle, with pageable memory.
+WARPBOOK_SIM_HOOK void warpbook_sim_spoil(const void *result, size_t count, size_t element_size);
 // Bytes of managed and pinned memory that the learner's code has ever had, which the host can read without a copy.
 WARPBOOK_SIM_HOOK size_t warpbook_sim_host_reachable(void);
 // Launches and copies that were issued and that nothing has yet waited for.

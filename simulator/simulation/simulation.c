@@ -54,6 +54,7 @@ void simulation_begin_case(const Simulation *simulation, const char *name, uint3
     if (simulation->writers) simulation->writers->is_wanted = true;
     if (simulation->counter) counts_begin_case(simulation->counter);
     if (simulation->decoys) decoys_clear(simulation->decoys);
+    if (simulation->spoilers) spoilers_clear(simulation->spoilers);
 }
 
 void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, size_t offset, size_t bytes) {
@@ -80,6 +81,11 @@ WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffe
 void simulation_decoy(Simulation *simulation, const Buffer *buffer, uint8_t *bytes, size_t count, size_t element_size) {
     if (!simulation->decoys) simulation->decoys = decoys_start(simulation->machine);
     decoys_add(simulation->decoys, buffer, bytes, count, element_size);
+}
+
+void simulation_spoil(Simulation *simulation, const uint8_t *result, size_t count, size_t element_size) {
+    if (!simulation->spoilers) simulation->spoilers = spoilers_start(simulation->machine);
+    spoilers_add(simulation->spoilers, result, count, element_size);
 }
 
 bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch) {

@@ -9,6 +9,7 @@
 #include "simulator/measure/trace/trace.h"
 #include "simulator/measure/writers.h"
 #include "simulator/simulation/decoys.h"
+#include "simulator/simulation/spoilers.h"
 
 // The machine owns the rest, so machine_free ends it all.
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     LastWriters *writers; // this and the next are NULL if the mode is `plain`
     LaunchCounter *counter;
     Profile *profile; // NULL unless the mode is `profile`
-    Decoys *decoys;   // NULL until a checker asks for one
+    Decoys *decoys;   // this and the next are NULL until a checker asks for one
+    Spoilers *spoilers;
 } Simulation;
 
 Simulation simulation_new(const SimSettings *settings, RecordSink sink);
@@ -34,4 +36,5 @@ void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, siz
 WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffer, size_t offset, size_t count,
                                      size_t element_size);
 void simulation_decoy(Simulation *simulation, const Buffer *buffer, uint8_t *bytes, size_t count, size_t element_size);
+void simulation_spoil(Simulation *simulation, const uint8_t *result, size_t count, size_t element_size);
 bool simulation_launch(const Simulation *simulation, size_t index, WarpbookSimLaunch *launch);

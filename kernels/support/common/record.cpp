@@ -52,8 +52,8 @@ void record_commit() {
     writing = nullptr;
 }
 
-bool record_load() {
-    loaded = read_file(session_path("record"));
+bool record_load(bool of_decoy_run) {
+    loaded = read_file(session_path("record", of_decoy_run));
     return loaded.data != nullptr;
 }
 

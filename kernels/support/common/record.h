@@ -46,7 +46,7 @@ struct Bytes {
 };
 
 // Returns false when the case left no record.
-bool record_load();
+bool record_load(bool of_decoy_run);
 // The last entry of this kind and name.
 Bytes record_get(Entry kind, const char *name = "");
 

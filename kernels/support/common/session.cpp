@@ -83,8 +83,8 @@ void session_set_decoys(bool on) {
     has_decoys = on;
 }
 
-const char *session_path(const char *extension) {
-    Text name = text("%d.%s%s", case_index, has_decoys ? "decoy." : "", extension);
+const char *session_path(const char *extension, bool of_decoy_run) {
+    Text name = text("%d.%s%s", case_index, of_decoy_run ? "decoy." : "", extension);
     size_t room = strlen(folder) + 1 + strlen(name.chars) + 1;
     char *path = scratch<char>(room);
     snprintf(path, room, "%s/%s", folder, name.chars);

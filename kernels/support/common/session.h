@@ -16,7 +16,7 @@ int session_index();
 bool session_has_decoys();
 void session_set_decoys(bool on);
 // FOLDER/INDEX.extension, or FOLDER/INDEX.decoy.extension, in scratch memory.
-const char *session_path(const char *extension);
+const char *session_path(const char *extension, bool of_decoy_run = session_has_decoys());
 
 // Has `release(resource)` called when the current case ends, the last deferred first.
 void session_defer(void (*release)(void *), void *resource);

@@ -1,6 +1,7 @@
 #include "driver/decoys.h"
 
 #include "common/buffer.h"
+#include "common/record.h"
 #include "common/session.h"
 #include "warpbook_sim.h"
 
@@ -27,6 +28,17 @@ size_t bytes_host_could_see() {
     return bytes;
 }
 
+// What kernels alone left in this buffer in the first run must be their own work in this one.
+void spoil_result(const Buffer *buffer) {
+    Bytes contents = record_get(Entry::Contents, buffer->name), entry = record_get(Entry::BufferOutcome, buffer->name);
+    if (contents.size != buffer->bytes() || entry.size != sizeof(BufferOutcome)) return;
+    const auto *first = static_cast<const BufferOutcome *>(entry.data);
+    if (!first->has_writers || first->writers.by_host) return;
+    size_t count = first->writers.unwritten ? first->writers.first_unwritten : buffer->extent.count;
+    if (count <= static_cast<size_t>(buffer->extent.count))
+        warpbook_sim_spoil(contents.data, count, buffer->element_size);
+}
+
 } // namespace
 
 void decoys_ask_if_needed() {
@@ -41,6 +53,8 @@ void decoys_ask_if_needed() {
 }
 
 void decoys_place() {
+    if (record_load(false))
+        for (const Buffer *buffer = buffer_list(); buffer; buffer = buffer->next) spoil_result(buffer);
     for (const Buffer *buffer = buffer_list(); buffer; buffer = buffer->next)
         if (gets_decoy(buffer)) warpbook_sim_decoy(buffer->device_current, buffer->extent.count, buffer->element_size);
 }

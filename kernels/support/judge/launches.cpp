@@ -194,6 +194,17 @@ bool expect_parallel_reads(int elements) {
                   "lone threads made nearly all the accesses to global memory", SHARE_IT_OUT);
 }
 
+bool expect_combined(const Buffer *input) {
+    if (!can_check("kernels combined the elements")) return !failed();
+    bool combines = total(&Launch::atomics) || total(&Launch::shared_loads) || total(&Launch::warp_exchanges);
+    for (const Launch &launch : launches())
+        combines |= launch.global_stores < launch.global_loads && capped(launch.global_stores) < input->extent.count;
+    return expect(
+        combines || bytes_copied(cudaMemcpyDeviceToHost) < static_cast<long long>(input->bytes()),
+        text("the kernels stored a value for each element of `%s`, and left the host to combine them", input->name),
+        DO_IT_IN_A_KERNEL);
+}
+
 bool expect_own_kernels(Library allowed) {
     if (!can_check("no library did the work")) return !failed();
     for (const Launch &launch : launches()) {

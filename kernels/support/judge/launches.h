@@ -74,6 +74,13 @@ template <class T> bool expect_children_wrote(const Array<T> &array) {
 // threads shared the loading.
 bool expect_parallel_reads(int elements);
 
+// For a sum or a count: kernels did more than store a value for each element, for the host to fetch and combine.
+bool expect_combined(const Buffer *input);
+
+template <class T> bool expect_combined(const Array<T> &input) {
+    return expect_combined(input.buffer);
+}
+
 // Which kernels of Thrust and CUB may run: none, or those that only apply a function to each element.
 enum class Library { None, Loops };
 // No others did. What they offer for use inside a kernel, such as cub::BlockScan, is always allowed.

@@ -57,7 +57,7 @@ void check_ending() {
 bool verdict_begin() {
     recorded_outcome = {};
     // Without a record the process died, and the runner knows better how.
-    case_failed = !record_load();
+    case_failed = !record_load(session_has_decoys());
     if (case_failed) return false;
     Bytes entry = record_get(Entry::Outcome);
     // The driver renames a record into place only when it is whole, so any other is the program's doing.
@@ -81,8 +81,8 @@ void verdict_judge_decoy_run() {
     recorded_outcome = first_outcome;
     case_failed = false;
     expect(!is_wrong, "the host worked on the input's values, and the result depends on that work",
-           "the answer is right, but the task is to compute it in kernels. The host may copy an input, and read what "
-           "kernels have made of it, such as a count");
+           "the answer is right, but every step on the elements belongs in a kernel, even one that only rearranges or "
+           "converts them. The host may copy an input as it is, and read a count or partial sums that kernels made");
 }
 
 void verdict_end() {

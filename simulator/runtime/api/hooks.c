@@ -82,6 +82,12 @@ void warpbook_sim_decoy(void *pointer, size_t count, size_t element_size) {
     runtime_unlock(runtime);
 }
 
+void warpbook_sim_spoil(const void *result, size_t count, size_t element_size) {
+    Runtime *runtime = begin_hook();
+    simulation_spoil(&runtime->simulation, result, count, element_size);
+    runtime_unlock(runtime);
+}
+
 size_t warpbook_sim_host_reachable(void) {
     Runtime *runtime = begin_hook();
     size_t bytes = 0;
