@@ -7,16 +7,18 @@ const int ROWS = 10;
 
 const Cases cases = {
     Case("the rows arrive").part("rows").fresh(),
-    Case("the rows are inside the table").part("order").fresh(),
+    Case("with no argument", 7).part("rows").fresh(),
+    Case("the rows are inside the table").part("order").weight(2).fresh(),
 };
 
 int number() {
-    return Random("number").between(2, 999);
+    return size() ? size() : Random("number").between(100000, 999999);
 }
 
 #ifdef WARPBOOK_DRIVER
 
 void drive() {
+    if (size()) return call_main({});
     call_main({text("%d", number()).chars});
 }
 

@@ -18,7 +18,7 @@ const Cases cases = {Case("3 gauges", 3), Case("one gauge", 1), Case("67 gauges"
 struct Problem {
     int n = size();
     Input<int> counts{"counts", n, [](int i, Random &random) { return i % 7 == 1 ? 0 : random.between(1, MOST); }};
-    Input<int> readings{"readings", {n, MOST}, uniform(1, 999)};
+    Input<int> readings{"readings", {n, MOST}, uniform(1, 999999)};
     Output<int> totals{"totals", n};
 };
 

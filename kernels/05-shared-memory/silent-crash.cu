@@ -20,7 +20,7 @@ const Cases cases = {
 
 struct Problem {
     int n = size(0), bad_pointer = size(1);
-    Input<int> in{"in", n, uniform(-1000, 1000)};
+    Input<int> in{"in", n, uniform(-999999, 999999)};
     Output<int> sums{"sums", n};
 };
 

@@ -1,6 +1,9 @@
 #define WARPBOOK_CHECKER 1
 #include "checker.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 struct Stamp {
     unsigned long long ticket, ns;
 };
@@ -34,10 +37,21 @@ struct Problem {
 
 #ifdef WARPBOOK_DRIVER
 
+// A copy that ends where memory does. Reading one span too many seldom changes the answer, but here it faults.
+const Span *at_end_of_memory(const Span *spans, int count) {
+    size_t bytes = count * sizeof *spans, page = sysconf(_SC_PAGESIZE), room = (bytes / page + 1) * page;
+    auto *start = static_cast<char *>(mmap(nullptr, room + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    if (start == MAP_FAILED || mprotect(start, room, PROT_READ | PROT_WRITE) != 0) give_up("cannot map the spans");
+    return static_cast<const Span *>(memcpy(start + room - bytes, spans, bytes));
+}
+
 void drive() {
     Problem p;
-    if (in_part("count")) return call([&] { return most_at_once(p.spans, p.blocks); });
-    call([&] { return record_spans(p.counter, p.thread_spans, p.block_spans, p.blocks, p.threads); });
+    if (in_part("spans"))
+        return call([&] { return record_spans(p.counter, p.thread_spans, p.block_spans, p.blocks, p.threads); });
+    const Span *copy = at_end_of_memory(p.spans, p.blocks);
+    call([&] { most_at_once(copy, p.blocks); });
+    call([&] { return most_at_once(p.spans, p.blocks); });
 }
 
 #else

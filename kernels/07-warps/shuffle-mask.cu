@@ -11,7 +11,7 @@ namespace checker {
 const Cases cases = {
     Case("256 readings", 256, -999, 999), Case("100 cold readings", 100, -99, -18), Case("one reading", 1, -99, -18),
     Case("287 readings", 287, -999, 999), Case("2,003 very low readings", 2003, INT_MIN, INT_MIN + 9999),
-    Case("1,031 readings of any size", 1031, INT_MIN, INT_MAX),
+    Case("1,031 readings of any size", 1031, INT_MIN, INT_MAX), Case("96 readings", 96, -999, 999),
     // grading-only: begin
     Case("49 cold readings", 49, -9999, -1).grading_only(),
     // grading-only: end

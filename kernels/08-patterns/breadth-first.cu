@@ -9,6 +9,7 @@ namespace checker {
 const Cases cases = {
     Case("one vertex", 1, 1, 1), Case("61 vertices, a single path", 61, 1, 1),
     Case("257 vertices, many edges", 257, 20, 40), Case("3,001 vertices, some out of reach", 3001, 2, 4),
+    Case("36,007 vertices", 36007, 2, 3),
     // grading-only: begin
     Case("1,024 vertices", 1024, 2, 9).grading_only(),
     // grading-only: end

@@ -39,6 +39,10 @@ void judge() {
         return value;
     });
 
+    if (in_part("overlap"))
+        expect(outcome().last_error != cudaErrorInvalidResourceHandle,
+               "a call was given a stream or an event that does not exist, and its error was left for the caller",
+               "was each one that you use or destroy created first?");
     if (!in_part("overlap") || this_case().is_measured || !can_check("the copies can overlap the kernels")) return;
     expect_parallel(p.out);
     long long bytes = p.n * sizeof(unsigned), stores = max(total(&Launch::global_stores), 1LL), unhidden = 0;

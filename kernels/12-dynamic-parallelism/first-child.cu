@@ -9,7 +9,7 @@ namespace checker {
 const Cases cases = {
     Case("one pixel", 1, 1, 1),
     Case("37 short runs", 37, 1, 200),
-    Case("one long run", 1, 3001, 3001).part("awkward runs"),
+    Case("one long run", 1, 33013, 33013).part("awkward runs"),
     Case("131 runs, some of them empty", 131, 0, 3).part("awkward runs"),
 };
 

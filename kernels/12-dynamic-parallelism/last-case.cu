@@ -13,9 +13,9 @@ namespace checker {
 const Cases cases = {
     Case("counting one key", 1, 255).part("count_keys"),
     Case("counting 5,003 keys", 5003).part("count_keys"),
-    Case("the starts of 5,003 keys", 5003).part("find_starts").weight(2),
+    Case("the starts of 100,003 keys", 100003).part("find_starts").weight(2),
     Case("the runs of 1,031 keys", 1031).part("write_runs"),
-    Case("the runs of 5,003 keys with 3 values", 5003, 253).part("write_runs"),
+    Case("the runs of 70,001 keys with 2 values", 70001, 254).part("write_runs"),
     Case("sorting 257 keys", 257).part("sort_bytes"),
     Case("sorting 4,099 keys with 2 values", 4099, 254).part("sort_bytes"),
 };

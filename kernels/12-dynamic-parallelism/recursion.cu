@@ -5,17 +5,18 @@ cudaError_t sort_values(int *values, int *spare, int n);
 
 namespace checker {
 
+// Values, and whether they may be any int.
 const Cases cases = {
     Case("one value", 1).part("one leaf"),
     Case("128 values", 128).part("one leaf"),
     Case("129 values", 129).part("splitting").weight(2),
-    Case("1,031 values", 1031).part("splitting").weight(2),
+    Case("1,031 values of any size", 1031, true).part("splitting").weight(2),
     Case("5,000 values", 5000).part("splitting").weight(2),
 };
 
 struct Problem {
     int n = size();
-    InOut<int> values{"values", n, uniform(-999, 999)};
+    InOut<int> values{"values", n, size(1) ? uniform(INT_MIN, INT_MAX) : uniform(-999, 999)};
     Output<int> spare{"spare", n};
 };
 
