@@ -10,8 +10,9 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 // By the order that they assume. Each list ends in NULL.
-static const char *const DATE_FORMATS[][8] = {
-    [DATES_UNKNOWN] = {"%d/%b/%y/", "%b/%d/%y/", "%d/%b/%Y/", "%b/%d/%Y/", "%Y/%b/%d/", "%Y/%m/%d/"},
+static const char *const DATE_FORMATS[][10] = {
+    [DATES_UNKNOWN] = {"%d/%b/%y/", "%b/%d/%y/", "%d/%b/%Y/", "%b/%d/%Y/", "%Y/%b/%d/", "%Y/%m/%d/", "%Y/%d/%b/",
+                       "%d/%Y/%b/", "%b/%Y/%d/"},
     [DATES_DAY_FIRST] = {"%d/%m/%y/", "%d/%m/%Y/"},
     [DATES_MONTH_FIRST] = {"%m/%d/%y/", "%m/%d/%Y/"},
 };
@@ -25,7 +26,7 @@ typedef struct {
     bool has_seconds;
     char meridiem; // 'a', 'p' or 0
     char zone[sizeof((DateTime *)0)->zone];
-} MomentText;
+} DateTimeText;
 
 static char *enter_zone(const char *zone) {
     char *before = string_copy(getenv("TZ"));
@@ -43,14 +44,14 @@ static void leave_zone(char *before) {
     free(before);
 }
 
-static void add_date_field(MomentText *text, const char *field, size_t length) {
+static void add_date_field(DateTimeText *text, const char *field, size_t length) {
     size_t used = strlen(text->date);
     snprintf(text->date + used, sizeof text->date - used, "%.*s/", (int)length, field);
     text->date_fields++;
 }
 
 // The take_ functions give the end of what they took, or NULL if it makes no sense.
-static const char *take_number(const char *start, MomentText *text) {
+static const char *take_number(const char *start, DateTimeText *text) {
     const char *end = start + strspn(start, DIGITS);
     if (*end != ':' || !isdigit((unsigned char)end[1]) || text->clock[0]) {
         if (!text->date_fields) text->dotted = *end == '.';
@@ -67,7 +68,7 @@ static const char *take_number(const char *start, MomentText *text) {
 
 // offset := [+-] (HOUR (':' MINUTE)? | HHMM)
 // strptime's %z would not take the short ones, as in UTC+1.
-static const char *take_offset(const char *sign, MomentText *text) {
+static const char *take_offset(const char *sign, DateTimeText *text) {
     char *end = NULL;
     long hours = strtol(sign + 1, &end, 10), minutes = 0;
     if (end - sign > 3) {
@@ -82,7 +83,7 @@ static const char *take_offset(const char *sign, MomentText *text) {
     return end;
 }
 
-static const char *take_zone(const char *start, MomentText *text, Error *error) {
+static const char *take_zone(const char *start, DateTimeText *text, Error *error) {
     int length = (int)strcspn(start, " \t)]");
     snprintf(text->zone, sizeof text->zone, "%.*s", length, start);
     SCOPED_FREE char *file = path_join(getenv("TZDIR") ? getenv("TZDIR") : "/usr/share/zoneinfo", text->zone);
@@ -104,7 +105,7 @@ static bool is_among(const char *word, const char *const *words) {
     return *words != NULL;
 }
 
-static const char *take_word(const char *start, MomentText *text, Error *error) {
+static const char *take_word(const char *start, DateTimeText *text, Error *error) {
     const char *end = start + strspn(start, LETTERS);
     if (*end == '/' && strspn(end + 1, LETTERS)) return take_zone(start, text, error);
     SCOPED_FREE char *word = xstrndup(start, (size_t)(end - start));
@@ -125,8 +126,8 @@ static const char *take_word(const char *start, MomentText *text, Error *error) 
     return end;
 }
 
-static bool split_text(const char *cursor, MomentText *text, Error *error) {
-    *text = (MomentText){0};
+static bool split_text(const char *cursor, DateTimeText *text, Error *error) {
+    *text = (DateTimeText){0};
     error_format(error, "write a date and a time, as in 2026-03-06 23:59");
     while (cursor && *cursor && text->date_fields <= 3) {
         bool signed_number = strchr("+-", *cursor) && isdigit((unsigned char)cursor[1]);
@@ -148,7 +149,7 @@ static bool matches(const char *text, const char *format, struct tm *fields) {
 }
 
 // Years run from 2000 to 2999.
-static bool read_date(const MomentText *text, DateOrder order, struct tm *date) {
+static bool read_date(const DateTimeText *text, DateOrder order, struct tm *date) {
     for (const char *const *format = DATE_FORMATS[order]; *format; format++) {
         if (!matches(text->date, *format, date)) continue;
         if (strchr(*format, 'y')) date->tm_year = date->tm_year % 100 + 100;
@@ -157,7 +158,7 @@ static bool read_date(const MomentText *text, DateOrder order, struct tm *date) 
     return false;
 }
 
-static DateOrder proven_order(const MomentText *text) {
+static DateOrder proven_order(const DateTimeText *text) {
     bool day_first = read_date(text, DATES_DAY_FIRST, &(struct tm){0});
     bool month_first = read_date(text, DATES_MONTH_FIRST, &(struct tm){0});
     if (!day_first && !month_first) return DATES_UNKNOWN;
@@ -166,11 +167,11 @@ static DateOrder proven_order(const MomentText *text) {
 }
 
 DateOrder date_time_date_order(const char *written) {
-    MomentText text;
+    DateTimeText text;
     return split_text(written, &text, IGNORE_ERROR) ? proven_order(&text) : DATES_UNKNOWN;
 }
 
-static bool read_fields(const MomentText *text, DateOrder order, struct tm *fields, Error *error) {
+static bool read_fields(const DateTimeText *text, DateOrder order, struct tm *fields, Error *error) {
     *fields = (struct tm){.tm_hour = 23, .tm_min = 59, .tm_sec = 59, .tm_isdst = -1};
     if (order == DATES_UNKNOWN) order = proven_order(text);
     bool valid = read_date(text, DATES_UNKNOWN, fields);
@@ -189,34 +190,34 @@ static bool read_fields(const MomentText *text, DateOrder order, struct tm *fiel
            error_set(error, "there is no such date and time");
 }
 
-bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *moment, Error *error) {
+bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *when, Error *error) {
     if (strlen(written) == 10 && strspn(written, DIGITS) == 10 && zone) { // seconds since 1970
-        *moment = (DateTime){.time = strtoll(written, NULL, 10), .zone = "UTC0", .has_clock = true};
-        moment->earliest = moment->time;
+        *when = (DateTime){.time = strtoll(written, NULL, 10), .zone = "UTC0", .has_clock = true};
+        when->earliest = when->time;
         return true;
     }
-    MomentText text;
+    DateTimeText text;
     struct tm fields;
     if (!split_text(written, &text, error) || !read_fields(&text, order, &fields, error))
         return error_set(error, "cannot read the time `%s`: %s", written, error->message);
     if (!text.zone[0] && !zone)
         return error_set(error, "the time `%s` needs a zone, such as America/New_York, UTC or -05:00", written);
-    *moment = (DateTime){.has_clock = text.clock[0] != '\0'};
-    snprintf(moment->zone, sizeof moment->zone, "%s", text.zone[0] ? text.zone : zone);
-    char *before = enter_zone(moment->zone);
-    moment->time = mktime(&fields);
-    moment->earliest = moment->time - (text.has_seconds ? 0 : 59);
+    *when = (DateTime){.has_clock = text.clock[0] != '\0'};
+    snprintf(when->zone, sizeof when->zone, "%s", text.zone[0] ? text.zone : zone);
+    char *before = enter_zone(when->zone);
+    when->time = mktime(&fields);
+    when->earliest = when->time - (text.has_seconds ? 0 : 59);
     leave_zone(before);
     return true;
 }
 
-time_t date_time_add_days(const DateTime *moment, int days) {
-    char *before = enter_zone(moment->zone);
+time_t date_time_add_days(const DateTime *when, int days) {
+    char *before = enter_zone(when->zone);
     struct tm date;
-    localtime_r(&moment->time, &date);
+    localtime_r(&when->time, &date);
     date.tm_mday += days;
     date.tm_isdst = -1;
-    time_t later = days ? mktime(&date) : moment->time;
+    time_t later = days ? mktime(&date) : when->time;
     leave_zone(before);
     return later;
 }

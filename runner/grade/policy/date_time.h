@@ -15,10 +15,10 @@ typedef struct {
 } DateTime;
 
 // `zone` is for text that names none; with NULL it must name one. `order` is for dates such as 3/4/2026.
-bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *moment, Error *error);
+bool date_time_parse(const char *written, const char *zone, DateOrder order, DateTime *when, Error *error);
 // What this text proves about the order, as 13/4/2026 does.
 DateOrder date_time_date_order(const char *written);
 // By the calendar, so that a change of the clocks does not move the time of day.
-time_t date_time_add_days(const DateTime *moment, int days);
+time_t date_time_add_days(const DateTime *when, int days);
 // Such as "2026-03-06 23:59 -0500". The caller frees it.
 char *date_time_show(time_t time, const char *zone);
