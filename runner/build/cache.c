@@ -58,13 +58,13 @@ static CacheItems list_items(const Cache *cache, const char *subfolder) {
     return items;
 }
 
-static void items_free(CacheItems *items) {
+static void cache_items_free(CacheItems *items) {
     VEC_EACH(item, items) free(item->path);
     VEC_FREE(items);
 }
 
 static void sweep_scratch(const Cache *cache) {
-    SCOPED(items_free) CacheItems items = list_items(cache, "scratch");
+    SCOPED(cache_items_free) CacheItems items = list_items(cache, "scratch");
     VEC_EACH(item, &items) {
         if (age_of(item->path) > SECONDS_TO_LOCK) remove_unless_held(cache, item->path);
     }
@@ -78,7 +78,7 @@ static int compare_use(const void *left_item, const void *right_item) {
 }
 
 static void evict(const Cache *cache, size_t target) {
-    SCOPED(items_free) CacheItems items = list_items(cache, "entries");
+    SCOPED(cache_items_free) CacheItems items = list_items(cache, "entries");
     size_t total = 0;
     VEC_EACH(item, &items) total += item->bytes = path_size(item->path);
     VEC_SORT(&items, compare_use);

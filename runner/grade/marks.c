@@ -121,6 +121,7 @@ void scorecard_free(Scorecard *scorecard) {
     }
     VEC_FREE(&scorecard->marks);
     free(scorecard->override.reason);
+    *scorecard = (Scorecard){0};
 }
 
 Report mark_report(const Mark *mark) {

@@ -45,7 +45,7 @@ typedef struct {
 
 // One student at a time, so that a large class takes no more memory. The caller frees it.
 Scorecard book_scorecard(const MarkBook *book, const Student *student);
-// Replaces a zeroed scorecard with the first student's, and any other with the next. False, and freed, after the last.
+// Start from a zeroed scorecard. Each call frees it and loads the next student's; false after the last.
 bool book_next_scorecard(const MarkBook *book, Scorecard *scorecard);
 void scorecard_free(Scorecard *scorecard);
 // Why the late penalty is not settled, or NULL.

@@ -37,16 +37,16 @@ static bool wait_for_arrivals(Room *room, Error *error) {
 
 static bool collect_file(const Room *room, const Learner *learner, size_t exercise, const char *folder,
                          Collection *collection, Error *error) {
-    const SharedProgress *shared = learner->work[exercise].shared;
+    const ReportedProgress *reported = learner->work[exercise].reported;
     const char *name = room->plan.exercises.items[exercise].name;
-    if (shared->checked == 0) return true;
+    if (reported->checked == 0) return true;
     SCOPED(text_free) Text source = {0};
     SCOPED(report_free) Report report = {0};
     if (!room_read_work(room, learner, exercise, &source, &report, error)) {
         strings_addf(&collection->notes, "%s: %s was not collected: %s", learner->name, name, error->message);
         return true;
     }
-    if (shared->status == STATUS_PASSED && shared->verdict == VERDICT_FAIL)
+    if (reported->status == STATUS_PASSED && reported->verdict == VERDICT_FAIL)
         strings_addf(&collection->notes, "%s: %s passed earlier, but its last version fails", learner->name, name);
     SCOPED_FREE char *path = xasprintf("%s/%s.cu", folder, name);
     bool written = file_write_scratch(path, source.data, source.length, error);
@@ -78,8 +78,8 @@ static void add_row(const Room *room, const Learner *learner, Text *sheet) {
     VEC_EACH(host, &learner->hosts) text_addf(&hosts, "%s%s", hosts.length ? " " : "", *host);
     int checks = 0, hints = 0;
     for (size_t i = 0; i < room->plan.exercises.count; i++) {
-        checks += learner->work[i].shared->checks;
-        hints += learner->work[i].shared->hints;
+        checks += learner->work[i].reported->checks;
+        hints += learner->work[i].reported->hints;
     }
     sheet_add_cell(sheet, learner->name);
     text_add_char(sheet, ',');

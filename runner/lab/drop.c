@@ -52,11 +52,11 @@ static void correct_clock(DropFile *file) {
     ProgressRecord *record = &file->record;
     double shift = file->written - (record->sent > 0 ? record->sent : record->made);
     // A check dated in the future, by a clock since put right, would outrank all real work from another machine.
-    VEC_EACH(shared, &record->exercises) shared->checked = fmin(shared->checked, record->made);
+    VEC_EACH(reported, &record->exercises) reported->checked = fmin(reported->checked, record->made);
     if (fabs(shift) < SAME_CLOCK_SECONDS) return;
     double *times[] = {&record->made, &record->joined, &record->progressed, &record->help_asked};
     for (size_t i = 0; i < COUNT_OF(times); i++) *times[i] += *times[i] > 0 ? shift : 0;
-    VEC_EACH(shared, &record->exercises) shared->checked += shared->checked > 0 ? shift : 0;
+    VEC_EACH(reported, &record->exercises) reported->checked += reported->checked > 0 ? shift : 0;
 }
 
 static void load(const Drop *drop, DropFile *file, const char *lab_id) {
@@ -65,12 +65,13 @@ static void load(const Drop *drop, DropFile *file, const char *lab_id) {
     size_t size = 0;
     int descriptor = open_file(drop, file, &size, &error);
     if (descriptor >= 0) read_first_line(descriptor, &head);
-    bool loaded = descriptor >= 0 && record_parse(text_string(&head), head.length, size, &file->record, &error) &&
+    bool loaded = descriptor >= 0 &&
+                  progress_record_parse(text_string(&head), head.length, size, &file->record, &error) &&
                   (!strcmp(file->record.lab, lab_id) || error_set(&error, "it is for another lab"));
     if (loaded) {
         correct_clock(file);
     } else {
-        record_free(&file->record);
+        progress_record_free(&file->record);
         file->fault = xstrdup(error.message);
     }
 }
@@ -171,8 +172,8 @@ json_t *drop_read_work(const Drop *drop, const DropFile *file, Error *error) {
     SCOPED(text_free) Text content = {0};
     descriptor_read(descriptor, RECORD_LIMIT, &content);
     close(descriptor);
-    SCOPED(record_free) ProgressRecord record = {0};
-    size_t start = record_parse(text_string(&content), content.length, content.length, &record, error);
+    SCOPED(progress_record_free) ProgressRecord record = {0};
+    size_t start = progress_record_parse(text_string(&content), content.length, content.length, &record, error);
     bool fits = start && json_count_values(content.data + start, content.length - start) <= JSON_MOST_VALUES;
     json_t *work = fits ? json_loadb(content.data + start, content.length - start, 0, NULL) : NULL;
     if (start && !work) error_format(error, "the work in it is malformed");
@@ -183,7 +184,7 @@ void drop_free(Drop *drop) {
     VEC_EACH(file, &drop->files) {
         free(file->name);
         free(file->fault);
-        record_free(&file->record);
+        progress_record_free(&file->record);
     }
     VEC_FREE(&drop->files);
     free(drop->path);

@@ -9,7 +9,7 @@
 #include "runner/os/process/host.h"
 
 #define MEMBERSHIP_FOLDER ".lab"
-#define MEMBERSHIP_FILE "seat.json"
+#define MEMBERSHIP_FILE "seat.json" // the name in released workspaces
 #define SYNC_FILE "link.json"
 enum { UNANSWERED_SECONDS = 8 };
 

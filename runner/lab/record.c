@@ -5,19 +5,19 @@
 // Of what a file may claim, so that no learner can fill the board or its memory.
 enum { MOST_CODES = 8, LONGEST_NAME = 100, LONGEST_CODE = 32, LONGEST_MESSAGE = 300, MOST_COUNTED = 99999 };
 
-static json_t *standing_to_json(const SharedProgress *shared) {
+static json_t *progress_to_json(const ReportedProgress *reported) {
     SCOPED_FREE char *message =
-        shared->message ? xstrndup(shared->message, strnlen(shared->message, LONGEST_MESSAGE)) : NULL;
-    return json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(shared->name), "status",
-                     status_name(shared->status), "checks", shared->checks, "hints", shared->hints, "solution_seen",
-                     shared->solution_seen, "checked", json_time(shared->checked), "edited", shared->edited, "verdict",
-                     shared->checked > 0 ? verdict_name(shared->verdict) : NULL, "codes",
-                     json_from_strings(&shared->codes), "message", json_from_string(message));
+        reported->message ? xstrndup(reported->message, strnlen(reported->message, LONGEST_MESSAGE)) : NULL;
+    return json_pack("{so ss si si sb so sb ss? so so}", "name", json_from_string(reported->name), "status",
+                     status_name(reported->status), "checks", reported->checks, "hints", reported->hints,
+                     "solution_seen", reported->solution_seen, "checked", json_time(reported->checked), "edited",
+                     reported->edited, "verdict", reported->checked > 0 ? verdict_name(reported->verdict) : NULL,
+                     "codes", json_from_strings(&reported->codes), "message", json_from_string(message));
 }
 
-void record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text) {
+void progress_record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text) {
     json_t *exercises = json_array();
-    VEC_EACH(shared, &record->exercises) json_array_append_new(exercises, standing_to_json(shared));
+    VEC_EACH(reported, &record->exercises) json_array_append_new(exercises, progress_to_json(reported));
     json_t *help = record->help_ticket
                        ? json_pack("{si so}", "ticket", record->help_ticket, "asked", json_time(record->help_asked))
                        : json_null();
@@ -45,24 +45,25 @@ static bool is_code(const char *code) {
            !code[strspn(code, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-static bool read_standing(const json_t *json, ProgressRecord *record) {
-    SharedProgress shared = {.verdict = VERDICT_ERROR};
-    while (shared.status <= STATUS_SKIPPED && !field_is(json, "status", status_name(shared.status))) shared.status++;
-    if (!field_string(json, "name") || shared.status > STATUS_SKIPPED) return false;
-    shared.name = copy_at_most(json, "name", LONGEST_NAME);
-    shared.checks = count_of(json, "checks");
-    shared.hints = count_of(json, "hints");
-    shared.solution_seen = field_true(json, "solution_seen");
-    shared.checked = field_time(json, "checked");
-    shared.edited = field_true(json, "edited");
-    shared.message = copy_at_most(json, "message", LONGEST_MESSAGE);
-    verdict_parse(field_string(json, "verdict"), &shared.verdict);
+static bool read_progress(const json_t *json, ProgressRecord *record) {
+    ReportedProgress reported = {.verdict = VERDICT_ERROR};
+    while (reported.status <= STATUS_SKIPPED && !field_is(json, "status", status_name(reported.status)))
+        reported.status++;
+    if (!field_string(json, "name") || reported.status > STATUS_SKIPPED) return false;
+    reported.name = copy_at_most(json, "name", LONGEST_NAME);
+    reported.checks = count_of(json, "checks");
+    reported.hints = count_of(json, "hints");
+    reported.solution_seen = field_true(json, "solution_seen");
+    reported.checked = field_time(json, "checked");
+    reported.edited = field_true(json, "edited");
+    reported.message = copy_at_most(json, "message", LONGEST_MESSAGE);
+    verdict_parse(field_string(json, "verdict"), &reported.verdict);
     JSON_EACH(item, json_object_get(json, "codes")) {
         const char *code = json_string_value(item);
-        if (shared.codes.count < MOST_CODES && is_code(code) && !strings_contain(&shared.codes, code))
-            strings_add(&shared.codes, code);
+        if (reported.codes.count < MOST_CODES && is_code(code) && !strings_contain(&reported.codes, code))
+            strings_add(&reported.codes, code);
     }
-    VEC_PUSH(&record->exercises, shared);
+    VEC_PUSH(&record->exercises, reported);
     return true;
 }
 
@@ -80,11 +81,11 @@ static bool read_head(const json_t *head, ProgressRecord *record) {
                                .help_ticket = field_count(help, "ticket"),
                                .help_asked = field_time(help, "asked")};
     bool whole = record->lab && record->host && record->made > 0 && json_is_array(exercises);
-    JSON_EACH(exercise, exercises) whole = whole && read_standing(exercise, record);
+    JSON_EACH(exercise, exercises) whole = whole && read_progress(exercise, record);
     return whole;
 }
 
-size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error) {
+size_t progress_record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error) {
     *record = (ProgressRecord){0};
     const char *end = memchr(bytes, '\n', length < RECORD_HEAD_LIMIT ? length : RECORD_HEAD_LIMIT);
     size_t start = end ? (size_t)(end - bytes) + 1 : 0;
@@ -98,16 +99,16 @@ size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecor
     else if (start + (size_t)field_count(head, "work_bytes") != size)
         fault = "it is half-written";
     if (!fault) return start;
-    record_free(record);
+    progress_record_free(record);
     error_format(error, "%s", fault);
     return 0;
 }
 
-void record_free(ProgressRecord *record) {
-    VEC_EACH(shared, &record->exercises) {
-        free(shared->name);
-        free(shared->message);
-        strings_free(&shared->codes);
+void progress_record_free(ProgressRecord *record) {
+    VEC_EACH(reported, &record->exercises) {
+        free(reported->name);
+        free(reported->message);
+        strings_free(&reported->codes);
     }
     VEC_FREE(&record->exercises);
     free(record->lab);

@@ -19,7 +19,7 @@ typedef struct {
     Verdict verdict;
     Strings codes; // of its errors
     char *message; // of the first, or NULL
-} SharedProgress;
+} ReportedProgress;
 
 // Times are by the learner's clock.
 typedef struct {
@@ -31,11 +31,11 @@ typedef struct {
     bool left;
     int help_ticket; // 0 unless they have asked
     double help_asked;
-    VEC(SharedProgress) exercises; // of the exercises that they have touched
+    VEC(ReportedProgress) exercises; // of the exercises that they have touched
 } ProgressRecord;
 
 // `work` is the second line, with its line end: {"NAME": {"source", "report"}}.
-void record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text);
+void progress_record_write(const ProgressRecord *record, const char *work, size_t work_bytes, Text *text);
 // `bytes` need hold only the first line of a file of `size` bytes. Gives where the work starts, or 0 with the reason.
-size_t record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error);
-void record_free(ProgressRecord *record);
+size_t progress_record_parse(const char *bytes, size_t length, size_t size, ProgressRecord *record, Error *error);
+void progress_record_free(ProgressRecord *record);

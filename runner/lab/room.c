@@ -25,13 +25,13 @@ static const char *name_of(Room *room, uid_t account) {
 }
 
 static Learner *learner_for(Room *room, Map *indexes, const DropFile *file) {
-    static const SharedProgress untouched = {.verdict = VERDICT_ERROR};
+    static const ReportedProgress untouched = {.verdict = VERDICT_ERROR};
     MapValue *index = map_at(indexes, file->owner);
     if (!index->number) {
         Learner learner = {
             .account = file->owner, .name = name_of(room, file->owner), .newest = file, .joined = room->now};
         learner.work = xcalloc(room->plan.exercises.count, sizeof(LearnerExercise));
-        for (size_t i = 0; i < room->plan.exercises.count; i++) learner.work[i].shared = &untouched;
+        for (size_t i = 0; i < room->plan.exercises.count; i++) learner.work[i].reported = &untouched;
         VEC_PUSH(&room->learners, learner);
         index->number = room->learners.count;
     }
@@ -39,10 +39,10 @@ static Learner *learner_for(Room *room, Map *indexes, const DropFile *file) {
 }
 
 // A second workspace checks its starters as they are opened, and that must not hide the work done in the first.
-static bool is_better(const SharedProgress *shared, const LearnerExercise *known) {
+static bool is_better(const ReportedProgress *reported, const LearnerExercise *known) {
     if (!known->file) return true;
-    if (shared->edited != known->shared->edited) return shared->edited;
-    return shared->checked > known->shared->checked;
+    if (reported->edited != known->reported->edited) return reported->edited;
+    return reported->checked > known->reported->checked;
 }
 
 static double within_lab(const Room *room, double time) {
@@ -56,10 +56,10 @@ static void add_file(const Room *room, const Map *columns, Learner *learner, con
     learner->joined = fmin(learner->joined, within_lab(room, record->joined));
     learner->progressed = fmax(learner->progressed, record->progressed);
     learner->arrived = fmax(learner->arrived, file->changed);
-    VEC_EACH(shared, &record->exercises) {
-        const MapValue *column = map_find(columns, hash_string(shared->name));
-        if (column && is_better(shared, &learner->work[column->number]))
-            learner->work[column->number] = (LearnerExercise){shared, file};
+    VEC_EACH(reported, &record->exercises) {
+        const MapValue *column = map_find(columns, hash_string(reported->name));
+        if (column && is_better(reported, &learner->work[column->number]))
+            learner->work[column->number] = (LearnerExercise){reported, file};
     }
 }
 
@@ -93,7 +93,7 @@ static void summarize_learner(Room *room, Learner *learner) {
     double unfinished_since = INFINITY;
     for (size_t i = 0; i < plan->exercises.count; i++) {
         double released = plan->exercises.items[i].released;
-        bool passed = learner->work[i].shared->status == STATUS_PASSED;
+        bool passed = learner->work[i].reported->status == STATUS_PASSED;
         learner->passed += passed;
         if (!passed && released > 0) unfinished_since = fmin(unfinished_since, released);
     }
@@ -121,7 +121,7 @@ static void note_machines(Room *room, const Learner *learner) {
 
 static void count_troubles(Room *room, const Learner *learner) {
     if (learner->state == LEARNER_AWAY || learner->state == LEARNER_LEFT) return;
-    VEC_EACH(code, &learner->work[learner->at].shared->codes) {
+    VEC_EACH(code, &learner->work[learner->at].reported->codes) {
         CommonFinding *found = NULL;
         VEC_EACH(trouble, &room->troubles) {
             if (trouble->exercise == learner->at && !strcmp(trouble->code, *code)) found = trouble;
@@ -229,7 +229,7 @@ const Learner *room_find(const Room *room, const char *name, Error *error) {
 
 int room_passes(const Room *room, size_t exercise) {
     int passes = 0;
-    VEC_EACH(learner, &room->learners) passes += learner->work[exercise].shared->status == STATUS_PASSED;
+    VEC_EACH(learner, &room->learners) passes += learner->work[exercise].reported->status == STATUS_PASSED;
     return passes;
 }
 
@@ -237,10 +237,10 @@ bool room_read_work(const Room *room, const Learner *learner, size_t exercise, T
                     Error *error) {
     const LearnerExercise *work = &learner->work[exercise];
     *report = (Report){0};
-    if (work->shared->checked == 0) return error_set(error, "it has not been checked yet");
+    if (work->reported->checked == 0) return error_set(error, "it has not been checked yet");
     json_auto_t *all = drop_read_work(&room->drop, work->file, error);
     if (!all) return error_set(error, "its file was skipped: %s", error->message);
-    const json_t *sent = json_object_get(all, work->shared->name);
+    const json_t *sent = json_object_get(all, work->reported->name);
     const char *code = field_string(sent, "source");
     if (!code || strlen(code) > RECORD_SOURCE_LIMIT) return error_set(error, "its source was too large to send");
     text_add(source, code);

@@ -20,8 +20,8 @@ typedef enum {
 } LearnerState;
 
 typedef struct {
-    const SharedProgress *shared; // never NULL
-    const DropFile *file;         // that it came from; NULL for an exercise not touched
+    const ReportedProgress *reported; // never NULL
+    const DropFile *file;             // that it came from; NULL for an exercise not touched
 } LearnerExercise;
 
 typedef struct {

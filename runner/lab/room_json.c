@@ -34,13 +34,14 @@ static json_t *learner_to_json(const Room *room, const Learner *learner, bool an
     const PlanExercise *planned = room->plan.exercises.items;
     json_t *exercises = json_array();
     for (size_t i = 0; i < room->plan.exercises.count; i++) {
-        const SharedProgress *shared = learner->work[i].shared;
-        json_array_append_new(
-            exercises, json_pack("{so ss si si sb so ss? so}", "name", json_from_string(planned[i].name), "status",
-                                 status_name(shared->status), "checks", shared->checks, "hints", shared->hints,
-                                 "solution_seen", shared->solution_seen, "checked", json_time(floor(shared->checked)),
-                                 "verdict", shared->checked > 0 ? verdict_name(shared->verdict) : NULL, "codes",
-                                 json_from_strings(&shared->codes)));
+        const ReportedProgress *reported = learner->work[i].reported;
+        json_array_append_new(exercises,
+                              json_pack("{so ss si si sb so ss? so}", "name", json_from_string(planned[i].name),
+                                        "status", status_name(reported->status), "checks", reported->checks, "hints",
+                                        reported->hints, "solution_seen", reported->solution_seen, "checked",
+                                        json_time(floor(reported->checked)), "verdict",
+                                        reported->checked > 0 ? verdict_name(reported->verdict) : NULL, "codes",
+                                        json_from_strings(&reported->codes)));
     }
     return json_pack("{so ss so si so so so so so}", "id", label_to_json(learner, anonymous), "state",
                      learner_state_name(learner->state), "at", json_from_string(planned[learner->at].name), "passed",

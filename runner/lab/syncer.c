@@ -45,7 +45,7 @@ static char *file_name(const Syncer *syncer) {
 static bool put_record(Syncer *syncer, ProgressRecord *record, const char *work, size_t work_bytes, Error *error) {
     SCOPED(text_free) Text stamped = {0};
     record->sent = wall_seconds();
-    record_write(record, work, work_bytes, &stamped);
+    progress_record_write(record, work, work_bytes, &stamped);
     SCOPED_FREE char *name = file_name(syncer);
     bool put = link_put(&syncer->link, name, &stamped, error);
     if (put) syncer->slot = !syncer->slot;
@@ -55,9 +55,9 @@ static bool put_record(Syncer *syncer, ProgressRecord *record, const char *work,
 // Sends the outbox if it is new and `may_send`. Either way, notes whether work is waiting.
 static bool send_outbox(Syncer *syncer, bool may_send, Error *error) {
     SCOPED(text_free) Text outbox = {0};
-    SCOPED(record_free) ProgressRecord record = {0};
+    SCOPED(progress_record_free) ProgressRecord record = {0};
     document_read(syncer->membership.folder, MEMBERSHIP_OUTBOX, &outbox, IGNORE_ERROR);
-    size_t start = record_parse(text_string(&outbox), outbox.length, outbox.length, &record, IGNORE_ERROR);
+    size_t start = progress_record_parse(text_string(&outbox), outbox.length, outbox.length, &record, IGNORE_ERROR);
     bool ours = start && string_equal(record.lab, syncer->membership.lab), sent = true;
     if (ours && strcmp(record.host, host_name())) syncer->finished = true;
     if (ours && !syncer->finished) {
@@ -171,6 +171,7 @@ static void detach(int lock, const Link *link) {
     if (chdir("/") != 0) _exit(1);
 }
 
+// Released versions lock a file of this name too.
 static int open_lock(const Membership *membership) {
     SCOPED_FREE char *path = xasprintf("%s/courier-%s", membership->folder, host_name());
     return open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);

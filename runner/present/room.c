@@ -95,20 +95,20 @@ void present_grid_totals(const Room *room, const ProgressGrid *grid, Line *line)
     }
 }
 
-static void add_standing(const SharedProgress *shared, bool current, Line *cell) {
+static void add_progress(const ReportedProgress *reported, bool current, Line *cell) {
     line_add(cell, STYLE_STRONG, current ? glyph("›", ">") : " ");
-    if (shared->status == STATUS_PASSED)
-        line_addf(cell, STYLE_GOOD, "%s%d", glyph("✓", "+"), shared->checks);
-    else if (shared->status == STATUS_SKIPPED)
-        line_addf(cell, STYLE_WARNING, "%s%d", glyph("»", "~"), shared->checks);
-    else if (shared->checks)
-        line_addf(cell, STYLE_REMOVED, "%s%d", shared->verdict == VERDICT_ERROR ? "?" : glyph("✗", "x"),
-                  shared->checks);
+    if (reported->status == STATUS_PASSED)
+        line_addf(cell, STYLE_GOOD, "%s%d", glyph("✓", "+"), reported->checks);
+    else if (reported->status == STATUS_SKIPPED)
+        line_addf(cell, STYLE_WARNING, "%s%d", glyph("»", "~"), reported->checks);
+    else if (reported->checks)
+        line_addf(cell, STYLE_REMOVED, "%s%d", reported->verdict == VERDICT_ERROR ? "?" : glyph("✗", "x"),
+                  reported->checks);
     else
         line_add(cell, STYLE_DIM, glyph("·", "."));
-    if (shared->hints || shared->solution_seen) line_add(cell, STYLE_PLAIN, " ");
-    if (shared->hints) line_addf(cell, STYLE_PLAIN, "h%d", shared->hints);
-    if (shared->solution_seen) line_add(cell, STYLE_PLAIN, "s");
+    if (reported->hints || reported->solution_seen) line_add(cell, STYLE_PLAIN, " ");
+    if (reported->hints) line_addf(cell, STYLE_PLAIN, "h%d", reported->hints);
+    if (reported->solution_seen) line_add(cell, STYLE_PLAIN, "s");
 }
 
 static void add_age(Line *line, Style style, double seconds, int width) {
@@ -134,7 +134,7 @@ void present_grid_row(const Room *room, const ProgressGrid *grid, const Learner 
     add_age(line, room->now - learner->seen > QUIET_SECONDS ? STYLE_WARNING : STYLE_DIM, room->now - learner->seen, 6);
     line_pad(line, fixed_width(grid));
     for (size_t i = grid->first; i < grid->first + grid->count; i++) {
-        add_standing(learner->work[i].shared, i == learner->at && learner->state < LEARNER_DONE, &cell);
+        add_progress(learner->work[i].reported, i == learner->at && learner->state < LEARNER_DONE, &cell);
         add_cell(line, &cell, column_width(room, grid, i));
     }
 }
@@ -215,7 +215,7 @@ void present_work(const Room *room, const Learner *learner, size_t exercise, int
     if (report.scored) present_findings(&report, file, width, lines);
     lines_separate(lines);
     line_add(lines_add(lines), STYLE_HEADING, file);
-    if (!learner->work[exercise].shared->edited) line_add(&VEC_LAST(lines), STYLE_DIM, "  (still the starter)");
+    if (!learner->work[exercise].reported->edited) line_add(&VEC_LAST(lines), STYLE_DIM, "  (still the starter)");
     add_code(&source, &report, file, width, lines);
 }
 

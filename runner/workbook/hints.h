@@ -5,7 +5,7 @@
 
 typedef struct {
     int number;       // from 1, or 0 for a hint about a finding
-    FindingCode code; // that finding
+    FindingCode code; // the finding that it is about, when `number` is 0
     const char *text; // Markdown
 } Hint;
 

@@ -16,8 +16,8 @@ static void keep_name_only(char *path) {
     if (path) memmove(path, path_name(path), strlen(path_name(path)) + 1);
 }
 
-static json_t *read_report(Database *store, int number, SharedProgress *shared) {
-    SCOPED_FREE char *stored = store_report(store, shared->name, number);
+static json_t *read_report(Database *store, int number, ReportedProgress *reported) {
+    SCOPED_FREE char *stored = store_report(store, reported->name, number);
     SCOPED(report_free) Report report = {0};
     if (!report_deserialize(stored, &report)) return json_null();
     while (report.findings.count > FINDINGS_SENT) finding_free(&report.findings.items[--report.findings.count]);
@@ -25,13 +25,15 @@ static json_t *read_report(Database *store, int number, SharedProgress *shared) 
         keep_name_only(finding->location.file);
         VEC_EACH(related, &finding->related) keep_name_only(related->location.file);
         if (finding->severity != SEVERITY_ERROR) continue;
-        if (!shared->message) shared->message = xstrdup(finding->message);
-        if (!strings_contain(&shared->codes, finding_name(finding))) strings_add(&shared->codes, finding_name(finding));
+        if (!reported->message) reported->message = xstrdup(finding->message);
+        if (!strings_contain(&reported->codes, finding_name(finding)))
+            strings_add(&reported->codes, finding_name(finding));
     }
     return report_to_json(&report);
 }
 
-static void add_last_check(Database *store, const Attempt *last, SharedProgress *shared, json_t *work, size_t *room) {
+static void add_last_check(Database *store, const Attempt *last, ReportedProgress *reported, json_t *work,
+                           size_t *room) {
     SCOPED(text_free) Text source = {0};
     store_read_source(store, last->source, &source);
     file_decode_source(&source, IGNORE_ERROR);
@@ -39,29 +41,29 @@ static void add_last_check(Database *store, const Attempt *last, SharedProgress 
     size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     bool fits = bytes <= RECORD_SOURCE_LIMIT && bytes <= *room;
     *room -= fits ? bytes : 0;
-    shared->checked = (double)last->time;
-    verdict_parse(last->verdict, &shared->verdict);
-    json_object_set_new(
-        work, shared->name,
-        json_pack("{sO so}", "source", fits ? text : json_null(), "report", read_report(store, last->number, shared)));
+    reported->checked = (double)last->time;
+    verdict_parse(last->verdict, &reported->verdict);
+    json_object_set_new(work, reported->name,
+                        json_pack("{sO so}", "source", fits ? text : json_null(), "report",
+                                  read_report(store, last->number, reported)));
 }
 
 static void add_exercise(Database *store, const char *name, ProgressRecord *record, json_t *work, size_t *room) {
     Progress progress = store_progress(store, name);
     if (progress.status == STATUS_TODO && !progress.checks && !progress.hints && !progress.solution_seen) return;
-    SharedProgress shared = {.name = xstrdup(name),
-                             .status = progress.status,
-                             .checks = progress.checks,
-                             .hints = progress.hints,
-                             .solution_seen = progress.solution_seen != 0};
+    ReportedProgress reported = {.name = xstrdup(name),
+                                 .status = progress.status,
+                                 .checks = progress.checks,
+                                 .hints = progress.hints,
+                                 .solution_seen = progress.solution_seen != 0};
     Attempt last = store_last_attempt(store, name, "check");
     if (last.number) {
-        shared.edited = last.source != progress.starter;
-        add_last_check(store, &last, &shared, work, room);
+        reported.edited = last.source != progress.starter;
+        add_last_check(store, &last, &reported, work, room);
         record->progressed =
             fmax(record->progressed, (double)store_best_score_time(store, name, (int64_t)record->joined));
     }
-    VEC_PUSH(&record->exercises, shared);
+    VEC_PUSH(&record->exercises, reported);
 }
 
 static char *working_on(Workbook *workbook) {
@@ -72,7 +74,7 @@ static char *working_on(Workbook *workbook) {
 
 static void write_record(Workbook *workbook, Text *text) {
     const Membership *membership = &workbook->membership;
-    SCOPED(record_free)
+    SCOPED(progress_record_free)
     ProgressRecord record = {.lab = xstrdup(membership->lab),
                              .host = xstrdup(host_name()),
                              .at = working_on(workbook),
@@ -90,7 +92,7 @@ static void write_record(Workbook *workbook, Text *text) {
         store_failed_versions(workbook->store, record.at, (int64_t)fmax(record.progressed, record.joined));
     SCOPED(text_free) Text line = {0};
     document_add_line(work, &line);
-    record_write(&record, line.data, line.length, text);
+    progress_record_write(&record, line.data, line.length, text);
 }
 
 bool lab_write_outbox(Workbook *workbook, Error *error) {

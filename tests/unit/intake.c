@@ -169,7 +169,7 @@ static void reads_unmarked_names(void **state) {
     assert_int_equal(items.count, 2);
     assert_string_equal(items.items[0].path, "José.txt");
     assert_string_equal(items.items[1].path, "Zoë.txt");
-    items_free(&items);
+    download_items_free(&items);
 }
 
 static void never_guesses_between_files(void **state) {

@@ -41,10 +41,10 @@ static void format_1_is_written_as_it_is_read(void **state) {
     (void)state;
     Text kept = fixture_record(), written = {0};
     ProgressRecord record;
-    size_t start = record_parse(kept.data, kept.length, kept.length, &record, &(Error){0});
-    record_write(&record, kept.data + start, kept.length - start, &written);
+    size_t start = progress_record_parse(kept.data, kept.length, kept.length, &record, &(Error){0});
+    progress_record_write(&record, kept.data + start, kept.length - start, &written);
     assert_string_equal(written.data, kept.data);
-    record_free(&record);
+    progress_record_free(&record);
     text_free(&written);
     text_free(&kept);
 

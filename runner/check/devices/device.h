@@ -8,7 +8,7 @@
 // One run of a program, which its device completes.
 typedef struct {
     const ProgramBuild *program;
-    SimMode mode; // on any device: the learner's code to be checked, the same to be measured, or our own code
+    SimMode mode; // on any device: CHECK and PROFILE run the learner's code, and PLAIN our own
     bool waits_for_typing;
     ProcessLimits limits;
     Strings environment;

@@ -382,7 +382,7 @@ bool intake_read(Database *grades, int64_t round, const Assignment *assignment, 
                      .amending = student != NULL,
                      .references = xcalloc(course->exercises.count, sizeof(Reference))};
     VEC_EACH(file, &assignment->files) VEC_PUSH(&intake.listed.exercises, (Exercise){.name = file->stem});
-    SCOPED(items_free) DownloadItems items = {0};
+    SCOPED(download_items_free) DownloadItems items = {0};
     SCOPED(owned_items_free) OwnedItems owned_items = {0};
     bool read = unpack(input, grades, &items, error);
     if (read && student && !items.count) VEC_PUSH(&items, (DownloadItem){.path = xstrdup("")});

@@ -269,7 +269,7 @@ bool unpack(const char *path, Database *grades, DownloadItems *items, Error *err
     return read;
 }
 
-void items_free(DownloadItems *items) {
+void download_items_free(DownloadItems *items) {
     VEC_EACH(item, items) {
         free(item->path);
         free(item->problem);

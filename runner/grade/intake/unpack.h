@@ -26,4 +26,4 @@ typedef VEC(DownloadItem) DownloadItems;
 
 // In order of path, without litter. Call it inside a transaction. It fails only when `path` itself cannot be read.
 bool unpack(const char *path, Database *grades, DownloadItems *items, Error *error);
-void items_free(DownloadItems *items);
+void download_items_free(DownloadItems *items);

@@ -245,4 +245,5 @@ void assignment_free(Assignment *assignment) {
     course_free(&assignment->course);
     free(assignment->title);
     free(assignment->device);
+    *assignment = (Assignment){0};
 }

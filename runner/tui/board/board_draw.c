@@ -84,12 +84,12 @@ static ProgressGrid place_grid(Board *board, int width) {
 
 static void add_selection(const Board *board, Line *line) {
     const Learner *learner = board_learner(board);
-    const SharedProgress *shared = learner->work[learner->at].shared;
+    const ReportedProgress *reported = learner->work[learner->at].reported;
     SCOPED_FREE char *label = learner_label(learner, board->anonymous);
     line_add(line, STYLE_STRONG, label);
     line_addf(line, STYLE_PLAIN, " at %s", board->room->plan.exercises.items[learner->at].name);
-    if (shared->codes.count) line_addf(line, STYLE_REMOVED, ", %s", shared->codes.items[0]);
-    if (shared->message) line_addf(line, STYLE_PLAIN, ": %s", shared->message);
+    if (reported->codes.count) line_addf(line, STYLE_REMOVED, ", %s", reported->codes.items[0]);
+    if (reported->message) line_addf(line, STYLE_PLAIN, ": %s", reported->message);
 }
 
 static void draw_under_grid(const Board *board, const ProgressGrid *grid, Area *area) {
@@ -158,11 +158,11 @@ static void fill_code(Board *board, Area area) {
     SCOPED_FREE char *label = learner_label(learner, board->anonymous);
     line_addf(&pane->title, STYLE_STRONG, "%s %s %s", label, glyph("›", ">"),
               board->room->plan.exercises.items[board->exercise].name);
-    line_addf(&pane->title, STYLE_PLAIN, ": %s, %d check%s", status_name(work->shared->status), work->shared->checks,
-              plural(work->shared->checks));
+    line_addf(&pane->title, STYLE_PLAIN, ": %s, %d check%s", status_name(work->reported->status),
+              work->reported->checks, plural(work->reported->checks));
     SCOPED(text_free) Text age = {0};
-    text_add_age(&age, board->room->now - work->shared->checked);
-    if (work->shared->checked > 0) line_addf(&pane->title, STYLE_PLAIN, ", the last %s ago", age.data);
+    text_add_age(&age, board->room->now - work->reported->checked);
+    if (work->reported->checked > 0) line_addf(&pane->title, STYLE_PLAIN, ", the last %s ago", age.data);
     uint64_t version = work->file ? work->file->version : 0;
     if (version != board->code_version) pane_expire(pane);
     board->code_version = version;

@@ -38,18 +38,18 @@ static void read_plan(const Part *part) {
 static void read_record(const Text *file) {
     ProgressRecord record, again;
     Error error = {""};
-    size_t start = record_parse(text_string(file), file->length, file->length, &record, &error);
+    size_t start = progress_record_parse(text_string(file), file->length, file->length, &record, &error);
     if (!start) {
         require_cause(&error);
         return;
     }
     Text written = {0};
-    record_write(&record, file->data + start, file->length - start, &written);
-    REQUIRE_OF(written.data, record_parse(written.data, written.length, written.length, &again, &error));
+    progress_record_write(&record, file->data + start, file->length - start, &written);
+    REQUIRE_OF(written.data, progress_record_parse(written.data, written.length, written.length, &again, &error));
     REQUIRE(again.exercises.count == record.exercises.count);
     text_free(&written);
-    record_free(&again);
-    record_free(&record);
+    progress_record_free(&again);
+    progress_record_free(&record);
 }
 
 // Files come in pairs, and each account has two pairs. Only root can give them away; otherwise one learner has them
