@@ -157,6 +157,23 @@ static const Schema any_record = UNION(RunRecord,
     INLINE(RunRecord, finding, finding), INLINE(RunRecord, launch, launch), INLINE(RunRecord, line, line),
     INLINE(RunRecord, trace, trace), INLINE(RunRecord, end, end), INLINE(RunRecord, measure, measure),
     INLINE(RunRecord, time, timing));
+
+static const Schema checker = OBJECT(CheckerRecord, COUNT(CheckerRecord, version));
+
+static const Schema test_case = OBJECT(CaseRecord,
+    COUNT(CaseRecord, index), REQUIRED(CaseRecord, name, string), REQUIRED(CaseRecord, part, string),
+    FIELD(CaseRecord, weight, number), FIELD(CaseRecord, grading_only, boolean), FIELD(CaseRecord, fresh, boolean),
+    FIELD(CaseRecord, measured, boolean));
+
+static const Schema note = OBJECT(NoteRecord, REQUIRED(NoteRecord, message, string));
+
+static const Schema result = OBJECT(ResultRecord,
+    CASE_NAME(ResultRecord), FIELD(ResultRecord, passed, boolean), FIELD(ResultRecord, seconds, number));
+
+static const Schema judge_record = UNION(JudgeRecord,
+    KEYED(JudgeRecord, "record", kind, ENUM("checker", "case", "note", "result"), FIELD_REQUIRED),
+    INLINE(JudgeRecord, checker, checker), INLINE(JudgeRecord, test, test_case), INLINE(JudgeRecord, note, note),
+    INLINE(JudgeRecord, result, result));
 // clang-format on
 
 json_t *run_record_to_json(const RunRecord *record) {
@@ -215,4 +232,12 @@ void run_record_write(int descriptor, const RunRecord *record) {
 void run_record_write_out_of_memory(int descriptor) {
     static const char text[] = "{\"record\":\"end\",\"stopped\":null,\"out_of_memory\":true}\n";
     write_all(descriptor, text, sizeof text - 1);
+}
+
+bool judge_record_from_json(const json_t *json, JudgeRecord *record) {
+    return schema_decode(&judge_record, json, record);
+}
+
+void judge_record_free(JudgeRecord *record) {
+    schema_free(&judge_record, record);
 }

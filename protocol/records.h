@@ -89,3 +89,40 @@ void run_records_free(RunRecords *records);
 void run_record_write(int descriptor, const RunRecord *record);
 // Writes the end record of a run for which the machine has no more memory. It allocates nothing.
 void run_record_write_out_of_memory(int descriptor);
+
+// The records that only a judge writes. It also writes findings and measures, which are RunRecords.
+
+typedef struct {
+    long long version; // of the checker interface
+} CheckerRecord;
+
+typedef struct {
+    long long index;
+    char *name, *part; // never NULL once read
+    double weight;
+    bool grading_only, fresh, measured;
+} CaseRecord;
+
+typedef struct {
+    char *message; // never NULL once read
+} NoteRecord;
+
+typedef struct {
+    char *case_name;
+    bool passed;
+    double seconds; // on a GPU, if the case is measured; otherwise 0
+} ResultRecord;
+
+typedef struct {
+    enum { JUDGE_CHECKER, JUDGE_CASE, JUDGE_NOTE, JUDGE_RESULT } kind;
+    union {
+        CheckerRecord checker;
+        CaseRecord test;
+        NoteRecord note;
+        ResultRecord result;
+    };
+} JudgeRecord;
+
+// False for any other kind. The record must be zeroed, and must be freed either way.
+bool judge_record_from_json(const json_t *json, JudgeRecord *record);
+void judge_record_free(JudgeRecord *record);

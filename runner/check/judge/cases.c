@@ -20,7 +20,8 @@ typedef struct {
     Cases *cases;
     char *folder;
     Strings given_up; // parts in which a case has hung, so that the others would too
-    json_t *verdicts; // the judge's records
+    bool was_judged;
+    Strings judged_right; // the cases that the judge passed
 } CaseRun;
 
 static void add_checker_error(Findings *findings, const char *half, const Execution *execution) {
@@ -55,17 +56,18 @@ bool cases_list(Check *check, const TargetDevice *target, Cases *cases) {
     json_auto_t *records = ask_judge(check, target, &(Strings){.items = (char *[]){"list"}, .count = 1}, findings);
     if (!records) return false;
     int version = 0;
-    JSON_EACH(record, records) {
-        if (field_is(record, "record", "checker")) version = field_count(record, "version");
-        if (!field_is(record, "record", "case") || !field_string(record, "name") || !field_string(record, "part") ||
-            (field_true(record, "grading_only") && !check->request->grading))
-            continue;
-        VEC_PUSH(cases, (Case){.index = field_count(record, "index"),
-                               .name = field_copy(record, "name"),
-                               .part = field_copy(record, "part"),
-                               .weight = fmax(0, field_number(record, "weight")),
-                               .fresh = field_true(record, "fresh"),
-                               .measured = field_true(record, "measured")});
+    JSON_EACH(json, records) {
+        SCOPED(judge_record_free) JudgeRecord record = {0};
+        if (!judge_record_from_json(json, &record)) continue;
+        if (record.kind == JUDGE_CHECKER) version = (int)record.checker.version;
+        const CaseRecord *test = &record.test;
+        if (record.kind != JUDGE_CASE || (test->grading_only && !check->request->grading)) continue;
+        VEC_PUSH(cases, (Case){.index = (int)test->index,
+                               .name = xstrdup(test->name),
+                               .part = xstrdup(test->part),
+                               .weight = fmax(0, test->weight),
+                               .fresh = test->fresh,
+                               .measured = test->measured});
     }
     if (version != CHECKER_VERSION)
         findings_add(findings, FINDING_CHECKER_ERROR, "the checker speaks version %d, and this warpbook version %d",
@@ -198,23 +200,30 @@ static void run_decoy_drivers(CaseRun *run) {
     if (shared.count) run_decoy_driver(run, &shared);
 }
 
-// Notes and results are the judge's alone, and are not in the protocol.
+static void take_result(CaseRun *run, const ResultRecord *result) {
+    if (result->passed && result->case_name) strings_add(&run->judged_right, result->case_name);
+    if (result->seconds > 0 && run->target->device->times_kernels)
+        VEC_PUSH(&run->check->report->records,
+                 (RunRecord){RECORD_TIME, .time = {string_copy(result->case_name), result->seconds, 0}});
+}
+
 static void take_verdict(CaseRun *run, const json_t *json) {
     Check *check = run->check;
     RunRecord record;
-    bool known = run_record_from_json(json, &record);
-    double seconds = field_number(json, "seconds");
-    if (known && record.kind == RECORD_FINDING) {
+    SCOPED(judge_record_free) JudgeRecord own = {0};
+    if (judge_record_from_json(json, &own)) {
+        if (own.kind == JUDGE_RESULT) take_result(run, &own.result);
+        // A note says that only the simulator can check something, which is no news if that has run too.
+        if (own.kind == JUDGE_NOTE && !check->targets.items[0].device->writes_records)
+            check_note(check, "%s", own.note.message);
+    } else if (!run_record_from_json(json, &record)) {
+        return;
+    } else if (record.kind == RECORD_FINDING) {
         Finding finding = finding_from_record(&record.finding);
         if (finding.location.line && !finding.location.file) finding.location.file = xstrdup(check->name);
         VEC_PUSH(&run->target->findings, finding);
-    } else if (known) {
+    } else {
         VEC_PUSH(&check->report->records, record);
-    } else if (field_is(json, "record", "note") && field_string(json, "message")) {
-        // It says that only the simulator can check something, which is no news if that has run too.
-        if (!check->targets.items[0].device->writes_records) check_note(check, "%s", field_string(json, "message"));
-    } else if (field_is(json, "record", "result") && seconds > 0 && run->target->device->times_kernels) {
-        VEC_PUSH(&check->report->records, (RunRecord){RECORD_TIME, .time = {field_copy(json, "case"), seconds, 0}});
     }
 }
 
@@ -223,17 +232,9 @@ static void run_judge(CaseRun *run) {
     strings_add(&arguments, "judge");
     add_seed_and_folder(run, &arguments);
     VEC_EACH(test, run->cases) strings_addf(&arguments, "%d", test->index);
-    run->verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
-    JSON_EACH(record, run->verdicts) take_verdict(run, record);
-}
-
-static bool case_passed(const CaseRun *run, const Case *test) {
-    if (case_has_error(run, test)) return false;
-    JSON_EACH(record, run->verdicts) {
-        if (field_is(record, "record", "result") && field_is(record, "case", test->name))
-            return field_true(record, "passed");
-    }
-    return false;
+    json_auto_t *verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
+    run->was_judged = verdicts != NULL;
+    JSON_EACH(record, verdicts) take_verdict(run, record);
 }
 
 static void keep_output(const CaseRun *run, const Case *test) {
@@ -251,14 +252,14 @@ static void decide(CaseRun *run) {
     }
     SCOPED(strings_free) Strings failed = {0};
     VEC_EACH(test, run->cases) {
-        if (case_passed(run, test)) continue;
+        if (!case_has_error(run, test) && strings_contain(&run->judged_right, test->name)) continue;
         if (!failed.count) keep_output(run, test);
         strings_add(&failed, test->name);
         test->failed = true;
     }
     VEC_EACH(finding, findings) {
         bool its_run_failed = finding->case_name ? strings_contain(&failed, finding->case_name) : failed.count > 0;
-        if (its_run_failed && run->verdicts) finding->only_if_failed = false;
+        if (its_run_failed && run->was_judged) finding->only_if_failed = false;
     }
     findings_drop_conditional(findings);
     if (failed.count && findings_verdict(findings) == VERDICT_PASS)
@@ -282,7 +283,7 @@ void cases_run(Check *check, TargetDevice *target, Cases *cases) {
         findings_add(&target->findings, FINDING_CHECKER_ERROR, "%s", error.message);
     }
     decide(&run);
-    json_decref(run.verdicts);
+    strings_free(&run.judged_right);
     strings_free(&run.given_up);
     free(run.folder);
 }
