@@ -183,15 +183,23 @@ static void handle_failure(Schedule *schedule, Build *build, size_t step, const 
     const char *output = text_string(&result->output);
     bool ended_itself = result->end == PROCESS_EXITED || result->end == PROCESS_SIGNALLED;
     LogCause cause = diagnostics_cause(output);
-    // No error is believed until the compiler has seen the whole text.
-    bool read_trimmed = build->recipe.trims && build->recipe.steps.items[step].needs;
-    bool explained = !read_trimmed && (cause == CAUSE_SOURCE || cause == CAUSE_MISSING_FILE);
+    RecipeStep *failed = &build->recipe.steps.items[step];
+    // A mistake in the source is for the other steps to report, so this one is tried again after them.
+    uint64_t others = (UINT64_C(1) << build->recipe.steps.count) - 1 - (UINT64_C(1) << step);
+    if (failed->repeats && result->end == PROCESS_EXITED && build->done != others) {
+        failed->needs = others;
+        build->started &= others;
+        return;
+    }
+    // No error is believed until the compiler has seen the whole text, as it was written.
+    bool read_changed = (build->recipe.trims && failed->needs) || failed->repeats;
+    bool explained = !read_changed && (cause == CAUSE_SOURCE || cause == CAUSE_MISSING_FILE);
     if (ended_itself && build->recipe.form != RECIPE_PLAIN && !explained) {
         fall_back(schedule, build);
     } else if (result->end == PROCESS_EXITED) {
         text_add(&artifact->log, output);
         // A failure can be kept only if the preprocessor, which comes first, has listed all the headers.
-        bool inputs_known = artifact->kind == ARTIFACT_LINK || build->recipe.steps.items[step].needs;
+        bool inputs_known = artifact->kind == ARTIFACT_LINK || failed->needs;
         // This one depends only on the two compilers, and would otherwise be found again before every check.
         bool refuses_compiler = cause == CAUSE_HOST_COMPILER && strstr(output, "unsupported GNU version");
         end_build(schedule, build, ARTIFACT_REJECTED, (cause == CAUSE_SOURCE && inputs_known) || refuses_compiler);

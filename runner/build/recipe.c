@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runner/build/locals.h"
 #include "runner/build/trim/trim.h"
 
 // Names of static and unnamed-namespace symbols hold the module's id. One step normally makes it up and the others
@@ -116,15 +117,15 @@ static uint64_t add_preprocessor(Recipe *recipe, const char *command) {
     return step;
 }
 
-// The device compiler again, unoptimised, with the same inputs and its outputs in the other subfolder.
+// The device compiler again, unoptimised, with its text and its outputs in the other subfolder.
 static void add_written_pass(Recipe *recipe, const char *command, uint64_t needs) {
     static const char kept[] = "\"" RECIPE_KEPT "/";
     SCOPED(text_free) Text changed = {0};
     for (const char *start = NULL; (start = strstr(command, kept));) {
         const char *name = start + strlen(kept), *end = strchrnul(name, '"');
         SCOPED_FREE char *file = xstrndup(name, (size_t)(end - name));
-        bool input = string_ends_with(file, ".ii") || string_ends_with(file, ".module_id");
-        text_addf(&changed, "%.*s\"%s/%s", (int)(start - command), command, input ? RECIPE_KEPT : RECIPE_WRITTEN, file);
+        const char *folder = string_ends_with(file, ".module_id") ? RECIPE_KEPT : RECIPE_WRITTEN;
+        text_addf(&changed, "%.*s\"%s/%s", (int)(start - command), command, folder, file);
         command = end;
     }
     text_addf(&changed, "%s -O0", command);
@@ -136,6 +137,7 @@ static void add_written_pass(Recipe *recipe, const char *command, uint64_t needs
 static void add_split_steps(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain,
                             const Strings *commands) {
     uint64_t device_source = add_preprocessor(recipe, commands[DEVICE_CPP].items[0]);
+    VEC_LAST(&recipe->steps).is_marked = artifact->written_ptx;
     uint64_t host_source = add_preprocessor(recipe, commands[HOST_CPP].items[0]);
     uint64_t ptx = add_shell(recipe, commands[DEVICE_COMPILE].items[0], device_source);
     uint64_t host_front = add_shell(recipe, commands[HOST_FRONT].items[0], host_source), assembled = ptx;
@@ -178,9 +180,13 @@ bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error
 bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error) {
     const char *name = recipe->steps.items[step].preprocessed;
-    if (!recipe->trims || !name) return true;
+    if (!name) return true;
     SCOPED_FREE char *path = artifact_file(artifact, name);
-    return trim_file(path, &toolchain->folders, error);
+    if (recipe->trims && !trim_file(path, &toolchain->folders, error)) return false;
+    if (!recipe->steps.items[step].is_marked) return true;
+    SCOPED_FREE char *copy_name = xasprintf(RECIPE_WRITTEN "%s", name + strlen(RECIPE_KEPT));
+    SCOPED_FREE char *copy = artifact_file(artifact, copy_name);
+    return locals_mark_file(path, copy, error);
 }
 
 static bool keep_file(const Artifact *artifact, const char *subfolder, const char *suffix, const char *name,

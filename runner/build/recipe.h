@@ -18,6 +18,7 @@ typedef struct {
     uint64_t needs;     // a bit for each step that comes first
     bool repeats;       // its warnings are another step's over again
     char *preprocessed; // the text that it writes, if it is a preprocessor
+    bool is_marked;     // the unoptimised pass reads a copy of that text: see locals.h
 } RecipeStep;
 
 typedef struct {

@@ -92,3 +92,12 @@ int token_nesting(Token token) {
     char mark = token.start[0];
     return (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
 }
+
+const Token *token_partner(const Token *bracket) {
+    int step = token_nesting(*bracket);
+    for (int depth = step; depth && bracket->kind != TOKEN_END;) {
+        bracket += step;
+        depth += token_nesting(*bracket);
+    }
+    return bracket;
+}

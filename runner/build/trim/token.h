@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
+// A list of spellings, for token_is_any.
+#define ANY(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef enum {
     TOKEN_END,
     TOKEN_WORD, // a name or a keyword
@@ -41,3 +44,5 @@ uint64_t token_hash(Token token);
 bool token_is_any(Token token, const char *const *spellings);
 // 1 for an opening bracket, parenthesis or brace, -1 for a closing one, and otherwise 0.
 int token_nesting(Token token);
+// In an array with a TOKEN_END at each end: the bracket that closes or opens this one, or else that end.
+const Token *token_partner(const Token *bracket);

@@ -44,15 +44,6 @@ static void read_tokens(const char *text, bool with_conditionals, Outline *outli
     VEC_PUSH(&outline->tokens, (Token){TOKEN_END, "", 0});
 }
 
-const Token *token_partner(const Token *bracket) {
-    int step = token_nesting(*bracket);
-    for (int depth = step; depth && bracket->kind != TOKEN_END;) {
-        bracket += step;
-        depth += token_nesting(*bracket);
-    }
-    return bracket;
-}
-
 // arguments := '<' (word | literal | '::' | ',' | '*' | '&' | '=' | arguments)* '>'
 static void mark_template_arguments(Token *open) {
     Token *close = open;

@@ -5,9 +5,6 @@
 #include "base/vec.h"
 #include "runner/build/trim/token.h"
 
-// A list of spellings, for token_is_any.
-#define ANY(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 // Places in the outline's tokens.
 typedef struct {
     size_t head, name, body, end; // the last two are its braces
@@ -25,6 +22,3 @@ typedef struct {
 // A function is judged if the checker declares it, or a judged function names it.
 Outline outline_read(const char *source, const char *checker);
 void outline_free(Outline *outline);
-
-// The bracket that closes or opens this one, or the end at which the search stopped.
-const Token *token_partner(const Token *bracket);

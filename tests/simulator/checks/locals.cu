@@ -27,6 +27,68 @@ ON_ZEROS(set_on_one_path, 1, 32) {
     data[T] = 3 * scale; // finds: error uninitialized
 }
 
+ON_ZEROS(added_to_once, 1, 32) {
+    float sum;
+    sum += data[100]; // finds: error uninitialized
+    data[T] = (int)sum;
+}
+
+ON_ZEROS(flag_that_is_only_ever_raised, 1, 32) {
+    bool found;
+    for (int i = 0; i < 8; i++)
+        if (data[100 + i] == T) found = true;
+    if (found) data[T] = 1; // finds: error uninitialized
+}
+
+ON_ZEROS(given_an_earlier_value_on_one_path, 1, 32) {
+    size_t i = T, best;
+    if (data[100] == T) best = i;
+    data[T] = best + 1; // finds: error uninitialized
+}
+
+ON_ZEROS(unset_again_in_each_pass_of_a_lambda, 1, 32) {
+    auto sign = [](int x) {
+        signed char sign;
+        if (x > 0) sign = 1;
+        return sign * 2; // finds: error uninitialized
+    };
+    for (int i = 1; i >= 0; i--) data[T] = sign(data[100] + i);
+}
+
+__device__ int split(int whole, int *low, int *high) {
+    *low = whole % 4, *high = whole / 4;
+    return whole;
+}
+
+template <int X, int Y> constexpr int larger = X > Y ? X : Y;
+
+// Nothing here may be taken for the declaration of an unset variable. The last lines show that the file was marked.
+ON_ZEROS(statements_that_look_like_declarations, 1, 32) {
+    int low, high, whole = split(T, &low, &high), three = larger<1, 3>, kept = T;
+    struct Pair {
+        int first, second;
+        int rest[2];
+    } pair = {1, 2};
+    const auto [first, second, rest] = pair;
+    __shared__ int common, table[2];
+    if (T == 0) common = table[0] = 1;
+    __syncthreads();
+    kept and_eq low;
+    kept *high;
+    for (int i, n = 0; n < 2; n++) i = n, kept += i;
+    int list[2] = {1, 2};
+    for (const int *at = list; at != &list[2]; at++) kept += *at;
+    switch (T) {
+        int spare;
+    case 0:
+        spare = 1, kept += spare;
+    }
+    data[T] = low + high + whole + three + kept + first + second + rest[0] + common + table[0];
+    bool unset;
+    if (data[100] == T) unset = true;
+    if (unset) data[T] = 0; // finds: error uninitialized
+}
+
 ON_ZEROS(set_on_the_path_that_uses_it, 1, 32) {
     int scale;
     if (T < 20) scale = data[100];
@@ -195,6 +257,20 @@ ON_ZEROS(into_the_next_local_array, 1, 5) {
     data[T] = first[T % 4] + second[T % 4];
 }
 
+ON_ZEROS(into_an_array_with_constant_indices, 1, 4) {
+    int first[4], second[4] = {1, 2, 3, 4};
+    for (int i = 0; i <= 4; i++) first[i] = data[100 + i]; // finds: error out-of-bounds
+    data[T] = first[T] + second[0] + second[3];
+}
+
+ON_ZEROS(the_size_as_an_index, 1, 4) {
+    constexpr int SIZE = 4;
+    int first[SIZE] = {}, second[4] = {}, third[4] = {};
+    first[SIZE] = T; // finds: error out-of-bounds
+    second[5] = T;   // finds: error out-of-bounds
+    data[T] = first[T] + second[T] + third[T];
+}
+
 ON_ZEROS(into_the_local_array_before, 1, 4) {
     int first[4], second[4];
     for (int i = 0; i < 4; i++) first[i] = second[i] = i;
@@ -230,6 +306,13 @@ ON_ZEROS(into_the_next_shared_row, 1, 32) {
     if (T < 28) tile[T / 7][T % 7] = T;
     __syncthreads();
     data[T] = tile[T % 3][T % 8]; // finds: warning out-of-bounds
+}
+
+ON_ZEROS(the_width_as_a_column, 1, 4) {
+    __shared__ int tile[4][8];
+    tile[T][0] = T;
+    __syncthreads();
+    data[T] = tile[T % 3][8]; // finds: warning out-of-bounds
 }
 
 __constant__ short weights[3][3];

@@ -28,7 +28,7 @@ contains "$words" "if (T >= count) return;"
 contains "$(said "$program" virtual_call_on_a_host_object)" "a virtual call on an object that the host constructed"
 contains "$(said "$program" lambda_captures_this)" "it captured \`this\`"
 
-# nvcc folds this use away, so its warning is all that is left of it. That is the cause only if the run fails.
+# Plain nvcc folds this use away, so its warning is all that is left of it. That is the cause only if the run fails.
 cat >folded.cu <<'CU'
 __managed__ float total = 1;
 __global__ void add() {
@@ -42,7 +42,25 @@ int main(int count, char **) {
     return count > 1 && total != 1;
 }
 CU
+export WARPBOOK_PLAIN_NVCC=1
 expect 1 warpbook run --device sim --report report.json folded.cu -- compare
 equals "$(jq -c '[.findings[] | [.code, .line]]' report.json)" '[["uninitialized",4]]'
 expect 0 warpbook run --device sim --report report.json folded.cu
 equals "$(jq -c '[.findings[].code]' report.json)" '["compile-warning"]'
+unset WARPBOOK_PLAIN_NVCC
+
+# A constant expression may not run the `asm` that marks an array. That must not cost the program its build.
+cat >constant.cu <<'CU'
+__managed__ int result;
+__global__ void pick() {
+    auto second = [] { int pair[2] = {1, 2}; return pair[1]; };
+    static_assert(second() == 2);
+    result = second();
+}
+int main() {
+    pick<<<1, 1>>>();
+    cudaDeviceSynchronize();
+    return result != 2;
+}
+CU
+expect 0 warpbook run --device sim constant.cu

@@ -1,0 +1,240 @@
+#include "runner/build/locals.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/vec.h"
+#include "runner/build/trim/token.h"
+
+// These bound the time and the memory. What lies beyond them is left as it is.
+enum { LARGEST_FILE = 32 << 20, MAX_TOKENS = 1 << 16, MAX_NESTING = 64 };
+
+#define HELPER "__attribute__((host, device, always_inline)) inline "
+#define UNSET(type, constraint) \
+    HELPER "void __warpbook_unset(" type " &v) { asm volatile(\"\" : \"=" constraint "\"(v)); }"
+// PTX has no register of one byte.
+#define UNSET_BYTE(type) \
+    HELPER "void __warpbook_unset(" type " &v) { short s; __warpbook_unset(s); *(char *)&v = (char)s; }"
+
+// The compiler chooses among these, so no type has to be understood here. A class is left as it is.
+static const char *const HELPERS[] = {
+    "template <class T> " HELPER "void __warpbook_unset(T &) {}",
+    "template <class T> " UNSET("T *", "l"),
+    UNSET("short", "h") UNSET("unsigned short", "h") UNSET("int", "r") UNSET("unsigned", "r"),
+    UNSET("long", "l") UNSET("unsigned long", "l") UNSET("long long", "l") UNSET("unsigned long long", "l"),
+    UNSET("float", "f") UNSET("double", "d"),
+    UNSET_BYTE("bool") UNSET_BYTE("char") UNSET_BYTE("signed char") UNSET_BYTE("unsigned char"),
+    HELPER "void __warpbook_array(const volatile void *p) { asm volatile(\"\" : : \"l\"(p)); }",
+    HELPER "long __warpbook_index(long i) { long j; asm(\"mov.b64 %0, %1;\" : \"=l\"(j) : \"l\"(i)); return j; }",
+};
+
+typedef struct {
+    Text *marked;
+    const char *copied; // the source has been copied up to here
+    unsigned nesting;
+    VEC(const Token *) arrays; // the names of those in scope, where they are declared
+} Marker;
+
+static void copy_up_to(Marker *marker, const char *end) {
+    text_add_bytes(marker->marked, marker->copied, (size_t)(end - marker->copied));
+    marker->copied = end;
+}
+
+static bool is_same(Token a, Token b) {
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
+// The token after this one, or after these brackets.
+static const Token *skip(const Token *token) {
+    if (token_nesting(*token) > 0) token = token_partner(token);
+    return token + (token->kind != TOKEN_END);
+}
+
+static bool ends_statement(const Token *token) {
+    return token->kind == TOKEN_END || token_is(*token, ";") || token_nesting(*token) < 0;
+}
+
+static bool is_attribute(const Token *token, const char *const *names) {
+    return token_is(token[0], "__attribute__") && token_is(token[1], "(") && token_is(token[2], "(") &&
+           token_is_any(token[3], names);
+}
+
+// Declarations
+
+static const Token *skip_template_arguments(const Token *token) {
+    int depth = 0;
+    do {
+        depth += token_is(*token, "<") - token_is(*token, ">");
+        token = skip(token);
+    } while (depth > 0 && !ends_statement(token));
+    return token;
+}
+
+// The first name that a statement declares, or NULL if it may be anything but a declaration of plain variables.
+static const Token *first_declared(const Token *token, bool *is_shared) {
+    const char *const *others =
+        ANY("return", "goto", "else", "do", "case", "new", "delete", "throw", "sizeof", "using", "typedef", "namespace",
+            "struct", "class", "union", "enum", "static", "extern", "constexpr", "auto", "operator", "not", "compl",
+            "and", "or", "xor", "bitand", "bitor", "not_eq", "and_eq", "or_eq", "xor_eq");
+    const Token *name = NULL;
+    unsigned words = 0;
+    for (const Token *first = token; !token_is_any(*token, ANY(";", ",", "=", "[", "{"));) {
+        if (token_is_any(*token, ANY("__attribute__", "alignas"))) {
+            *is_shared |= is_attribute(token, ANY("shared"));
+            token = skip(token + 1);
+        } else if (token_is(*token, "<") && name) {
+            token = skip_template_arguments(token);
+        } else if (token->kind == TOKEN_WORD && !token_is_any(*token, others)) {
+            words += !token_is(token[-1], "::");
+            name = token++;
+        } else if (token_is(*token, "::") || (token_is(*token, "*") && name)) {
+            // Only a compiler can tell `a * b;` from a declaration.
+            if (token == first + 1 && token_is(*token, "*") &&
+                !token_is_any(*first, ANY("char", "short", "int", "long", "unsigned", "float", "double", "void")))
+                return NULL;
+            token++;
+        } else {
+            return NULL;
+        }
+    }
+    return words > 1 && name + 1 == token && !token_is(name[-1], "::") ? name : NULL;
+}
+
+static const Token *next_declared(const Token *token) {
+    // A comma after `<` may be among a template's arguments.
+    for (; !token_is(*token, ","); token = skip(token))
+        if (ends_statement(token) || token_is(*token, "<")) return NULL;
+    do token++;
+    while (token_is_any(*token, ANY("*", "const", "__restrict__")));
+    return token->kind == TOKEN_WORD ? token : NULL;
+}
+
+// A later initialiser may set it, as in `float s, c, r = polar(&s, &c);`.
+static bool is_named_again(const Token *name, const Token *end) {
+    for (const Token *token = name + 1; token < end; token++)
+        if (is_same(*token, *name)) return true;
+    return false;
+}
+
+static void mark_declared(Marker *marker, const Token *first, const Token *end) {
+    bool is_shared = false;
+    for (const Token *name = first_declared(first, &is_shared); name; name = next_declared(name)) {
+        bool is_array = token_is(name[1], "[");
+        if (is_array) VEC_PUSH(&marker->arrays, name);
+        if (is_shared || !(is_array || (token_is_any(name[1], ANY(";", ",")) && !is_named_again(name, end)))) continue;
+        copy_up_to(marker, end->start + end->length);
+        text_addf(marker->marked, " ::__warpbook_%s(%.*s);", is_array ? "array" : "unset", (int)name->length,
+                  name->start);
+    }
+}
+
+// Subscripts
+
+static bool is_single_subscript(const Token *token) {
+    return token_is(token[0], "[") && token[1].kind != TOKEN_END && token_is(token[2], "]");
+}
+
+static bool is_past(Token index, Token size) {
+    if (index.kind != TOKEN_LITERAL || size.kind != TOKEN_LITERAL) return is_same(index, size);
+    return strtoul(index.start, NULL, 0) >= strtoul(size.start, NULL, 0);
+}
+
+// a[N] would become a plain access to whatever follows `a`. Hiding the index's value leaves it an element of `a`.
+static void mark_subscripts(Marker *marker, const Token *use) {
+    size_t count = marker->arrays.count;
+    while (count && !is_same(*marker->arrays.items[count - 1], *use)) count--;
+    if (!count || token_is_any(use[-1], ANY(".", "->", "::"))) return;
+    if (use[-1].kind == TOKEN_WORD && !token_is_any(use[-1], ANY("return", "else"))) return; // declared anew
+    const Token *size = marker->arrays.items[count - 1] + 1, *index = use + 1;
+    for (; token_is(*size, "[") && token_is(*index, "["); size = skip(size), index = skip(index)) {
+        if (!is_single_subscript(size) || !is_single_subscript(index) || !is_past(index[1], size[1]) ||
+            index[1].start < marker->copied)
+            continue;
+        copy_up_to(marker, index[1].start);
+        text_add(marker->marked, "::__warpbook_index(");
+        copy_up_to(marker, index[1].start + index[1].length);
+        text_add(marker->marked, ")");
+    }
+}
+
+// Scopes
+
+static void mark_functions(Marker *marker, const Token *token, const Token *end);
+
+// For any brackets in a function, since parentheses may hold a lambda.
+static void mark_brackets(Marker *marker, const Token *open) {
+    const Token *close = token_partner(open), *statement = open + 1;
+    if (close->kind == TOKEN_END || marker->nesting == MAX_NESTING) return;
+    size_t outer_arrays = marker->arrays.count;
+    bool defines_type = false, is_shared = false, declares = first_declared(statement, &is_shared);
+    marker->nesting++;
+    for (const Token *token = statement; token < close; token = skip(token)) {
+        bool is_block = token_is(*token, "{");
+        defines_type |= token_is_any(*token, ANY("struct", "class", "union", "enum"));
+        if (is_block && defines_type)
+            mark_functions(marker, token, token_partner(token));
+        else if (token_nesting(*token) > 0)
+            mark_brackets(marker, token);
+        else if (token->kind == TOKEN_WORD && token_is(token[1], "[") && !(declares && token_is(token[-1], ",")))
+            mark_subscripts(marker, token);
+        if (!token_is(*token, ";") && (!is_block || declares)) continue;
+        if (declares && token_is(*open, "{")) mark_declared(marker, statement, token);
+        statement = skip(token);
+        declares = first_declared(statement, &is_shared);
+        defines_type = false;
+    }
+    marker->nesting--;
+    marker->arrays.count = outer_arrays;
+}
+
+// A constexpr function may hold no `asm`.
+static void mark_functions(Marker *marker, const Token *token, const Token *end) {
+    bool is_device = false, is_constexpr = false;
+    for (; token < end; token++) {
+        is_device |= is_attribute(token, ANY("device", "global"));
+        is_constexpr |= token_is_any(*token, ANY("constexpr", "consteval"));
+        if (!token_is_any(*token, ANY(";", "{", "}"))) continue;
+        if (token_is(*token, "{") && is_device && !is_constexpr) {
+            mark_brackets(marker, token);
+            token = token_partner(token);
+        }
+        is_device = is_constexpr = false;
+    }
+}
+
+void locals_mark(const char *source, Text *marked) {
+    VEC(Token) tokens = {0};
+    VEC_PUSH(&tokens, (Token){TOKEN_END, "", 0});
+    // The learner's files are the only ones that the compiler is given by a relative path.
+    bool is_learners = false;
+    for (Token token = token_at(source); token.kind != TOKEN_END && tokens.count < MAX_TOKENS;
+         token = token_after(token)) {
+        bool is_line_marker = token.kind == TOKEN_DIRECTIVE && token_first_within(token).kind == TOKEN_LITERAL;
+        const char *quote = is_line_marker ? memchr(token.start, '"', token.length) : NULL;
+        if (quote) is_learners = quote[1] != '/';
+        if (is_learners && token.kind != TOKEN_DIRECTIVE) VEC_PUSH(&tokens, token);
+    }
+    VEC_PUSH(&tokens, (Token){TOKEN_END, "", 0});
+
+    // The first line must stay first, since it names the file.
+    Marker marker = {.marked = marked, .copied = source};
+    copy_up_to(&marker, strchrnul(source, '\n'));
+    text_add_char(marked, '\n');
+    for (size_t i = 0; i < COUNT_OF(HELPERS); i++) text_add(marked, HELPERS[i]);
+    mark_functions(&marker, tokens.items + 1, &VEC_LAST(&tokens));
+    text_add(marked, marker.copied);
+    VEC_FREE(&marker.arrays);
+    VEC_FREE(&tokens);
+}
+
+bool locals_mark_file(const char *from, const char *to, Error *error) {
+    if (path_size(from) > LARGEST_FILE)
+        return link(from, to) == 0 || error_set(error, "cannot make %s: %s", to, strerror(errno));
+    SCOPED(text_free) Text source = {0}, marked = {0};
+    if (!file_read(from, LARGEST_FILE, &source, error)) return false;
+    locals_mark(text_string(&source), &marked);
+    // A literal may hold a NUL, which ended the search.
+    size_t searched = strlen(text_string(&source));
+    text_add_bytes(&marked, text_string(&source) + searched, source.length - searched);
+    return file_write_scratch(to, marked.data, marked.length, error);
+}
