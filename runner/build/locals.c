@@ -12,18 +12,19 @@ enum { LARGEST_FILE = 32 << 20, MAX_TOKENS = 1 << 16, MAX_NESTING = 64 };
 #define HELPER "__attribute__((host, device, always_inline)) inline "
 #define UNSET(type, constraint) \
     HELPER "void __warpbook_unset(" type " &v) { asm volatile(\"\" : \"=" constraint "\"(v)); }"
-// PTX has no register of one byte.
-#define UNSET_BYTE(type) \
-    HELPER "void __warpbook_unset(" type " &v) { short s; __warpbook_unset(s); *(char *)&v = (char)s; }"
+// For a type that no PTX register has.
+#define UNSET_AS(type, bits) \
+    HELPER "void __warpbook_unset(" type " &v) { short s; __warpbook_unset(s); *(" bits " *)&v = s; }"
 
-// The compiler chooses among these, so no type has to be understood here. A class is left as it is.
+// The compiler chooses among these, so no type has to be understood here. Any other class is left as it is.
 static const char *const HELPERS[] = {
     "template <class T> " HELPER "void __warpbook_unset(T &) {}",
     "template <class T> " UNSET("T *", "l"),
     UNSET("short", "h") UNSET("unsigned short", "h") UNSET("int", "r") UNSET("unsigned", "r"),
     UNSET("long", "l") UNSET("unsigned long", "l") UNSET("long long", "l") UNSET("unsigned long long", "l"),
     UNSET("float", "f") UNSET("double", "d"),
-    UNSET_BYTE("bool") UNSET_BYTE("char") UNSET_BYTE("signed char") UNSET_BYTE("unsigned char"),
+    UNSET_AS("bool", "char") UNSET_AS("char", "char") UNSET_AS("signed char", "char") UNSET_AS("unsigned char", "char"),
+    "struct __half; struct __nv_bfloat16;" UNSET_AS("__half", "short") UNSET_AS("__nv_bfloat16", "short"),
     HELPER "void __warpbook_array(const volatile void *p) { asm volatile(\"\" : : \"l\"(p)); }",
     HELPER "long __warpbook_index(long i) { long j; asm(\"mov.b64 %0, %1;\" : \"=l\"(j) : \"l\"(i)); return j; }",
 };
@@ -101,9 +102,11 @@ static const Token *first_declared(const Token *token, bool *is_shared) {
 }
 
 static const Token *next_declared(const Token *token) {
-    // A comma after `<` may be among a template's arguments.
-    for (; !token_is(*token, ","); token = skip(token))
-        if (ends_statement(token) || token_is(*token, "<")) return NULL;
+    for (; !token_is(*token, ","); token = skip(token)) {
+        // A comma between `<` and `>` may be among a template's arguments.
+        if (ends_statement(token) || (token_is(*token, "<") && token_is(skip_template_arguments(token)[-1], ">")))
+            return NULL;
+    }
     do token++;
     while (token_is_any(*token, ANY("*", "const", "__restrict__")));
     return token->kind == TOKEN_WORD ? token : NULL;

@@ -2,8 +2,8 @@
 //
 // Even unoptimised, nvcc gives an unset variable whichever value suits it, so `bool found; if (hit) found = true;` is
 // always true. It also merges a function's arrays, and shows where one begins only if its address is taken. So, in the
-// text for that pass alone, an empty `asm` statement follows each such declaration, and makes no instruction. Should the
-// result not compile, the builder falls back on plain nvcc and the text as it was.
+// text for that pass alone, an empty `asm` statement follows each such declaration, and makes no instruction. Should
+// the result not compile, the builder falls back on plain nvcc and the text as it was.
 #pragma once
 
 #include "runner/os/files/files.h"

@@ -41,7 +41,7 @@ ON_ZEROS(flag_that_is_only_ever_raised, 1, 32) {
 }
 
 ON_ZEROS(given_an_earlier_value_on_one_path, 1, 32) {
-    size_t i = T, best;
+    size_t i = T < 9 ? T : 9, best;
     if (data[100] == T) best = i;
     data[T] = best + 1; // finds: error uninitialized
 }
@@ -80,8 +80,7 @@ ON_ZEROS(statements_that_look_like_declarations, 1, 32) {
     for (const int *at = list; at != &list[2]; at++) kept += *at;
     switch (T) {
         int spare;
-    case 0:
-        spare = 1, kept += spare;
+    case 0: spare = 1, kept += spare;
     }
     data[T] = low + high + whole + three + kept + first + second + rest[0] + common + table[0];
     bool unset;
@@ -161,6 +160,24 @@ ON_ZEROS(half_sum_never_cleared, 1, 32) {
         sum = __hadd(sum, __int2half_rn(data[100 + i])); // finds: error uninitialized
     }
     data[T] = __half2int_rn(sum);
+}
+
+ON_ZEROS(half_added_to_once, 1, 32) {
+    __half sum;
+    sum = __hadd(sum, __int2half_rn(data[100])); // finds: error uninitialized
+    data[T] = __half2int_rn(sum);
+}
+
+ON_ZEROS(small_values_are_only_moved_where_unset, 1, 32) {
+    __shared__ bool flags[32];
+    bool flag;
+    char letter;
+    __half weight;
+    if (T < 4) flag = true, letter = 'a', weight = __int2half_rn(T);
+    flags[T] = flag;
+    ((char *)data)[400 + T] = letter;
+    __syncthreads();
+    data[T] = flags[T % 4] + __shfl_sync(ALL, flag, 0) + __half2int_rn(__shfl_sync(ALL, weight, 1));
 }
 
 ON_ZEROS(counts_never_cleared, 1, 32) {
