@@ -1,5 +1,5 @@
 // Runs any form a lane at a time: fetches the sources, calls the form's function and stores what it gives.
-#include "simulator/alu/compute.h"
+#include "simulator/alu/real.h"
 
 typedef struct {
     uint64_t mask, sign;
@@ -52,11 +52,14 @@ void alu_run_lanes(const AluOp *op, const AluOperands *operands) {
                     .op = op};
     uint64_t (*compute)(AluLane *) = PAIRS >> type & 1 ? compute_pair : op->form->compute;
     uint64_t *const values[] = {&lane.a, &lane.b, &lane.c, &lane.d};
+    bool is_watched = op->watch && operands->overflow;
+    // A result that lacks one of these bits is finite, which spares nearly every lane the closer look.
+    uint64_t exponent = is_watched && !(PAIRS >> lane.result & 1) ? real_infinity(lane.result) : 0;
     EACH_LANE(index, operands->lanes) {
         for (unsigned i = 0; i < source_count; i++)
             *values[i] = fit(lane_get(operands->sources[i], sources[i].width, index), &sources[i]);
         uint64_t result = fit(compute(&lane), &results[0]);
-        if (op->watch && operands->overflow) overflow_watch_lane(&lane, result, operands, index);
+        if (is_watched && !(~result & exponent)) overflow_watch_lane(&lane, result, operands, index);
         lane_set(operands->results[0], results[0].width, index, result);
         if (has_second) lane_set(operands->results[1], results[1].width, index, fit(lane.second, &results[1]));
     }

@@ -28,8 +28,12 @@ PtxType real_element_type(PtxType type) {
     return type == PTX_F16X2 ? PTX_F16 : type == PTX_BF16X2 ? PTX_BF16 : type == PTX_TF32 ? PTX_F32 : type;
 }
 
+uint64_t real_infinity(PtxType type) {
+    return FORMATS[real_element_type(type)].infinity;
+}
+
 bool real_is_finite(PtxType type, uint64_t bits) {
-    uint64_t infinity = FORMATS[real_element_type(type)].infinity;
+    uint64_t infinity = real_infinity(type);
     return !infinity || (~bits & infinity && (!(PAIRS >> type & 1) || ~bits >> 16 & infinity));
 }
 

@@ -26,6 +26,8 @@ uint64_t real_sign_bit(PtxType type);
 uint64_t real_nan(PtxType type);
 // The type of each half of a pair, or else the type itself.
 PtxType real_element_type(PtxType type);
+// All the bits of the exponent; for a pair, of its lower half.
+uint64_t real_infinity(PtxType type);
 // True of a pair if it is of both halves, and of any integer.
 bool real_is_finite(PtxType type, uint64_t bits);
 bool real_is_subnormal(PtxType type, uint64_t bits);

@@ -14,7 +14,11 @@ static void grow(ShadowMemory *state, size_t size) {
         state->defined = xrealloc(state->defined, size, 1);
         memset(state->defined + state->size, ALL_DEFINED, size - state->size);
     }
-    if (state->taints) state->taints = xrealloc(state->taints, size / WORD + 1, sizeof(Taint));
+    if (state->taints) {
+        size_t had = state->size / WORD + 1, count = size / WORD + 1;
+        state->taints = xrealloc(state->taints, count, sizeof(Taint));
+        memset(state->taints + had, 0, (count - had) * sizeof(Taint));
+    }
     state->size = size;
 }
 
@@ -108,8 +112,18 @@ void shadow_refresh(const UnwrittenCheck *check, Buffer *buffer, size_t offset, 
     }
 }
 
+// A short cut for the usual access to a buffer that is written only in part. An idle lane's offset is 0.
+static bool are_defined_words(const uint8_t *defined, const Access *access) {
+    if (access->size != WORD) return false;
+    uint32_t all = UINT32_MAX;
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) all &= *(const uint32_t *)(defined + access->offsets[lane]);
+    return all == UINT32_MAX;
+}
+
 LaneMask shadow_lanes(const ShadowMemory *state, const Access *access) {
     if (!state->defined) return state->incomplete ? access->lanes : 0;
+    if (are_defined_words(state->defined, access)) return 0;
     LaneMask lanes = 0;
     if (access->size == WORD) {
         EACH_LANE(lane, access->lanes)
@@ -125,6 +139,7 @@ LaneMask shadow_lanes(const ShadowMemory *state, const Access *access) {
 
 void shadow_define_lanes(ShadowMemory *state, const Access *access) {
     uint8_t *defined = bits_of(state);
+    if (defined[access->offsets[lanes_first(access->lanes)]] && are_defined_words(defined, access)) return;
     unsigned size = access->size < WORD ? access->size : WORD;
     EACH_LANE(lane, access->lanes) {
         for (size_t at = access->offsets[lane]; at < access->offsets[lane] + access->size; at += size) {
