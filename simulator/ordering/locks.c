@@ -10,7 +10,8 @@ enum { WORD_BYTES = 4 };
 typedef struct Touch {
     StampedAccess access;
     uint64_t lock;
-    uint8_t bytes;           // a bit for each of the word's
+    uint8_t bytes; // a bit for each of the word's
+    bool is_indirect;
     Acquisition acquisition; // of what other blocks did under the lock
     Place taken_at;
     struct Touch *next;
@@ -44,6 +45,7 @@ typedef struct {
 
 typedef struct {
     bool order_matters;
+    bool addresses_vary;     // the order decides where indirect accesses go, as in a queue, but nothing else
     uint64_t early_accesses; // by warps, plain, and before their block came to a lock: most of a kernel's work
     Map words, holds, blocks;
     Arena arena;
@@ -143,6 +145,7 @@ static bool could_conflict(const Locker *locker, const Touch *earlier, const Tou
     const Lookup *lookup = locker->lookup;
     Stamp stamp = earlier->access.stamp;
     if (!(earlier->bytes & later->bytes) || (!is_write(earlier->access) && !is_write(later->access))) return false;
+    if (locker->grid->addresses_vary && (earlier->is_indirect || later->is_indirect)) return false;
     if (stamp.serial == lookup->viewpoint.serial && locker->block->has_met) return false;
     return !order_is_before_without_flags(&lookup->viewpoint, stamp) && order_is_before(&lookup->viewpoint, stamp) &&
            lookup_is_conflict(lookup, earlier->access, lookup->conflict.offset >> lookup->history->shift);
@@ -206,6 +209,7 @@ static void touch_word(const Locker *locker, Word *word, uint8_t bytes) {
     Touch touch = {.access = lookup->conflict.later,
                    .lock = hold->lock ? hold->lock : shared_lock,
                    .bytes = bytes,
+                   .is_indirect = memory->is_indirect,
                    .acquisition = lookup_needs_acquire(lookup) && !shared_lock ? hold->acquisition : ACQUIRED,
                    .taken_at = hold->taken_at};
     bool writes = is_write(touch.access), is_strong = memory->strength != STRENGTH_PLAIN;
@@ -221,8 +225,10 @@ static void touch_word(const Locker *locker, Word *word, uint8_t bytes) {
     locker->block->has_learnt |= lookup->access->kind != ACCESS_WRITE && (touch.lock || word->is_signal);
     word->is_signal |= writes && (is_strong || locker->block->has_locked);
     word->steers_under_lock |= memory->steers && touch.lock;
-    locker->grid->order_matters |=
-        word->is_lock || (memory->steers && (is_strong || word->is_signal)) || (writes && word->steers_under_lock);
+    GridLocks *grid = locker->grid;
+    grid->addresses_vary |= (memory->steers && word->is_signal) || (writes && word->steers_under_lock);
+    grid->order_matters |= word->is_lock || (memory->steers && is_strong) ||
+                           (grid->addresses_vary && warp_program(lookup->access->warp)->branches_on_data);
 }
 
 static Word *word_at(const Locker *locker, size_t offset) {

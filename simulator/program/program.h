@@ -62,6 +62,7 @@ typedef struct {
     bool skips_cache;    // a load that never takes its value from the SM's own cache
     bool is_ldg;         // a load that asks for the read-only cache
     bool steers;         // a read whose value may decide a branch or an address; set only with `may_lock`
+    bool is_indirect;    // its address may come from a value in memory; likewise
     bool replaces;       // an atomic that stores its operand whatever was there
     bool polls;          // a volatile or atomic read whose value may decide a branch, as a flag's does
     bool checked_by_cas; // a load whose value a compare-and-swap goes on to check
@@ -276,11 +277,12 @@ typedef struct Program {
     uint32_t constant_bytes, register_bytes, static_shared, frame_bytes, watch_count;
     uint32_t max_turns_without_looping; // the most turns that a warp can take without repeating a loop
     bool prints, allocates;
-    bool syncs_warps;     // has __syncwarp
-    bool has_custom_sync; // has fences, launches or barriers for part of a block
-    bool polls;           // has a read that polls
-    bool polls_volatile;  // has a volatile one
-    bool may_lock;        // has fences, and an exchange or compare-and-swap that polls
+    bool syncs_warps;      // has __syncwarp
+    bool has_custom_sync;  // has fences, launches or barriers for part of a block
+    bool polls;            // has a read that polls
+    bool polls_volatile;   // has a volatile one
+    bool may_lock;         // has fences, and an exchange or compare-and-swap that polls
+    bool branches_on_data; // on more than its parameters and what it polls; set only with `may_lock`
 } Program;
 
 // Decodes the kernel on first use.

@@ -46,23 +46,24 @@ static void slice_branches(Slice *slice) {
     close_backward(slice);
 }
 
-static bool is_clock(const Instruction *instruction) {
+static bool is_clock(const Decoder *decoder, const Instruction *instruction) {
+    (void)decoder;
     return instruction->opcode == OP_SPECIAL && instruction->special.which == SPECIAL_CLOCK;
 }
 
-// The registers that the clock flows into.
-static Slice slice_clock(const Slice *loop) {
-    Slice timed = {loop->decoder, loop->first, loop->end, {0}};
-    for (size_t before = SIZE_MAX; before != timed.set.count;) {
-        before = timed.set.count;
-        EACH_IN_SLICE(instruction, loop) {
-            bool is_timed = is_clock(instruction);
-            EACH_READ(read, instruction) is_timed |= slice_has(&timed, *read);
-            if (is_timed)
-                EACH_RESULT(result, instruction) slice_add(&timed, *result);
+// The registers that the results of such instructions flow into.
+static Slice slice_forward(const Slice *code, bool (*is_source)(const Decoder *, const Instruction *)) {
+    Slice reached = {code->decoder, code->first, code->end, {0}};
+    for (size_t before = SIZE_MAX; before != reached.set.count;) {
+        before = reached.set.count;
+        EACH_IN_SLICE(instruction, code) {
+            bool is_reached = is_source(code->decoder, instruction);
+            EACH_READ(read, instruction) is_reached |= slice_has(&reached, *read);
+            if (is_reached)
+                EACH_RESULT(result, instruction) slice_add(&reached, *result);
         }
     }
-    return timed;
+    return reached;
 }
 
 static void describe_branches(const Slice *slice, Loop *loop) {
@@ -70,7 +71,7 @@ static void describe_branches(const Slice *slice, Loop *loop) {
         if (!loop->place && instruction->opcode == OP_BRANCH) loop->place = instruction->place;
         loop->sleeps |= instruction->opcode == OP_SLEEP;
         if (!feeds(slice, instruction)) continue;
-        loop->reads_clock |= is_clock(instruction);
+        loop->reads_clock |= is_clock(slice->decoder, instruction);
         if (!instruction_has(instruction, READS_MEMORY) || loop->polls || is_local(slice, instruction, OP_LOAD))
             continue;
         if (address_in(WINDOW_PARAMETERS, fixed_address(slice->decoder, instruction))) continue;
@@ -87,7 +88,7 @@ static void find_state(Slice *slice, const BasicBlock *header, Loop *loop) {
         if (instruction_has(instruction, HAS_EFFECT)) add_reads(slice, instruction);
     }
     close_backward(slice);
-    Slice timed = slice_clock(slice);
+    Slice timed = slice_forward(slice, is_clock);
     VEC_EACH(slot, &header->live_in) {
         if (slice_has(slice, *slot) && slice_has(&defined, *slot) && !(loop->reads_clock && slice_has(&timed, *slot)))
             VEC_PUSH(&loop->state, (Register){*slot, slot_width(slice->decoder, *slot)});
@@ -206,6 +207,20 @@ static void find_guesses(const Decoder *decoder) {
     map_free(&slice.set);
 }
 
+static bool reads_data(const Decoder *decoder, const Instruction *instruction) {
+    return instruction_has(instruction, READS_MEMORY) &&
+           !address_in(WINDOW_PARAMETERS, fixed_address(decoder, instruction));
+}
+
+static void mark_indirect_accesses(const Slice *code) {
+    Slice loaded = slice_forward(code, reads_data);
+    EACH_IN_SLICE(instruction, code) {
+        if (instruction_is_access(instruction))
+            instruction->memory.is_indirect = slice_has(&loaded, instruction->sources[0]);
+    }
+    map_free(&loaded.set);
+}
+
 // Whether the order in which threads take a lock matters depends on what they do with what they read.
 static void find_steering_reads(const Decoder *decoder) {
     Program *program = decoder->program;
@@ -218,10 +233,16 @@ static void find_steering_reads(const Decoder *decoder) {
     }
     program->may_lock = has_fence && has_swap && !program->allocates;
     if (!program->may_lock) return;
+    mark_indirect_accesses(&slice);
+    slice_branches(&slice);
+    EACH_IN_SLICE(instruction, &slice) {
+        program->branches_on_data |= reads_data(decoder, instruction) && !instruction->memory.polls &&
+                                     !is_local(&slice, instruction, OP_LOAD) && feeds(&slice, instruction);
+    }
     EACH_IN_SLICE(instruction, &slice) {
         if (instruction_has(instruction, HAS_ADDRESS)) slice_add(&slice, instruction->sources[0]);
     }
-    slice_branches(&slice);
+    close_backward(&slice);
     if (is_fed_through_pointer(&slice)) map_at(&slice.set, (uint64_t)LOCAL_MEMORY);
     close_backward(&slice);
     EACH_IN_SLICE(instruction, &slice) {

@@ -98,6 +98,14 @@ ON_ZEROS(much_work_before_the_lock, 2, 32) {
     if (B == 0) data[2] = data[1]; // finds: error race
 }
 
+ON_ZEROS(length_of_a_queue_after_the_release, 2, 1) {
+    lock(data);
+    data[10 + data[1]] = B + 1;
+    data[1]++;
+    unlock(data);
+    if (B == 0) data[2] = data[1]; // finds: error race
+}
+
 ON_ZEROS(neighbouring_bytes, 2, 1) {
     char *bytes = (char *)(data + 1);
     lock(data);
@@ -174,6 +182,22 @@ ON_ZEROS(slot_drawn_under_the_lock, 2, 1) {
     data[10 + slot + 1] = B + 1;
     unlock(data);
     data[10 + slot] = 9;
+}
+
+ON_ZEROS(earlier_entry_of_a_queue, 4, 1) {
+    lock(data);
+    data[11 + data[1]] = B + 1;
+    int slot = data[1]++;
+    unlock(data);
+    data[100 + B] = data[10 + slot];
+}
+
+ON_ZEROS(first_entry_of_a_queue, 4, 1) {
+    lock(data);
+    data[10 + data[1]] = B + 1;
+    data[1]++;
+    unlock(data);
+    data[100 + B] = data[10];
 }
 
 ON_ZEROS(closed_under_the_lock, 2, 1) {
