@@ -120,6 +120,7 @@ static bool is_named_again(const Token *name, const Token *end) {
 }
 
 static void mark_declared(Marker *marker, const Token *first, const Token *end) {
+    if (end->start < marker->copied) return; // in a lambda, in a subscript before one that is marked
     bool is_shared = false;
     for (const Token *name = first_declared(first, &is_shared); name; name = next_declared(name)) {
         bool is_array = token_is(name[1], "[");

@@ -78,6 +78,13 @@ ON_ZEROS(statements_that_look_like_declarations, 1, 32) {
     for (int i, n = 0; n < 2; n++) i = n, kept += i;
     int list[2] = {1, 2};
     for (const int *at = list; at != &list[2]; at++) kept += *at;
+    int grid[2][2] = {};
+    kept += &grid[0 *
+                  [] {
+                      int one;
+                      return one = 1;
+                  }()][2] -
+            grid[0];
     switch (T) {
         int spare;
     case 0: spare = 1, kept += spare;
