@@ -18,7 +18,7 @@ const Cases cases = {
 
 struct Problem {
     int width = size(0), height = size(1);
-    Input<int> in{"in", {height, width}, uniform(-999999, 999999)};
+    Input<int> in{"in", {height, width}, uniform(-99999999, 99999999)};
     Output<int> out{"out", {height, width}};
 
     __device__ int at(int x, int y) const {

@@ -35,7 +35,8 @@ void judge() {
     Problem p;
     expect_success();
     expect_equal(p.out, [=] __device__(int i) { return p.in[i % p.rows * p.columns + i / p.rows]; });
-    expect_parallel(p.out);
+    // One row or column is laid out as its transpose is, so a plain copy will do.
+    if (p.rows > 1 && p.columns > 1) expect_parallel(p.out);
     if (!this_case().is_measured) return;
     int held = 2 * p.in.count / 8;
     expect_budget("sectors", total(&Launch::sectors), held * 5 / 4,
