@@ -22,8 +22,8 @@ static inline uintptr_t *warpbook_sim_end_slot(uintptr_t address) {
 
 // The access starts in the page of such an end, and goes beyond it.
 WARPBOOK_SIM_SHARED void warpbook_sim_passed_end(uintptr_t address, int writes);
-// The bytes that are about to be loaded look like those of unwritten memory.
-WARPBOOK_SIM_SHARED void warpbook_sim_loaded_poison(uintptr_t address, unsigned size);
+// The bytes that the code at `caller` is about to load look like those of unwritten memory.
+WARPBOOK_SIM_SHARED void warpbook_sim_loaded_poison(uintptr_t address, unsigned size, void *caller);
 
 #ifdef __cplusplus
 }

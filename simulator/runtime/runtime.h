@@ -48,7 +48,7 @@ struct Runtime {
     PageGuard guard;
     Trampolines trampolines;
     DebugInfo debug_info;
-    Map host_lines; // by code address
+    Map host_lines, host_movers; // by code address
     HostHeap heap;
     HostObjects objects;
     LibcFunctions libc;

@@ -20,19 +20,19 @@ void check_end(uintptr_t address, size_t size, bool writes) {
     if ((end ^ address) < WARPBOOK_SIM_PAGE && address + size > end && end) warpbook_sim_passed_end(address, writes);
 }
 
-template <typename Value> void inspect(uintptr_t address) {
+template <typename Value> void inspect(uintptr_t address, void *caller) {
     Value value;
     memcpy(&value, reinterpret_cast<const void *>(address), sizeof value);
     bool is_poison = value == static_cast<Value>(POISON >> address % 4 * 8);
-    if (is_poison && warpbook_sim_loaded_poison) warpbook_sim_loaded_poison(address, sizeof value);
+    if (is_poison && warpbook_sim_loaded_poison) warpbook_sim_loaded_poison(address, sizeof value, caller);
 }
 
 // A copy of a struct is no use of its members, so it counts only for a small one, such as a float4, that is all poison.
-void inspect_struct(uintptr_t address, size_t size) {
+void inspect_struct(uintptr_t address, size_t size, void *caller) {
     if (!warpbook_sim_loaded_poison || !size || size > 32 || (address | size) % 4) return;
     for (size_t at = 0; at < size; at += 4)
         if (*reinterpret_cast<const uint32_t *>(address + at) != static_cast<uint32_t>(POISON)) return;
-    warpbook_sim_loaded_poison(address, size);
+    warpbook_sim_loaded_poison(address, size, caller);
 }
 
 } // namespace
@@ -42,7 +42,7 @@ extern "C" {
 #define ACCESSES(size, Value) \
     void __tsan_read##size(uintptr_t address) { \
         check_end(address, size, false); \
-        inspect<Value>(address); \
+        inspect<Value>(address, __builtin_return_address(0)); \
     } \
     void __tsan_write##size(uintptr_t address) { \
         check_end(address, size, true); \
@@ -55,13 +55,14 @@ ACCESSES(8, uint64_t)
 
 void __tsan_read_range(uintptr_t address, size_t size) {
     check_end(address, size, false);
-    inspect_struct(address, size);
+    inspect_struct(address, size, __builtin_return_address(0));
 }
 void __tsan_write_range(uintptr_t address, size_t size) {
     check_end(address, size, true);
 }
 void __tsan_read16(uintptr_t address) {
-    __tsan_read_range(address, 16);
+    check_end(address, 16, false);
+    inspect_struct(address, 16, __builtin_return_address(0));
 }
 void __tsan_write16(uintptr_t address) {
     __tsan_write_range(address, 16);
@@ -119,7 +120,7 @@ int __wrap_memcmp(const void *left, const void *right, size_t bytes) {
     while (at < bytes && sides[0][at] == sides[1][at]) at++;
     at -= at % 4;
     for (const char *side : sides)
-        if (at + 4 <= bytes) inspect<uint32_t>(reinterpret_cast<uintptr_t>(side + at));
+        if (at + 4 <= bytes) inspect<uint32_t>(reinterpret_cast<uintptr_t>(side + at), __builtin_return_address(0));
     return order;
 }
 }

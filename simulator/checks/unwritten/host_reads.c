@@ -27,7 +27,7 @@ typedef struct {
 typedef enum {
     DOUBT_NONE,
     DOUBT_IN_FILE, // a record's padding or spare room may be written out with it
-    DOUBT_CHANCE,  // the program's own data may look like poison
+    DOUBT_CHANCE,  // the program's own data may look like poison, and a moved value may never be used
 } Doubt;
 
 struct HostReadCheck {
@@ -133,6 +133,11 @@ static bool completes_word(HostReadCheck *check, const HostRead *read) {
     return (check->parts_read & WHOLE_WORD) == WHOLE_WORD;
 }
 
+static Doubt doubt_about(HostReadCheck *check, const HostRead *read) {
+    if (read->use == HOST_USE_FILE) return DOUBT_IN_FILE;
+    return read->use == HOST_USE_VALUE && completes_word(check, read) ? DOUBT_NONE : DOUBT_CHANCE;
+}
+
 static void explain(const FindingLog *findings, Finding *finding, const Source *source) {
     const PartialFill *fill = &source->fill;
     if (source->copy) finding_relate(finding, source->copy->place, "this %s copies it out", source->copy->what);
@@ -171,7 +176,7 @@ static void report(HostReadCheck *check, const HostRead *read, const Source *sou
     if (!finding_is_new(finding)) return;
     if (doubt == DOUBT_NONE && source->taint)
         origin_report_output(check->unwritten, source->taint, source->buffer, source->offset, read->size);
-    if (read->to_file)
+    if (read->use == HOST_USE_FILE)
         finding_say(finding, "host code wrote to a file byte %zu of %s, which holds no value yet", source->offset,
                     describe_buffer(source->buffer).text);
     else
@@ -205,10 +210,7 @@ void host_read_judge(HostReadCheck *check, const HostRead *read) {
     bool is_pageable = !read->buffer || read->buffer->kind == BUFFER_ADOPTED;
     if (is_pageable ? find_in_download(check, read->address, &source)
                     : find_in_buffer(check, read->buffer, read->address, &source))
-        report(check, read, &source,
-               read->to_file                 ? DOUBT_IN_FILE
-               : completes_word(check, read) ? DOUBT_NONE
-                                             : DOUBT_CHANCE);
-    else if (is_pageable && check->has_downloads && !read->to_file)
+        report(check, read, &source, doubt_about(check, read));
+    else if (is_pageable && check->has_downloads && read->use == HOST_USE_VALUE)
         report_moved(check, read);
 }

@@ -16,11 +16,17 @@ bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer);
 // Whether any copy has. This needs no lock.
 bool host_read_has_downloads(const HostReadCheck *check);
 
+typedef enum {
+    HOST_USE_VALUE,
+    HOST_USE_MOVE, // a container is copying its elements
+    HOST_USE_FILE, // it is being written out, and not loaded
+} HostUse;
+
 typedef struct {
     uintptr_t address;
     unsigned size;
     Buffer *buffer; // that holds it, or NULL for pageable memory
-    bool to_file;   // it is being written out, and not loaded
+    HostUse use;
     // Finding the host's line is slow, so it is asked for only when it is needed.
     Place (*find_place)(void *context);
     void *context;

@@ -61,6 +61,15 @@ Scopes debug_info_scopes(const DebugInfo *info, Dwarf_Die *unit, uintptr_t addre
     return scopes;
 }
 
+const char *debug_info_function(DebugInfo *info, uintptr_t address) {
+    Dwarf_Die unit;
+    if (!debug_info_row(info, address, &unit)) return NULL;
+    SCOPED_FREE Scopes scopes = debug_info_scopes(info, &unit, address);
+    for (size_t i = scopes.count; i--;)
+        if (dwarf_tag(&scopes.items[i]) != DW_TAG_lexical_block) return dwarf_diename(&scopes.items[i]);
+    return NULL;
+}
+
 Dwarf_Word debug_info_number(Dwarf_Die *entry, unsigned attribute) {
     Dwarf_Attribute found;
     Dwarf_Word number;

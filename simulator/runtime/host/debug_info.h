@@ -27,6 +27,8 @@ Dwarf_Line *debug_info_row(DebugInfo *info, uintptr_t address, Dwarf_Die *unit);
 typedef VEC(Dwarf_Die) Scopes;
 // The function, blocks and inlined calls that the code is in, outermost first. The caller frees the list.
 Scopes debug_info_scopes(const DebugInfo *info, Dwarf_Die *unit, uintptr_t address);
+// The name of the innermost of those functions, or NULL.
+const char *debug_info_function(DebugInfo *info, uintptr_t address);
 
 // 0 if the entry lacks the attribute.
 Dwarf_Word debug_info_number(Dwarf_Die *entry, unsigned attribute);

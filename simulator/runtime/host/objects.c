@@ -71,6 +71,8 @@ static void add_variables(Runtime *runtime, Dwarf_Die *unit, Dwarf_Die *scope, D
     for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
         FrameVariable variable = {.object.kind = HOST_VARIABLE};
         if (debug_info_number(&entry, DW_AT_decl_line) > line || !read_variable(&entry, &variable)) continue;
+        // Until then, one of variable length has the place and size that a loop's last turn left.
+        if (variable.varies && debug_info_number(&entry, DW_AT_decl_line) == line) continue;
         variable.object.name = dwarf_diename(&entry);
         variable.object.place = host_line_of_declaration(runtime, unit, &entry);
         VEC_PUSH(all, variable);

@@ -147,6 +147,19 @@ CASE(exact_fits) {
     std::thread(fetch_all, array).join();
 }
 
+// A macro puts all its statements on one line.
+#define FETCH_TWICE(count) \
+    { \
+        int rows[2][count]; \
+        cudaMemcpy(rows, zeros(), sizeof rows, DOWN); \
+        int flat[2 * count]; \
+        cudaMemcpy(flat, zeros(), sizeof flat, DOWN); \
+    }
+
+CASE(arrays_that_grow_in_a_loop) {
+    for (int count = 4; count <= 32; count *= 2) FETCH_TWICE(count)
+}
+
 CASE(slots_that_are_shared) {
     {
         int small[COUNT / 2];
@@ -271,6 +284,29 @@ CASE(use_only_what_is_written) {
     cudaMemcpy(zeros(), host.data(), BYTES, UP);
     count_ones<<<1, 64>>>(zeros(), zeros() + COUNT);
     cudaDeviceSynchronize();
+}
+
+struct Point {
+    float x = 0, y = 0, z = 0;
+};
+
+CASE(containers_move_what_is_unwritten) {
+    std::vector<Point> points(COUNT);
+    download(points.data(), 64, Point{1, 2, 3});
+    points.emplace_back();
+    std::vector<int> host(COUNT);
+    download(host.data(), 64);
+    std::vector<double> wide(host.begin(), host.end());
+    std::reverse(host.begin(), host.end());
+    REQUIRE(points[63].y == 2 && wide[63] == 1 && host.back() == 1);
+}
+
+CASE(read_after_a_container_has_copied) {
+    std::vector<int> host(COUNT);
+    download(host.data(), 64);
+    std::vector<double> wide(host.begin(), host.end()); // finds: error uninitialized
+    printf("%f\n", wide[0]);
+    printf("%d\n", host[64]); // finds: error uninitialized
 }
 
 CASE(overwrite_what_is_unwritten) {

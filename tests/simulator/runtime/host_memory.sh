@@ -10,7 +10,7 @@ program=$root/tests/simulator/runtime/host_memory.cu
 check_marks "$program"
 # The optimiser inlines functions, and lets their variables share the stack.
 for name in exact_fits slots_that_are_shared use_only_what_is_written overwrite_what_is_unwritten \
-    copy_partly_written_structs read_only_if_found; do
+    copy_partly_written_structs containers_move_what_is_unwritten read_only_if_found; do
     expect 0 warpbook run --device sim --nvcc-flag -O3 "$program" -- "$name"
 done
 contains "$(said "$program" overrun_stack --nvcc-flag -O3)" "the host's \`array\`, which holds 396"
