@@ -36,7 +36,8 @@ void judge() {
     for_each(p.n, [=] __device__(int i) { atomicAdd(sum, p.values[i]); });
     expect_equal(p.total, sum, "does the total start at 0, and is every partial sum 64 bits wide?");
     expect_own_kernels();
-    expect_device_wrote(p.total);
+    // One value needs no adding, so a copy will do.
+    if (p.n > 1) expect_device_wrote(p.total);
     expect_parallel_reads(p.n);
     if (p.n > 65536) expect_combined(p.values);
     if (!this_case().is_measured) return;

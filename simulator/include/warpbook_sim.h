@@ -55,7 +55,8 @@ typedef struct {
 enum { WARPBOOK_SIM_MEMSET = 100 };
 
 // Who last wrote the elements of a buffer. A device-to-device copy keeps its source's writers, and so does a
-// copy to the host and back whose bytes came back unchanged. The first four add up to the element count.
+// copy to the host and back whose bytes came back unchanged, or the host's copy of all that kernels left in another
+// buffer. The first four add up to the element count.
 typedef struct {
     uint64_t unwritten, by_host, by_host_launched_grid, by_child_grid;
     uint64_t threads;         // distinct threads among the writers

@@ -8,10 +8,10 @@
 typedef uint32_t Writer;
 enum { BY_HOST, BY_GRID, BY_CHILD, WRITER_KINDS = 4 };
 
-typedef struct {
+struct Writers {
     unsigned shift; // a unit is a word, or a byte where the elements are smaller
     Writer of_unit[];
-} Writers;
+};
 
 static Writers *writers_of(const LastWriters *last, Buffer *buffer) {
     if (!note_get(&buffer->notes, last->key)) {
@@ -69,6 +69,48 @@ void writers_forget(const LastWriters *last, Buffer *buffer, size_t offset, size
         writers->of_unit[at >> writers->shift] = BY_HOST;
 }
 
+// Its size is 0 if kernels left nothing, and for adopted memory, which the program may have freed already.
+static KernelResult result_in(const LastWriters *last, const Buffer *buffer) {
+    Writers *writers = note_get(&buffer->notes, last->key);
+    if (!writers || !buffer->data || buffer->kind == BUFFER_ADOPTED) return (KernelResult){0};
+    size_t first = 0, end = buffer->size >> writers->shift;
+    while (first < end && writers->of_unit[first] == BY_HOST) first++;
+    while (end > first && writers->of_unit[end - 1] == BY_HOST) end--;
+    size_t offset = first << writers->shift, size = (end - first) << writers->shift;
+    return (KernelResult){writers, offset, size, hash_bytes(buffer->data + offset, size)};
+}
+
+// A part of a result does not count, since the host may have chosen it, as it would a maximum.
+static KernelResult find_result(const LastWriters *last, const Machine *machine, uint64_t hash, size_t size) {
+    for (size_t i = 0; i < KEPT_RESULTS; i++)
+        if (last->freed[i].size == size && last->freed[i].hash == hash) return last->freed[i];
+    const Buffer *buffer;
+    for (size_t i = 0; (buffer = buffer_at(machine, i)); i++) {
+        KernelResult result = result_in(last, buffer);
+        if (result.size == size && result.hash == hash) return result;
+    }
+    return (KernelResult){0};
+}
+
+void writers_trace_relay(const LastWriters *last, const Machine *machine, Buffer *buffer, size_t offset, size_t size) {
+    if (!size || !buffer->data) return;
+    for (size_t at = offset; at < offset + size; at++)
+        if (writer_at(last, buffer, at) != BY_HOST) return;
+    KernelResult result = find_result(last, machine, hash_bytes(buffer->data + offset, size), size);
+    if (!result.size) return;
+    Writers *writers = writers_of(last, buffer);
+    for (size_t done = 0; done < size; done += unit_of(writers))
+        writers->of_unit[(offset + done) >> writers->shift] =
+            result.writers->of_unit[(result.offset + done) >> result.writers->shift];
+}
+
+void writers_forget_freed(LastWriters *last) {
+    for (size_t i = 0; i < KEPT_RESULTS; i++) {
+        free(last->freed[i].writers);
+        last->freed[i] = (KernelResult){0};
+    }
+}
+
 void writers_count(const LastWriters *last, WriterTally *tally, const Buffer *buffer, size_t offset, size_t size) {
     Writer writer = BY_HOST;
     for (size_t at = offset; writer == BY_HOST && at < offset + size; at++) writer = writer_at(last, buffer, at);
@@ -86,12 +128,24 @@ WarpbookSimWriters writers_total(WriterTally *tally) {
 }
 
 static void on_buffer_freed(void *state, Buffer *buffer) {
-    const LastWriters *last = state;
-    free(note_take(&buffer->notes, last->key));
+    LastWriters *last = state;
+    KernelResult result = result_in(last, buffer);
+    Writers *dropped = note_take(&buffer->notes, last->key);
+    if (result.size) {
+        KernelResult *oldest = &last->freed[last->freed_count++ % KEPT_RESULTS];
+        dropped = oldest->writers;
+        *oldest = result;
+    }
+    free(dropped);
+}
+
+static void free_writers(void *state) {
+    writers_forget_freed(state);
 }
 
 LastWriters *writers_start(Machine *machine) {
-    static const Observer OBSERVER = {.access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed};
+    static const Observer OBSERVER = {
+        .access = on_access, .transfer = on_transfer, .buffer_freed = on_buffer_freed, .free = free_writers};
     LastWriters *last = machine_alloc(machine, sizeof *last);
     *last = (LastWriters){.key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, last);

@@ -53,6 +53,7 @@ void simulation_begin_case(const Simulation *simulation, const char *name, uint3
     findings_begin_case(simulation->findings, name, earlier_streams);
     if (simulation->writers) simulation->writers->is_wanted = true;
     if (simulation->counter) counts_begin_case(simulation->counter);
+    if (simulation->writers) writers_forget_freed(simulation->writers);
     if (simulation->decoys) decoys_clear(simulation->decoys);
     if (simulation->spoilers) spoilers_clear(simulation->spoilers);
 }
@@ -65,6 +66,7 @@ void simulation_mark_unwritten(const Simulation *simulation, Buffer *buffer, siz
 WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffer, size_t offset, size_t count,
                                      size_t element_size) {
     if (!simulation->writers) return (WarpbookSimWriters){.by_host = count};
+    writers_trace_relay(simulation->writers, simulation->machine, buffer, offset, count * element_size);
     WriterTally tally = {0};
     for (size_t i = 0; i < count; i++) {
         size_t at = offset + i * element_size;
