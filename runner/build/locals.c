@@ -143,7 +143,13 @@ static bool is_past(Token index, Token size) {
     return strtoul(index.start, NULL, 0) >= strtoul(size.start, NULL, 0);
 }
 
-// a[N] would become a plain access to whatever follows `a`. Hiding the index's value leaves it an element of `a`.
+// Not row 0, since a[0][i] is a common way to walk over all the rows.
+static bool is_later_row(const Token *index) {
+    return index[1].kind == TOKEN_LITERAL && !token_is(index[1], "0") && token_is(index[3], "[");
+}
+
+// nvcc would make a[N] a plain access to whatever follows `a`, and a[1][i] one to an array with no rows. Hiding the
+// constant's value keeps the subscript.
 static void mark_subscripts(Marker *marker, const Token *use) {
     size_t count = marker->arrays.count;
     while (count && !is_same(*marker->arrays.items[count - 1], *use)) count--;
@@ -151,9 +157,8 @@ static void mark_subscripts(Marker *marker, const Token *use) {
     if (use[-1].kind == TOKEN_WORD && !token_is_any(use[-1], ANY("return", "else"))) return; // declared anew
     const Token *size = marker->arrays.items[count - 1] + 1, *index = use + 1;
     for (; token_is(*size, "[") && token_is(*index, "["); size = skip(size), index = skip(index)) {
-        if (!is_single_subscript(size) || !is_single_subscript(index) || !is_past(index[1], size[1]) ||
-            index[1].start < marker->copied)
-            continue;
+        if (!is_single_subscript(index) || index[1].start < marker->copied) continue;
+        if (!is_later_row(index) && !(is_single_subscript(size) && is_past(index[1], size[1]))) continue;
         copy_up_to(marker, index[1].start);
         text_add(marker->marked, "::__warpbook_index(");
         copy_up_to(marker, index[1].start + index[1].length);

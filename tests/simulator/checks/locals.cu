@@ -339,6 +339,14 @@ ON_ZEROS(the_width_as_a_column, 1, 4) {
     data[T] = tile[T % 3][8]; // finds: warning out-of-bounds
 }
 
+ON_ZEROS(out_of_a_constant_row, 1, 32) {
+    __shared__ int buffers[2][32];
+    buffers[0][T] = T;
+    buffers[0][32 + T] = T;
+    __syncthreads();
+    data[T] = buffers[1][T - 1]; // finds: warning out-of-bounds
+}
+
 __constant__ short weights[3][3];
 
 ON_ZEROS(into_the_constant_row_before, 1, 3) {
