@@ -87,12 +87,24 @@ static bool note_download(HostReadCheck *check, const Transfer *transfer, uintpt
     return any;
 }
 
-// What comes back to the device unwritten stays so.
+static bool find_in_download(const HostReadCheck *check, uintptr_t address, Source *source) {
+    const Download *download = ranges_find(&check->downloads, (Range){address, address + 1});
+    if (!download) return false;
+    size_t offset = address - download->range.start, word = offset / WORD;
+    *source = download->source;
+    source->offset += offset;
+    return download->unwritten[word / 8] >> word % 8 & 1;
+}
+
+// What comes back to the device unwritten stays so. Poison from elsewhere may be the program's own data.
 static void note_upload(HostReadCheck *check, const Transfer *transfer) {
     size_t end = transfer->to_offset + transfer->bytes;
     for (size_t offset = round_up(transfer->to_offset, WORD); offset + WORD <= end; offset += WORD) {
-        ShadowMemory *shadow =
-            is_poison(transfer->to->data + offset) ? shadow_of(check->unwritten, transfer->to, true) : NULL;
+        Source source;
+        if (!is_poison(transfer->to->data + offset) ||
+            !find_in_download(check, (uintptr_t)transfer->host_from + offset - transfer->to_offset, &source))
+            continue;
+        ShadowMemory *shadow = shadow_of(check->unwritten, transfer->to, true);
         if (shadow) shadow_set(shadow, offset, WORD, (Undefined){UINT32_MAX, 0});
     }
 }
@@ -103,15 +115,6 @@ bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer) {
     if (to && transfer->host_from && check->has_downloads) note_upload(check, transfer);
     if (!transfer->from || (to && to->kind != BUFFER_ADOPTED)) return false;
     return note_download(check, transfer, to ? to->address + transfer->to_offset : (uintptr_t)transfer->host_to);
-}
-
-static bool find_in_download(const HostReadCheck *check, uintptr_t address, Source *source) {
-    const Download *download = ranges_find(&check->downloads, (Range){address, address + 1});
-    if (!download) return false;
-    size_t offset = address - download->range.start, word = offset / WORD;
-    *source = download->source;
-    source->offset += offset;
-    return download->unwritten[word / 8] >> word % 8 & 1;
 }
 
 static bool find_in_buffer(const HostReadCheck *check, Buffer *buffer, uintptr_t address, Source *source) {

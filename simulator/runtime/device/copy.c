@@ -21,7 +21,8 @@ typedef struct {
     Extent extent;
     bool fills, blocking;
     uint8_t value;
-    uint8_t *staged; // pageable bytes as they were at the call
+    uint8_t *staged;   // pageable bytes as they were at the call
+    CopySide unstaged; // what `from` was before that
 } Copy;
 
 static bool is_on_device(const CopySide *side) {
@@ -133,6 +134,7 @@ static void stage(Runtime *runtime, Copy *copy) {
         memcpy(copy->staged + row * extent.width,
                (const uint8_t *)copy->from.rows.pointer + row_offset(&copy->from, extent, row),
                row_width(&copy->from, extent, row));
+    copy->unstaged = copy->from;
     copy->from.rows = (Rows){copy->staged, extent.width, extent.width * extent.height};
     runtime->queue.staged_bytes += volume(extent);
 }
@@ -162,6 +164,9 @@ static void transfer_rows(Task *task, const Copy *copy) {
             transfer.host_from = (const void *)from;
         transfer.bytes = row_width(&copy->to, copy->extent, row);
         transfer_run(&transfer);
+        if (copy->staged) // Unwritten values are known by their place in the program's own memory.
+            transfer.host_from =
+                (const char *)copy->unstaged.rows.pointer + row_offset(&copy->unstaged, copy->extent, row);
         loads_note_transfer(copy->runtime, &transfer);
     }
 }

@@ -381,3 +381,11 @@ CASE(write_the_poison_on_purpose) {
     download(host, 64, 0xfff5a3c7);
     REQUIRE(host[63] == 0xfff5a3c7);
 }
+
+CASE(upload_the_poison_on_purpose) {
+    std::vector<int> partly_written(COUNT), own(COUNT, 0xfff5a3c7);
+    download(partly_written.data(), 64);
+    cudaMemcpy(zeros(), own.data(), BYTES, UP);
+    count_ones<<<1, COUNT>>>(zeros(), zeros() + COUNT);
+    cudaDeviceSynchronize();
+}
