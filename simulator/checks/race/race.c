@@ -155,6 +155,9 @@ static void describe_missing_sync(const FindingLog *findings, Finding *finding, 
                 which_work(findings, other).text, writes(other) ? "writing" : "reading");
     finding_relate(finding, other.place, "%s %s it here", who(other, true).text, verb(other));
     relate_issue(finding, other);
+    if (!shown.task && other.task && other.task->earlier_host_function)
+        finding_relate(finding, other.task->earlier_host_function,
+                       "this host function is queued before that work, so it does not show that the work is done");
     if (!conflict->warp || shown.task != warp_task(conflict->warp)) relate_issue(finding, shown);
     finding_help(finding, "%s", missing_sync_help(shown, other));
 }

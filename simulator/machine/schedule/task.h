@@ -17,6 +17,8 @@ struct Task {
     const char *what;  // "cudaMemcpyAsync", or the kernel's name
     uint32_t stream;   // 0 for the default stream, and others from 1
     bool from_checker; // the checker's, not the learner's
+    // Where the last host function before it in its stream was queued, or NO_PLACE.
+    Place earlier_host_function;
 
     TaskState state;
     uint64_t number;      // in order of submission

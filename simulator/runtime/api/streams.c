@@ -88,6 +88,7 @@ static CudaError add_host_function(Runtime *runtime, Stream *stream, HostFunctio
     kept->runtime = runtime;
     queue_expect_host_function(
         runtime, stream_issue(runtime, stream, task_new_action(runtime->machine, run_host_function, kept)));
+    stream->host_function = call_place(runtime);
     return CUDA_OK;
 }
 

@@ -83,6 +83,7 @@ static StreamOperation *submit(Runtime *runtime, Stream *stream, Task *task, Str
     if (!task->place) task->place = call_place(runtime);
     if (!task->what) task->what = this_thread.call.name;
     task->stream = stream->number;
+    task->earlier_host_function = stream->host_function;
     task->from_checker = runtime->findings->in_checker_work;
 
     SCOPED_FREE OperationList tails = stream_tails(runtime, stream);

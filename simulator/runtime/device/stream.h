@@ -20,6 +20,7 @@ typedef struct {
     bool destroyed;
     Place destroyed_at;
     StreamOperation *last; // or NULL
+    Place host_function;   // where the latest was queued
 } Stream;
 
 typedef struct {
