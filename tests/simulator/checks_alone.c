@@ -7,9 +7,6 @@
 
 #define CALL(result, function, argument) \
     "{ .param .b64 a; .param ." result " r; st.param.b64 [a], " argument "; call (r), " function ", (a); }"
-#define PRINT(format) \
-    "mov.u64 %a, " format "; { .param .b64 a; .param .b64 b; .param .b32 r; st.param.b64 [a], %a;" \
-    "st.param.b64 [b], 0; call (r), vprintf, (a, b); }"
 
 static void start_race(FindingLog *findings) {
     race_check_start(findings, conflicts_start(order_start(findings->machine)));
@@ -47,6 +44,13 @@ static const Row ROWS[] = {
     {FINDING_HOST_POINTER, "mov.u64 %a, 4096; { P: .callprototype _ (); call %a, P; }", .observer = &bad_pointer_check},
     {FINDING_HEAP_EXHAUSTED, CALL("b64", "malloc", "1000000000"), .observer = &heap_exhausted_check},
     {FINDING_UNINITIALIZED, "ld.u32 %v, [%own]; add.u32 %v, %v, 1; st.u32 [%own], %v;", .start = start_unwritten},
+    {FINDING_STACK_OVERFLOW, "call forever;", .start = stack_overflow_check_start},
+    {FINDING_ALIASING,
+     "setp.ne.u32 %p, %t, 0; @%p ret; st.shared.u32 [one], %t; add.u32 %v, %t, 1; st.shared.u32 [other], %v;"
+     "ld.shared.u32 %v, [one]; st.u32 [%own], %v;",
+     .start = shared_aliasing_check_start},
+    {FINDING_OVERFLOW, "cvt.rn.f32.u32 %v, %t; div.rn.f32 %v, %v, %v; st.u32 [%own], %v;",
+     .start = overflow_check_start},
     {FINDING_RACE, "st.u32 [%data], %t;", .start = start_race},
     {FINDING_BARRIER_DIVERGENCE,
      "setp.lt.u32 %p, %t, 32; @%p bra ELSE;\n.loc 1 2 1\nbar.sync 0; ret;\nELSE:\n.loc 1 3 1\nbar.sync 0;",

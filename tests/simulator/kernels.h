@@ -8,6 +8,11 @@
 
 enum { DATA_WORDS = 64 };
 
+// PTX that calls printf with the format `plain` or `wants_int`.
+#define PRINT(format) \
+    "mov.u64 %a, " format "; { .param .b64 a; .param .b64 b; .param .b32 r; st.param.b64 [a], %a;" \
+    "st.param.b64 [b], 0; call (r), vprintf, (a, b); }"
+
 // A RecordSink's function, whose context is a uint64_t with a bit for each code.
 static inline void collect_codes(void *codes, const RunRecord *record) {
     if (record->kind == RECORD_FINDING) *(uint64_t *)codes |= (uint64_t)1 << record->finding.code;
@@ -21,6 +26,8 @@ static inline Task *submit_kernel(Machine *machine, const char *body, const Buff
                   ".extern .func (.param .b64 r) malloc (.param .b64 a);\n"
                   ".extern .func (.param .b32 r) __cudaCDP2StreamDestroy (.param .b64 a);\n"
                   ".global .b8 plain[2] = {120, 0}; .global .b8 wants_int[3] = {37, 100, 0}; .global .u32 total;\n"
+                  ".extern .shared .align 4 .b8 one[]; .extern .shared .align 4 .b8 other[];\n"
+                  ".func forever() { call forever; ret; }\n"
                   ".entry kernel(.param .u64 data) {\n"
                   ".reg .pred %%p; .reg .b32 %%t, %%v; .reg .b64 %%data, %%own, %%a; .shared .align 4 .b8 tile[256];\n"
                   ".loc 1 1 1\nld.param.u64 %%data, [data]; mov.u32 %%t, %%tid.x; mad.wide.u32 %%own, %%t, 4, %%data;\n"
@@ -31,7 +38,8 @@ static inline Task *submit_kernel(Machine *machine, const char *body, const Buff
         executable_add_module(&machine->executable, ptx, strlen(ptx), &error) && machine_link(machine, &error);
     if (!loaded) fail_msg("%s", error.message);
     free(ptx);
-    Launch launch = {executable_kernel(&machine->executable, "kernel"), blocks, threads, 0, false};
+    Launch launch = {executable_kernel(&machine->executable, "kernel"), blocks, threads, DATA_WORDS * sizeof(uint32_t),
+                     false};
     Task *task = task_new_grid(machine, &launch, &data->address);
     task_submit(task);
     return task;
