@@ -11,7 +11,7 @@ void overflow_watch_lane(const AluLane *lane, uint64_t result, const AluOperands
     const AluOp *op = lane->op;
     if (real_is_finite(op->result_types[0], result)) return;
     const uint64_t sources[ALU_MAX_SOURCES] = {lane->a, lane->b, lane->c, lane->d};
-    for (unsigned i = op->watch == WATCH_CALL; i < op->source_count; i++)
+    for (unsigned i = op->watch == WATCH_CALL; i < ALU_MAX_SOURCES && i < op->source_count; i++)
         if (!real_is_finite(op->source_types[i], sources[i])) return;
     note(operands, index, (AluOverflow){.type = op->result_types[0], .result = result});
 }

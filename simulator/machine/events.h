@@ -118,7 +118,7 @@ typedef struct {
 typedef struct {
     Task *task;
     const Step *launcher; // one thread of the parent; NULL for the host
-} TaskSubmission;
+} QueuedTask;
 
 typedef enum {
     HALT_STALLED,     // nothing can change any more
@@ -146,7 +146,7 @@ typedef struct {
 #define MACHINE_EVENTS(X) \
     X(buffer_freed, Buffer)     /* before its bytes go; not for shared and local memory, which go with their block */ \
     X(transfer, const Transfer) /* before it is made */ \
-    X(task_submitted, const TaskSubmission) \
+    X(task_submitted, const QueuedTask) \
     X(task_started, Task) \
     X(blocks_finished, Task) /* all of a grid's threads have exited; its children may still run */ \
     X(task_finished, Task) \

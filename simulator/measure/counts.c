@@ -24,7 +24,7 @@ static WarpbookSimLaunch *counts_of(const LaunchCounter *counter, const Warp *wa
     return launch ? &launch->counts : NULL;
 }
 
-static void on_task_submitted(void *state, const TaskSubmission *submission) {
+static void on_task_submitted(void *state, const QueuedTask *submission) {
     LaunchCounter *counter = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;

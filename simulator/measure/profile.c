@@ -40,7 +40,7 @@ static uint64_t launch_key(const Task *task) {
     return hash_bytes(parts, sizeof parts);
 }
 
-static void on_task_submitted(void *state, const TaskSubmission *submission) {
+static void on_task_submitted(void *state, const QueuedTask *submission) {
     Profile *profile = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;

@@ -49,7 +49,7 @@ static void settle(HappensBefore *hb, TaskOrder *order, size_t known_to_be_settl
     order->settled = count < hb->started.count ? hb->started.items[count]->first_serial : hb->next_serial;
 }
 
-static void on_submitted(void *state, const TaskSubmission *submission) {
+static void on_submitted(void *state, const QueuedTask *submission) {
     HappensBefore *hb = state;
     Task *task = submission->task;
     TaskOrder *order = note_set(&task->notes, hb->key, machine_alloc(hb->machine, sizeof *order));

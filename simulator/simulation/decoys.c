@@ -122,7 +122,7 @@ static void finish_crossing(Decoys *decoys, const Crossing *crossing) {
     }
 }
 
-static void on_task_submitted(void *state, const TaskSubmission *submission) {
+static void on_task_submitted(void *state, const QueuedTask *submission) {
     Decoys *decoys = state;
     decoys->host_has_run |= !submission->launcher;
 }

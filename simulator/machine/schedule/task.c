@@ -44,7 +44,7 @@ static void enter(Task *task, const Step *launcher) {
     task->number = task->machine->tasks_submitted++;
     task->state = TASK_WAITING;
     task->machine->unfinished_tasks++;
-    EMIT(task->machine, task_submitted, &(TaskSubmission){task, launcher});
+    EMIT(task->machine, task_submitted, &(QueuedTask){task, launcher});
 }
 
 void task_submit(Task *task) {

@@ -43,7 +43,7 @@ static void on_print(void *state, const Print *print) {
               machine->gpu.printf_bytes / BYTES_PER_PRINTF, print->lost);
 }
 
-static void on_task_submitted(void *state, const TaskSubmission *submission) {
+static void on_task_submitted(void *state, const QueuedTask *submission) {
     PoolsTracer *tracer = state;
     const Machine *machine = tracer->base.findings->machine;
     if (submission->launcher && submission->task->launch.kernel)

@@ -25,6 +25,6 @@ void tracers_flush(const Tracers *tracers);
 
 // For the tracer of elements: the checker has found unwritten ones in this output, so it is drawn even if no kernel
 // came near it.
-void trace_unfinished_output(void *tracer, const Buffer *buffer);
+void trace_unfinished_output(void *state, const Buffer *buffer);
 // For the tracer of races.
-void trace_race(void *tracer, const WordedConflict *conflict);
+void trace_race(void *state, const WordedConflict *conflict);
