@@ -14,7 +14,8 @@ cat >bin/sbatch <<'END'
 last=$(grep -oP -- '--array=0-\K[0-9]+' <<<"$*")
 ((last < 2)) || { echo "Batch job submission failed: Invalid job array specification" >&2 && exit 1; }
 echo "$last" >>"$site/sent"
-for ((task = 0; task <= last; task++)); do echo "SLURM_ARRAY_TASK_ID=$task ${*: -3}"; done >"$site/job"
+command=("${@: -3}")
+for ((task = 0; task <= last; task++)); do echo "SLURM_ARRAY_TASK_ID=$task ${command[*]@Q}"; done >"$site/job"
 echo '7;far'
 END
 cat >bin/squeue <<'END'
