@@ -41,10 +41,6 @@ static void copy_up_to(Marker *marker, const char *end) {
     marker->copied = end;
 }
 
-static bool is_same(Token a, Token b) {
-    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
-}
-
 // The token after this one, or after these brackets.
 static const Token *skip(const Token *token) {
     if (token_nesting(*token) > 0) token = token_partner(token);
@@ -115,7 +111,7 @@ static const Token *next_declared(const Token *token) {
 // A later initialiser may set it, as in `float s, c, r = polar(&s, &c);`.
 static bool is_named_again(const Token *name, const Token *end) {
     for (const Token *token = name + 1; token < end; token++)
-        if (is_same(*token, *name)) return true;
+        if (token_equal(*token, *name)) return true;
     return false;
 }
 
@@ -139,7 +135,7 @@ static bool is_single_subscript(const Token *token) {
 }
 
 static bool is_past(Token index, Token size) {
-    if (index.kind != TOKEN_LITERAL || size.kind != TOKEN_LITERAL) return is_same(index, size);
+    if (index.kind != TOKEN_LITERAL || size.kind != TOKEN_LITERAL) return token_equal(index, size);
     return strtoul(index.start, NULL, 0) >= strtoul(size.start, NULL, 0);
 }
 
@@ -152,7 +148,7 @@ static bool is_later_row(const Token *index) {
 // constant's value keeps the subscript.
 static void mark_subscripts(Marker *marker, const Token *use) {
     size_t count = marker->arrays.count;
-    while (count && !is_same(*marker->arrays.items[count - 1], *use)) count--;
+    while (count && !token_equal(*marker->arrays.items[count - 1], *use)) count--;
     if (!count || token_is_any(use[-1], ANY(".", "->", "::"))) return;
     if (use[-1].kind == TOKEN_WORD && !token_is_any(use[-1], ANY("return", "else"))) return; // declared anew
     const Token *size = marker->arrays.items[count - 1] + 1, *index = use + 1;

@@ -79,6 +79,14 @@ static bool same_mistake(const Finding *left, const Finding *right) {
     return left->location.line && other_run;
 }
 
+bool findings_have_sure_error(const Findings *findings) {
+    VEC_EACH(finding, findings) {
+        if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed && !finding_code_is_ours(finding->code))
+            return true;
+    }
+    return false;
+}
+
 void findings_drop_conditional(Findings *findings) {
     size_t kept = 0;
     VEC_EACH(finding, findings) {

@@ -80,6 +80,8 @@ bool findings_show_hang(const Findings *findings);
 Verdict findings_verdict(const Findings *findings);
 // Frees those that stand only if their run failed.
 void findings_drop_conditional(Findings *findings);
+// Whether one is an error of the learner's that stands however the run ends.
+bool findings_have_sure_error(const Findings *findings);
 // Moves `from` to the end of `into`, repeats and all.
 void findings_append(Findings *into, Findings *from);
 // Moves `from` likewise, but a repeat of a finding that is there only raises its count.

@@ -68,3 +68,6 @@ bool conflicts_with_host(ConflictFinder *finder, Buffer *buffer, size_t offset, 
 typedef enum { HOST_MAY_DO_ANYTHING, HOST_MAY_READ, HOST_MUST_ASK } HostFreedom;
 // What the host can do in these bytes without a conflict, as long as no more work runs.
 HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes);
+
+// An access to the buffer that is not ordered before the task, or with NULL before the host. Its serial is 0 for none.
+Stamp conflicts_with_free(ConflictFinder *finder, Buffer *buffer, const Task *task);

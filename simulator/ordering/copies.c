@@ -1,6 +1,4 @@
 // Conflicts of what copies and the host touch, with work that they are not ordered with.
-#include "simulator/ordering/copies.h"
-
 #include "simulator/ordering/lookup.h"
 
 // Looks for conflicts without leaving stamps; returns whether there was one.
@@ -40,16 +38,21 @@ void look_up_transfer(void *finder, const Transfer *transfer) {
     check_copied(finder, transfer, transfer->to, transfer->to_offset, SET_WRITES);
 }
 
+// Its history is NULL if nothing has touched the buffer.
+static Lookup look_from(ConflictFinder *finder, Buffer *buffer, Viewpoint viewpoint) {
+    return (Lookup){.finder = finder,
+                    .history = note_get(&buffer->notes, finder->key),
+                    .viewpoint = viewpoint,
+                    .conflict = {.buffer = buffer}};
+}
+
 static size_t bytes_inside(const Buffer *buffer, size_t offset, size_t bytes) {
     return offset >= buffer->size ? 0 : bytes < buffer->size - offset ? bytes : buffer->size - offset;
 }
 
 bool conflicts_with_host(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes, bool writes,
                          Place place) {
-    Lookup lookup = {.finder = finder,
-                     .history = note_get(&buffer->notes, finder->key),
-                     .viewpoint = order_view_host(finder->hb),
-                     .conflict = {.buffer = buffer}};
+    Lookup lookup = look_from(finder, buffer, order_view_host(finder->hb));
     bytes = bytes_inside(buffer, offset, bytes);
     if (!lookup.history || !bytes) return false;
     order_host_reads(finder->hb, buffer->address + offset);
@@ -70,10 +73,7 @@ static Stamp find_unordered(const Lookup *lookup, SetKind kind, size_t offset, s
 }
 
 HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_t offset, size_t bytes) {
-    Lookup lookup = {.finder = finder,
-                     .history = note_get(&buffer->notes, finder->key),
-                     .viewpoint = order_view_host(finder->hb),
-                     .conflict = {.buffer = buffer}};
+    Lookup lookup = look_from(finder, buffer, order_view_host(finder->hb));
     HostFreedom freedom = HOST_MAY_DO_ANYTHING;
     for (SetKind kind = 0; kind < SET_COUNT; kind++) {
         if (!find_unordered(&lookup, kind, offset, bytes_inside(buffer, offset, bytes)).serial) continue;
@@ -84,10 +84,7 @@ HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_
 }
 
 Stamp conflicts_with_free(ConflictFinder *finder, Buffer *buffer, const Task *task) {
-    Lookup lookup = {.finder = finder,
-                     .history = note_get(&buffer->notes, finder->key),
-                     .viewpoint = task ? order_view_task(finder->hb, task) : order_view_host(finder->hb),
-                     .conflict = {.buffer = buffer}};
+    Lookup lookup = look_from(finder, buffer, task ? order_view_task(finder->hb, task) : order_view_host(finder->hb));
     Stamp stamp = {0};
     for (SetKind kind = 0; kind < SET_COUNT && !stamp.serial; kind++)
         stamp = find_unordered(&lookup, kind, 0, buffer->size);

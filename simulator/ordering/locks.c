@@ -81,10 +81,6 @@ static BlockLocks *block_of(GridLocks *grid, uint32_t serial) {
 
 // Taking and freeing
 
-static bool may_take_lock(const Instruction *instruction) {
-    return instruction->memory.polls && (instruction->memory.replaces || instruction->source_count == 3);
-}
-
 static void take(const Locker *locker, uint64_t location, Word *word, uint64_t value) {
     const Instruction *instruction = locker->lookup->access->instruction;
     const MemoryOp *memory = &instruction->memory;
@@ -243,7 +239,7 @@ static void look_up_lane(const Locker *locker) {
     uint64_t location = order_location(locker->lookup->viewpoint.block, access->buffer, offset);
     if (location == locker->hold->lock && access->kind != ACCESS_READ) {
         free_lock(locker, word_at(locker, offset));
-    } else if (may_take_lock(access->instruction)) {
+    } else if (atomic_may_take_lock(access->instruction)) {
         locker->grid->order_matters |= !try_to_take(locker, location, word_at(locker, offset));
     } else if (locker->hold->failed_take) {
         locker->grid->order_matters = true; // it acts on finding the lock held

@@ -218,6 +218,11 @@ static inline bool instruction_is_access(const Instruction *instruction) {
     return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE || instruction->opcode == OP_ATOMIC;
 }
 
+// An exchange or a compare-and-swap, whose result may decide a branch.
+static inline bool atomic_may_take_lock(const Instruction *instruction) {
+    return instruction->memory.polls && (instruction->memory.replaces || instruction->source_count == 3);
+}
+
 // Its row in the table: the ALU's own, or else its opcode's.
 const InstructionForm *instruction_form(const Instruction *instruction);
 // Whether its opcode has all of these traits.

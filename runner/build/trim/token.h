@@ -35,6 +35,10 @@ static inline bool token_is(Token token, const char *spelling) {
            memcmp(token.start, spelling, token.length) == 0;
 }
 
+static inline bool token_equal(Token a, Token b) {
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
 // The first token inside a directive, and the next. A quote is a mark there, so no literal leads beyond the line.
 Token token_first_within(Token directive);
 Token token_within(Token directive, Token previous);

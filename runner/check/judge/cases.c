@@ -146,11 +146,7 @@ static void next_batch(const CaseRun *run, CaseBatch *batch) {
 
 // Whether all that was asked for is known already.
 static bool is_settled(const CaseRun *run) {
-    bool failed = false;
-    VEC_EACH(finding, &run->target->findings)
-        failed |=
-            finding->severity == SEVERITY_ERROR && !finding->only_if_failed && !finding_code_is_ours(finding->code);
-    return failed && run->check->request->verdict_only;
+    return run->check->request->verdict_only && findings_have_sure_error(&run->target->findings);
 }
 
 static void run_drivers(CaseRun *run) {

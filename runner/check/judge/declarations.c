@@ -29,7 +29,7 @@ static const Token *find_declared(const Token *use) {
     for (const Token *token = use; token->kind != TOKEN_END; token--) {
         if (token_is(*token, "}")) token = token_partner(token);
         if (token->kind == TOKEN_END) break;
-        if (token->length != use->length || memcmp(token->start, use->start, use->length) != 0) continue;
+        if (!token_equal(*token, *use)) continue;
         if (declaration_of(token)) return token;
         if (token_is(token[1], "=") && (starts_statement(token) || token_is(token[-1], "("))) break;
     }

@@ -30,10 +30,6 @@ static char *spell(const Token *first, const Token *last) {
     return xstrndup(first->start, (size_t)(last->start + last->length - first->start));
 }
 
-static bool same(const Token *one, const Token *other) {
-    return one->length == other->length && memcmp(one->start, other->start, one->length) == 0;
-}
-
 static bool has_any(const Token *first, const Token *end, const char *const *spellings) {
     while (first < end && !token_is_any(*first, spellings)) first++;
     return first < end;
@@ -59,7 +55,7 @@ static const Token *beyond_operand(const Token *at, int step) {
 // Whether a pointer to the variable is made, which would have the wrong type if the variable's changed.
 static bool is_pointed_at(const Site *site, const Token *name) {
     for (const Token *use = name + 1; use < site->end; use++) {
-        if (!same(use, name)) continue;
+        if (!token_equal(*use, *name)) continue;
         if (token_is(use[-1], "&") && !is_binary(use - 1)) return true;
         for (const Token *size = name + 1, *index = use + 1; token_is(*size, "["); size = token_partner(size) + 1) {
             if (!token_is(*index, "[")) return true;
@@ -73,7 +69,7 @@ static bool is_pointed_at(const Site *site, const Token *name) {
 static bool holds_data(const Site *site, const Token *name) {
     if (token_is(name[-3], "for")) return false;
     for (const Token *use = name + 1; use < site->end; use++) {
-        if (same(use, name) && token_is(use[1], "+=")) return true;
+        if (token_equal(*use, *name) && token_is(use[1], "+=")) return true;
     }
     return has_any(name, site->statement_end, ANY("["));
 }
@@ -123,7 +119,7 @@ static const Token *end_of_rounding(const Token *plus) {
     const Token *close = plus + 1;
     while (close->kind != TOKEN_END && token_nesting(*close) == 0 && !token_is(*close, "+")) close++;
     if (!token_is(*plus, "+") || !token_is(*close, ")") || !token_is(close[1], "/")) return NULL;
-    bool by_name = same(plus + 1, close + 2) && token_is(close[-2], "-") && token_is(close[-1], "1");
+    bool by_name = token_equal(plus[1], close[2]) && token_is(close[-2], "-") && token_is(close[-1], "1");
     bool by_number = close == plus + 2 && plus[1].kind == TOKEN_LITERAL &&
                      strtoul(plus[1].start, NULL, 0) + 1 == strtoul(close[2].start, NULL, 0);
     return by_name || by_number ? close : NULL;
@@ -159,7 +155,7 @@ static void swap_operator(Site *site, const Token *at) {
 // The int parameter beside this one, as a height is beside a width; or NULL.
 static const Token *neighbouring_parameter(const Site *site, const Token *name) {
     for (const Token *at = site->name + 2; at < site->body; at++) {
-        if (!same(at, name) || !token_is(at[-1], "int")) continue;
+        if (!token_equal(*at, *name) || !token_is(at[-1], "int")) continue;
         if (token_is(at[1], ",") && token_is(at[2], "int") && at[3].kind == TOKEN_WORD) return at + 3;
         if (token_is(at[-2], ",") && token_is(at[-4], "int")) return at - 3;
     }
@@ -187,7 +183,7 @@ static void swap_index(Site *site, const Token *at) {
 static void drop_guard(Site *site, const Token *at) {
     if (token_is_any(*at, ANY("&&", "||")) && !token_is(at[-1], "auto")) {
         const Token *before = beyond_operand(at, -1);
-        if (!same(before, at)) add(site, "guard", before + 1, at, "");
+        if (!token_equal(*before, *at)) add(site, "guard", before + 1, at, "");
         add(site, "guard", at, beyond_operand(at, 1) - 1, "");
     }
     if (token_is(*at, "?")) {

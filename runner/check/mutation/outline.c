@@ -93,7 +93,7 @@ static bool judge(Outline *outline, Token name, bool declared) {
     bool found = false;
     VEC_EACH(function, &outline->functions) {
         Token own = outline->tokens.items[function->name];
-        if (own.length != name.length || memcmp(own.start, name.start, name.length) != 0) continue;
+        if (!token_equal(own, name)) continue;
         found = true;
         function->declared |= declared;
         if (function->judged) continue;

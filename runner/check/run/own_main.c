@@ -40,11 +40,7 @@ bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     take_text(&report->error_output, &execution.result.errors);
 
     Findings *findings = &execution.records.findings;
-    bool failed = report->exit_status != 0;
-    VEC_EACH(finding, findings) {
-        failed |=
-            !finding->only_if_failed && finding->severity == SEVERITY_ERROR && !finding_code_is_ours(finding->code);
-    }
+    bool failed = report->exit_status != 0 || findings_have_sure_error(findings);
     if (!failed) findings_drop_conditional(findings);
     findings_append(&target->findings, findings);
     locations_keep_records(check, &execution.records.others);

@@ -1,7 +1,7 @@
 // out-of-bounds and use-after-free in the host's calls: copies, memsets and frees, which hardware refuses or lets by.
 #include "simulator/checks/host.h"
 #include "simulator/findings/describe.h"
-#include "simulator/ordering/copies.h"
+#include "simulator/ordering/conflicts.h"
 
 static void describe_freed(Finding *finding, HostCall call, const Task *task, HostRange range) {
     finding_say(finding, "%s %s %s after it was freed", call.name, range.writes ? "writes to" : "reads",

@@ -228,8 +228,7 @@ static void find_steering_reads(const Decoder *decoder) {
     bool has_fence = false, has_swap = false;
     EACH_IN_SLICE(instruction, &slice) {
         has_fence |= instruction->opcode == OP_FENCE;
-        has_swap |= instruction->opcode == OP_ATOMIC && instruction->memory.polls &&
-                    (instruction->memory.replaces || instruction->source_count == 3);
+        has_swap |= instruction->opcode == OP_ATOMIC && atomic_may_take_lock(instruction);
     }
     program->may_lock = has_fence && has_swap && !program->allocates;
     if (!program->may_lock) return;

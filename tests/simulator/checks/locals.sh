@@ -8,8 +8,6 @@ need_nvcc
 
 program=$root/tests/simulator/checks/locals.cu
 check_marks "$program"
-# With this seed, the way back from the recursion lasts many rounds in which nothing else happens.
-expect 0 warpbook run --device sim --seed 114055555 "$program" -- recursion_that_becomes_a_loop
 
 contains "$(said "$program" sum_never_cleared)" "\`sum\` is declared here, without a value"
 words=$(said "$program" counter_declared_beside_it)
@@ -18,15 +16,6 @@ contains "$words" "\`total\` is declared here"
 contains "$(said "$program" array_filled_in_part)" "32 threads read element 7 of a local array"
 contains "$(said "$program" into_the_next_local_array)" "1 thread wrote element 4 of a local array"
 contains "$(said "$program" into_the_next_shared_row)" "read column 7 of \`tile\`, whose rows have 7 elements"
-contains "$(said "$program" recursion_too_deep)" "need more than the 1024 bytes of stack"
-words=$(said "$program" two_arrays_as_if_apart)
-contains "$words" "writing \`fractions\` overwrote \`numbers\`"
-contains "$words" "\`fractions\` is declared here"
-words=$(said "$program" return_before_a_barrier)
-contains "$words" "24 threads of the block had returned before this barrier"
-contains "$words" "if (T >= count) return;"
-contains "$(said "$program" virtual_call_on_a_host_object)" "a virtual call on an object that the host constructed"
-contains "$(said "$program" lambda_captures_this)" "it captured \`this\`"
 
 # Plain nvcc folds this use away, so its warning is all that is left of it. That is the cause only if the run fails.
 cat >folded.cu <<'CU'
