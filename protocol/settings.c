@@ -31,6 +31,7 @@ static const EnvironmentVariable variables[] = {
     {VARIABLE("FOREIGN", foreign), .type = STRING},
     {VARIABLE("FD", descriptor), NUMBER, .expected = "a number"},
     {VARIABLE("SEED", seed), NUMBER, .expected = "a number"},
+    {VARIABLE("THREADS", threads), LIMIT, .expected = "a number"},
     {VARIABLE("STEPS", steps), LIMIT, .expected = "a number"},
     {VARIABLE("MEMORY", memory), LIMIT, .expected = "a number"},
     {VARIABLE("HOST_MEMORY", host_memory), NUMBER, .expected = "a number"},
