@@ -62,6 +62,7 @@ typedef struct {
     VEC(TaskOrder *) started; // in order of serial
     const TaskOrder *last_found;
     uint32_t next_serial;
+    uint32_t forgotten; // all that has a lower serial is complete for the host, and for every present and future task
     size_t running_grids;
     TaskOrder host;
     Map flags; // from a flag to the VectorClock that has been released there

@@ -98,7 +98,9 @@ static void on_awaited(void *state, Task *task) {
     clock_join(&hb->host.start, order_of(hb, task)->end);
     settle(hb, &hb->host, order_of(hb, task)->settled_tasks);
     // A flag outlives its kernel, until all that is still to come follows that kernel anyway.
-    if (hb->host.settled_tasks == hb->started.count && !hb->machine->unfinished_tasks) order_forget_flags(hb);
+    if (hb->host.settled_tasks < hb->started.count || hb->machine->unfinished_tasks) return;
+    order_forget_flags(hb);
+    hb->forgotten = hb->host.settled;
 }
 
 void order_host_reads(HappensBefore *hb, uint64_t address) {
