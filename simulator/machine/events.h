@@ -14,7 +14,7 @@ typedef struct {
     LaneMask lanes;
     AccessKind kind;
     uint32_t size;
-    uint32_t offsets[WARP_SIZE]; // 0 for the other lanes
+    uint64_t offsets[WARP_SIZE]; // 0 for the other lanes
 } Access;
 
 typedef enum {

@@ -51,7 +51,7 @@ static bool use_log(HappensBefore *hb, BufferHistory *history, const Access *acc
     read->stamp = made->stamp;
     read->lanes = access->lanes;
     read->size = access->size;
-    memcpy(read->offsets, access->offsets, sizeof read->offsets);
+    ALL_LANES(lane) read->offsets[lane] = (uint32_t)access->offsets[lane];
     return true;
 }
 

@@ -33,9 +33,7 @@ expect 3 large allocate 2049
 contains "$err" "error[unsupported]: the program needs more than the simulated GPU's 2048 MiB"
 contains "$err" WARPBOOK_SIM_MEMORY
 WARPBOOK_SIM_MEMORY=$((3 << 30)) expect 0 large allocate 2049
-expect 3 large allocate 4096
-contains "$err" "must be under 4 GiB"
-contains "$err" "help: Use less data, or --device gpu."
+WARPBOOK_SIM_MEMORY=$((5 << 30)) expect 0 large allocate 4097
 expect 0 large try 2049
 expect 1 large allocate 1000000
 

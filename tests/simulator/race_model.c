@@ -54,7 +54,7 @@ static void touch(const Access *access, unsigned lane) {
     unsigned thread = thread_of(access->warp, lane);
     const void *memory = access->buffer == data ? (void *)data : &model.seen[access->warp->block->number];
     Touch now = {memory,
-                 access->offsets[lane],
+                 (unsigned)access->offsets[lane],
                  access->size,
                  thread,
                  ++model.seen[thread].of[thread],

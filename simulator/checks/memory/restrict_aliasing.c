@@ -39,7 +39,8 @@ static void report(const RestrictCheck *check, const Access *access, unsigned la
     finding_set_error(finding, false);
     finding_say(finding, "`%s` reads %s through parameter %u and writes it through another, which __restrict__ forbids",
                 warp_task(access->warp)->what,
-                describe_element(access->buffer, access->offsets[lane], access->size).text, chunk->parameter + 1);
+                describe_element(access->buffer, (int64_t)access->offsets[lane], access->size).text,
+                chunk->parameter + 1);
     finding_relate(finding, chunk->written_at, "it is written here");
     finding_relate_buffer(finding, access->buffer);
     finding_help(finding, "The compiler takes the two to be separate, so it may reorder the accesses or use an old "

@@ -14,7 +14,8 @@ struct Origin {
     unsigned from_lane;
     Buffer buffer; // a copy, since a shared array goes with its block. A local variable's `address` only tells it from
                    // others
-    uint32_t offset, size; // of the lowest element
+    size_t offset; // of the lowest element
+    uint32_t size;
     bool has_others, has_changed;
     PartialFill fill;
     MissedBarrier missed;
@@ -41,7 +42,7 @@ static uint64_t buffer_key(const Buffer *buffer) {
 }
 
 // A variable that is only reached at fixed spots has no frame of its own, and so no known size.
-static Buffer local_variable(const Access *access, unsigned lane, uint32_t *offset) {
+static Buffer local_variable(const Access *access, unsigned lane, size_t *offset) {
     uint64_t address =
         warp_read(access->warp, access->instruction, 0, lane) + (uint64_t)access->instruction->memory.offset;
     const LocalFrame *frame = &warp_program(access->warp)->frames.items[local_frame_of(address)];
@@ -56,7 +57,7 @@ static Buffer local_variable(const Access *access, unsigned lane, uint32_t *offs
 }
 
 Taint origin_of_load(UnwrittenCheck *check, const Access *access, unsigned lane, PartialFill fill) {
-    uint32_t offset = access->offsets[lane];
+    size_t offset = access->offsets[lane];
     Buffer local;
     const Buffer *buffer = access->buffer;
     if (buffer->kind == BUFFER_LOCAL) {
@@ -226,9 +227,9 @@ static Taint first_of_its_buffer(UnwrittenCheck *check, Taint taint) {
 static Phrase what_was_read(const Origin *origin) {
     if (origin->buffer.kind == BUFFER_LOCAL)
         return origin->buffer.size > origin->size && origin->offset % origin->size == 0
-                   ? phrase_format("element %u of " PHRASE_LOCAL "array or struct", origin->offset / origin->size)
+                   ? phrase_format("element %zu of " PHRASE_LOCAL "array or struct", origin->offset / origin->size)
                    : phrase_format(PHRASE_LOCAL "variable");
-    return describe_element(&origin->buffer, origin->offset, origin->size);
+    return describe_element(&origin->buffer, (int64_t)origin->offset, origin->size);
 }
 
 void origin_report(UnwrittenCheck *check, Taint taint, Use use, const Step *step) {

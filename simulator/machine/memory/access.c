@@ -95,13 +95,13 @@ static void serve(const Access *access) {
 
 // Finds which of the lanes fit the region, and their offsets into it.
 VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Region region, uint32_t size,
-                                     LaneMask lanes, uint32_t *restrict offsets) {
+                                     LaneMask lanes, uint64_t *restrict offsets) {
     if (region.size < size) return 0;
     uint64_t to_offset = offset - region.address, last = region.size - size, wrong = 0;
     uint64_t misaligned = size - 1, base_bits = region.address & misaligned;
     ALL_LANES(lane) {
         uint64_t at = bases[lane] + to_offset;
-        offsets[lane] = (uint32_t)at;
+        offsets[lane] = at;
         wrong |= (at | (last - at)) >> 63 | ((at + base_bits) & misaligned);
     }
     if (!wrong && lanes == FULL_MASK) return lanes;
@@ -109,7 +109,7 @@ VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t of
         uint64_t at = bases[lanes_first(left)] + to_offset;
         if (at > last || (at + base_bits) & misaligned) lanes &= ~LANE_BIT(lanes_first(left));
     }
-    ALL_LANES(lane) offsets[lane] &= -(lanes >> lane & 1);
+    ALL_LANES(lane) offsets[lane] &= -(uint64_t)(lanes >> lane & 1);
     return lanes;
 }
 
@@ -227,7 +227,8 @@ void access_run(const Step *step) {
         if (region.buffer->kind == BUFFER_LOCAL) {
             uint32_t start = local_stack_offset(region.address);
             ALL_LANES(lane)
-                access.offsets[lane] = local_offset(start + access.offsets[lane], lane) & -(access.lanes >> lane & 1);
+                access.offsets[lane] =
+                    local_offset(start + (uint32_t)access.offsets[lane], lane) & -(access.lanes >> lane & 1);
         }
         serve(&access);
     }

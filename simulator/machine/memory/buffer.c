@@ -83,8 +83,7 @@ static size_t *account_for(Memory *memory, BufferKind kind) {
 
 Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) {
     Memory *memory = &machine->memory;
-    // Offsets into a buffer have 32 bits.
-    if (size > UINT32_MAX) return NULL;
+    if (size > SIZE_MAX / 2) return NULL; // its charge could overflow
     if (*account_for(memory, kind) + charge_for(kind, size) >
         (kind == BUFFER_HEAP ? machine->gpu.heap_bytes : memory->capacity))
         return NULL;
@@ -99,7 +98,7 @@ Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) 
 }
 
 Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place place) {
-    if (size > UINT32_MAX) return NULL;
+    if (size > SIZE_MAX / 2) return NULL;
     Buffer *buffer = arena_alloc(&machine->arena, sizeof *buffer);
     *buffer = (Buffer){
         .address = (uintptr_t)host_memory, .size = size, .data = host_memory, .kind = BUFFER_ADOPTED, .place = place};

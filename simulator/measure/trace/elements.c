@@ -145,8 +145,8 @@ static void on_access(void *state, const Access *access) {
     bool is_atomic_store = access->kind == ACCESS_WRITE && access->instruction->memory.strength == STRENGTH_ATOMIC;
     uint32_t size = traced->element_size;
     EACH_LANE(lane, access->lanes) {
-        uint32_t offset = access->offsets[lane];
-        for (size_t i = offset / size; i * size < (size_t)offset + access->size && i < traced->traced; i++)
+        size_t offset = access->offsets[lane];
+        for (size_t i = offset / size; i * size < offset + access->size && i < traced->traced; i++)
             touch(tracer, &traced->elements[i], is_atomic_store ? ACCESS_UPDATE : access->kind, warp, lane,
                   offset % size);
     }

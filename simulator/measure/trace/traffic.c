@@ -62,7 +62,7 @@ static void write_worst(TrafficTracer *tracer, const WorstAccess *worst) {
                           .wasteful_requests = worst->wasteful_requests};
     long long start = (long long)(worst->buffer.address % ((uint64_t)BANK_COUNT * BANK_BYTES));
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        VEC_PUSH(&trace.offsets, access->lanes & LANE_BIT(lane) ? start + access->offsets[lane] : -1);
+        VEC_PUSH(&trace.offsets, access->lanes & LANE_BIT(lane) ? start + (long long)access->offsets[lane] : -1);
     trace_write(&tracer->base, (Trace){PICTURE_TRAFFIC, .traffic = trace});
 }
 

@@ -26,14 +26,9 @@ static void report_capacity_limit(Runtime *runtime, size_t size) {
     if (size + runtime->machine->memory.device_bytes > REAL_CARD_BYTES || runtime->findings->case_name) return;
     Finding *finding = finding_at(runtime->findings, FINDING_UNSUPPORTED, call_place(runtime), 0, 1);
     if (!finding_is_new(finding)) return;
-    if (size > UINT32_MAX) {
-        finding_say(finding, "one buffer on the simulated GPU must be under 4 GiB");
-        finding_help(finding, "Use less data, or --device gpu.");
-    } else {
-        finding_say(finding, "the program needs more than the simulated GPU's %zu MiB",
-                    runtime->machine->memory.capacity >> 20);
-        finding_help(finding, "Use less data or --device gpu, or set WARPBOOK_SIM_MEMORY to more bytes.");
-    }
+    finding_say(finding, "the program needs more than the simulated GPU's %zu MiB",
+                runtime->machine->memory.capacity >> 20);
+    finding_help(finding, "Use less data or --device gpu, or set WARPBOOK_SIM_MEMORY to more bytes.");
     finding_only_if_failed(finding, true);
     finding_publish(finding);
 }
