@@ -53,6 +53,8 @@ static void on_transfer(void *state, const Transfer *transfer) {
     const Buffer *from = transfer->from && note_get(&transfer->from->notes, last->key) ? transfer->from : NULL;
     if (!to || (!from && !note_get(&to->notes, last->key))) return;
     Writers *writers = writers_of(last, to);
+    if (transfer->from) buffer_touch(transfer->from, transfer->from_offset, transfer->bytes);
+    if (transfer->from || transfer->host_from) buffer_touch(to, transfer->to_offset, transfer->bytes);
     const uint8_t *bytes = transfer->from ? transfer->from->data + transfer->from_offset : transfer->host_from;
     for (size_t done = 0; done < transfer->bytes; done += unit_of(writers)) {
         size_t at = transfer->to_offset + done,
@@ -70,13 +72,14 @@ void writers_forget(const LastWriters *last, Buffer *buffer, size_t offset, size
 }
 
 // Its size is 0 if kernels left nothing, and for adopted memory, which the program may have freed already.
-static KernelResult result_in(const LastWriters *last, const Buffer *buffer) {
+static KernelResult result_in(const LastWriters *last, Buffer *buffer) {
     Writers *writers = note_get(&buffer->notes, last->key);
     if (!writers || !buffer->data || buffer->kind == BUFFER_ADOPTED) return (KernelResult){0};
     size_t first = 0, end = buffer->size >> writers->shift;
     while (first < end && writers->of_unit[first] == BY_HOST) first++;
     while (end > first && writers->of_unit[end - 1] == BY_HOST) end--;
     size_t offset = first << writers->shift, size = (end - first) << writers->shift;
+    buffer_touch(buffer, offset, size);
     return (KernelResult){writers, offset, size, hash_bytes(buffer->data + offset, size)};
 }
 
@@ -84,7 +87,7 @@ static KernelResult result_in(const LastWriters *last, const Buffer *buffer) {
 static KernelResult find_result(const LastWriters *last, const Machine *machine, uint64_t hash, size_t size) {
     for (size_t i = 0; i < KEPT_RESULTS; i++)
         if (last->freed[i].size == size && last->freed[i].hash == hash) return last->freed[i];
-    const Buffer *buffer;
+    Buffer *buffer;
     for (size_t i = 0; (buffer = buffer_at(machine, i)); i++) {
         KernelResult result = result_in(last, buffer);
         if (result.size == size && result.hash == hash) return result;
@@ -96,6 +99,7 @@ void writers_trace_relay(const LastWriters *last, const Machine *machine, Buffer
     if (!size || !buffer->data) return;
     for (size_t at = offset; at < offset + size; at++)
         if (writer_at(last, buffer, at) != BY_HOST) return;
+    buffer_touch(buffer, offset, size);
     KernelResult result = find_result(last, machine, hash_bytes(buffer->data + offset, size), size);
     if (!result.size) return;
     Writers *writers = writers_of(last, buffer);

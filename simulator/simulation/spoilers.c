@@ -28,7 +28,8 @@ static bool is_varied(const uint8_t *bytes, size_t count, size_t element_size) {
     return values.count >= FEWEST_VALUES;
 }
 
-static bool holds_part(const Buffer *buffer, const Result *result) {
+static bool holds_part(Buffer *buffer, const Result *result) {
+    buffer_touch(buffer, 0, buffer->size);
     size_t element = result->element_size, step = result->size / element / (SAMPLES + 1) * element;
     for (size_t i = 1; i <= SAMPLES; i++) {
         if (memmem(buffer->data, buffer->size, result->bytes + i * step, WINDOW * element)) return true;
@@ -37,13 +38,14 @@ static bool holds_part(const Buffer *buffer, const Result *result) {
 }
 
 static void look_on_device(const Machine *machine, Result *result) {
-    const Buffer *buffer;
+    Buffer *buffer;
     for (size_t i = 0; !result->is_on_device && (buffer = buffer_at(machine, i)); i++)
         result->is_on_device = buffer->data && holds_part(buffer, result);
 }
 
 // Every element becomes the first, which is a valid value.
-static void spoil_copies(const Buffer *buffer, const Result *result) {
+static void spoil_copies(Buffer *buffer, const Result *result) {
+    buffer_touch(buffer, 0, buffer->size);
     size_t element = result->element_size;
     for (uint8_t *at = buffer->data, *end = at + buffer->size;
          (at = memmem(at, (size_t)(end - at), result->bytes, result->size));) {
@@ -62,7 +64,7 @@ static void on_task_started(void *state, Task *task) {
     // A grid that is still running may have made the result a moment ago.
     if (!task->launch.kernel || spoilers->running++) return;
     VEC_EACH(result, &spoilers->results) {
-        const Buffer *buffer;
+        Buffer *buffer;
         for (size_t i = 0; !result->is_on_device && (buffer = buffer_at(spoilers->machine, i)); i++) {
             if (buffer->data && (buffer_host_can_reach(buffer) || spoilers->uploaded >= result->size))
                 spoil_copies(buffer, result);

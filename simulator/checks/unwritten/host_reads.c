@@ -73,7 +73,9 @@ static bool note_download(HostReadCheck *check, const Transfer *transfer, uintpt
     bool any = false;
     for (size_t word = 0; word < words; word++) {
         size_t offset = source->offset + word * WORD;
-        Undefined value = is_poison(transfer->from->data + offset) ? shadow_get(shadow, offset, WORD) : (Undefined){0};
+        Undefined value = is_poison((const void *)(download->range.start + word * WORD))
+                              ? shadow_get(shadow, offset, WORD)
+                              : (Undefined){0};
         if (value.bits != UINT32_MAX) continue;
         download->unwritten[word / 8] |= 1 << word % 8;
         source->taint = !any || source->taint == value.taint ? value.taint : 0;
@@ -119,7 +121,9 @@ bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer) {
 
 static bool find_in_buffer(const HostReadCheck *check, Buffer *buffer, uintptr_t address, Source *source) {
     size_t offset = address - buffer->address, word = offset - offset % WORD;
-    if (word + WORD > buffer->size || !is_poison(buffer->data + word)) return false;
+    if (word + WORD > buffer->size) return false;
+    buffer_touch(buffer, word, WORD);
+    if (!is_poison(buffer->data + word)) return false;
     const ShadowMemory *shadow = shadow_of(check->unwritten, buffer, false);
     if (!shadow) return false;
     Undefined value = shadow_get(shadow, word, WORD);

@@ -1,6 +1,7 @@
 // Loads, stores and atomics. The lanes that touch one buffer are checked, announced and served together.
 #include "simulator/alu/real.h"
 #include "simulator/machine/internal.h"
+#include "simulator/machine/memory/pages.h"
 #include "simulator/machine/memory/region.h"
 #include "simulator/program/address.h"
 
@@ -83,8 +84,20 @@ static bool update(const Access *access) {
     return changed;
 }
 
+// An access is aligned, so a lane's bytes lie in one page. Most often all lanes share it.
+VECTORISED static void touch_lanes(const Access *access) {
+    uint64_t last = access->offsets[lanes_first(access->lanes)], spread = 0;
+    buffer_touch(access->buffer, last, 1);
+    ALL_LANES(lane) spread |= access->offsets[lane] ^ last;
+    EACH_LANE(lane, spread < BUFFER_PAGE ? 0 : access->lanes) {
+        if ((access->offsets[lane] ^ last) >= BUFFER_PAGE) buffer_touch(access->buffer, access->offsets[lane], 1);
+        last = access->offsets[lane];
+    }
+}
+
 static void serve(const Access *access) {
     Warp *warp = access->warp;
+    if (buffer_has_blank_pages(access->buffer)) touch_lanes(access);
     if (access->buffer != &warp->block->grid->parameters) EMIT(warp->machine, access, access);
     uint64_t *version = access->buffer->kind == BUFFER_LOCAL ? &warp->local_version : &warp->machine->memory.version;
     if (access->kind == ACCESS_READ)
@@ -238,6 +251,7 @@ bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_
     Region region = region_at(warp, address);
     uint64_t offset = address - region.address;
     if (!region.buffer || offset >= region.size || size > region.size - offset) return false;
+    buffer_touch(region.buffer, offset, size);
     for (size_t i = 0; i < size; i++, offset++) {
         bool is_local = region.buffer->kind == BUFFER_LOCAL;
         ((uint8_t *)bytes)[i] =

@@ -5,8 +5,9 @@
 #include <unistd.h>
 
 #include "simulator/machine/internal.h"
+#include "simulator/machine/memory/pages.h"
 
-enum { SMALLEST_GAP = 1 << 16, HEAP_GRANULE = 16, HUGE_PAGE = 1 << 21 };
+enum { SMALLEST_GAP = 1 << 16, HEAP_GRANULE = 16 };
 
 static void reserve_space(Memory *memory) {
     for (size_t size = (size_t)1 << 45; !memory->start && size > SMALLEST_GAP; size /= 2) {
@@ -68,6 +69,13 @@ static uint8_t *map_twice(const Buffer *buffer) {
     return data == MAP_FAILED ? NULL : data;
 }
 
+// The host's loads raise no event, so the poison must be there from the start.
+static void share_with_host(Buffer *buffer) {
+    buffer->data = map_twice(buffer);
+    if (!buffer->data) alloc_exhausted();
+    poison_fill(buffer->data, buffer->size);
+}
+
 static bool is_mapped_twice(BufferKind kind) {
     return kind == BUFFER_MANAGED || kind == BUFFER_PINNED;
 }
@@ -89,9 +97,10 @@ Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) 
         return NULL;
     Buffer buffer = {.address = take_address(memory, kind, size), .size = size, .kind = kind, .place = place};
     if (!buffer.address) alloc_exhausted();
-    buffer.data = is_mapped_twice(kind) ? map_twice(&buffer) : large_zeroed(size);
-    if (!buffer.data) alloc_exhausted();
-    poison_fill(buffer.data, size);
+    if (is_mapped_twice(kind))
+        share_with_host(&buffer);
+    else
+        pages_allocate(&buffer);
     *account_for(memory, kind) += charge_for(kind, size);
     VEC_PUSH(&memory->placed, arena_copy(&machine->arena, &buffer, sizeof buffer));
     return VEC_LAST(&memory->placed);
@@ -114,7 +123,7 @@ void buffer_free(Machine *machine, Buffer *buffer, Place place) {
         munmap(buffer->data, size);
         (void)mmap(host_view(buffer), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     } else if (buffer->kind != BUFFER_ADOPTED) {
-        free(buffer->data);
+        pages_free(buffer);
     }
     *account_for(&machine->memory, buffer->kind) -= charge_for(buffer->kind, buffer->size);
     buffer->data = NULL;
@@ -163,11 +172,26 @@ void memory_free(Memory *memory) {
     VEC_FREE(&memory->adopted);
 }
 
-void poison_fill(uint8_t *data, size_t size) {
+VECTORISED void poison_fill(uint8_t *data, size_t size) {
     const uint32_t word = POISON_WORD;
     size_t whole = size - size % sizeof word;
     for (size_t at = 0; at < whole; at += sizeof word) memcpy(data + at, &word, sizeof word);
     memcpy(data + whole, &word, size - whole);
+}
+
+static void move_bytes(const Transfer *transfer) {
+    if (transfer->to && transfer->from)
+        pages_copy(transfer->to, transfer->to_offset, transfer->from, transfer->from_offset, transfer->bytes);
+    else if (transfer->to && transfer->host_from)
+        pages_write(transfer->to, transfer->to_offset, transfer->bytes, transfer->host_from);
+    else if (transfer->to)
+        pages_fill(transfer->to, transfer->to_offset, transfer->bytes, transfer->fill);
+    else if (transfer->from)
+        pages_read(transfer->from, transfer->from_offset, transfer->bytes, transfer->host_to);
+    else if (transfer->host_from)
+        memmove(transfer->host_to, transfer->host_from, transfer->bytes);
+    else
+        memset(transfer->host_to, transfer->fill, transfer->bytes);
 }
 
 void transfer_run(const Transfer *transfer) {
@@ -175,12 +199,7 @@ void transfer_run(const Transfer *transfer) {
     if (!transfer->bytes) return;
     Machine *machine = transfer->task->machine;
     EMIT(machine, transfer, transfer);
-    void *to = transfer->to ? transfer->to->data + transfer->to_offset : transfer->host_to;
-    const void *from = transfer->from ? transfer->from->data + transfer->from_offset : transfer->host_from;
-    if (from)
-        memmove(to, from, transfer->bytes);
-    else
-        memset(to, transfer->fill, transfer->bytes);
+    move_bytes(transfer);
     machine->memory.version++;
     machine->skipped_ns += transfer->bytes / BYTES_PER_NS;
 }

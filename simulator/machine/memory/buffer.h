@@ -11,6 +11,9 @@
 #include "simulator/program/place.h"
 
 typedef struct Machine Machine;
+typedef struct PageTable PageTable;
+
+enum { HUGE_PAGE = 1 << 21 };
 
 // What unwritten memory holds: a NaN as a float or a double, and far below zero as an integer.
 #define POISON_WORD 0xfff5a3c7U
@@ -31,7 +34,9 @@ typedef enum __attribute__((packed)) {
 typedef struct Buffer {
     uint64_t address;
     size_t size;
-    uint8_t *data; // NULL once freed
+    uint8_t *data;      // NULL once freed; valid only where buffer_touch has been
+    size_t blank_pages; // see pages.h
+    PageTable *pages;
     BufferKind kind;
     bool is_variable;  // declared in the source, so it starts out written and is never freed
     bool from_checker; // the checker's, not the learner's
@@ -61,6 +66,14 @@ Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place pla
 void buffer_free(Machine *machine, Buffer *buffer, Place place);
 // Copies the name.
 void buffer_set_name(Machine *machine, Buffer *buffer, const char *name);
+
+// Makes `data` valid in these bytes, which must lie inside. An access event's bytes are so already. Several threads may
+// call these two at once, but not during a transfer, an allocation or a free.
+void buffer_touch(Buffer *buffer, size_t offset, size_t bytes);
+// If not, all of `data` is valid, and stays so.
+static inline bool buffer_has_blank_pages(const Buffer *buffer) {
+    return __atomic_load_n(&buffer->blank_pages, __ATOMIC_ACQUIRE) != 0;
+}
 
 // The allocation, freed or not, that this address is in or nearest to; NULL for an address of the host's or a wild one.
 Buffer *buffer_near(const Machine *machine, uint64_t address);

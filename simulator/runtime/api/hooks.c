@@ -78,6 +78,7 @@ void warpbook_sim_mark_unwritten(const void *pointer, size_t bytes) {
 void warpbook_sim_decoy(void *pointer, size_t count, size_t element_size) {
     Runtime *runtime = begin_hook();
     Buffer *buffer = allocation_holding(runtime, pointer);
+    if (buffer) buffer_touch(buffer, 0, buffer->size);
     simulation_decoy(&runtime->simulation, buffer, buffer ? buffer->data : pointer, count, element_size);
     runtime_unlock(runtime);
 }
