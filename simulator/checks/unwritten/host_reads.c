@@ -7,6 +7,8 @@
 #include "simulator/findings/describe.h"
 
 enum { WORD = 4, WHOLE_WORD = (1 << WORD) - 1 };
+// Copies are looked through this many words at a time.
+enum { PIECE_WORDS = SHADOW_PAGE / WORD };
 
 // Where a value on the host came from.
 typedef struct {
@@ -20,7 +22,8 @@ typedef struct {
 // The whole words of a copy to pageable memory, of which some were unwritten.
 typedef struct {
     Range range;
-    Source source;       // of the first word; the taint is 0 unless all unwritten words share it
+    Source source; // of the first word; the taint is 0 unless all unwritten words share it
+    bool has_any;
     uint8_t unwritten[]; // a bit for each word
 } Download;
 
@@ -61,54 +64,101 @@ static bool is_poison(const void *word) {
     return memcmp(word, &(uint32_t){POISON_WORD}, WORD) == 0;
 }
 
+VECTORISED static size_t count_poison(const void *start, size_t words) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < words; i++) count += is_poison((const uint8_t *)start + i * WORD);
+    return count;
+}
+
+static size_t piece_of(size_t words) {
+    return words < PIECE_WORDS ? words : PIECE_WORDS;
+}
+
+static bool is_marked(const Download *download, size_t word) {
+    return download->unwritten[word / 8] >> word % 8 & 1;
+}
+
+static void note_taint(Download *download, Taint taint) {
+    download->source.taint = !download->has_any || download->source.taint == taint ? taint : 0;
+    download->has_any = true;
+}
+
+// Marks those of the words that are unwritten and hold poison.
+static void mark_piece(Download *download, const ShadowMemory *shadow, size_t first, size_t count) {
+    size_t offset = download->source.offset + first * WORD;
+    const uint8_t *copied = (const uint8_t *)download->range.start + first * WORD; // NOLINT(performance-no-int-to-ptr)
+    size_t poisoned = shadow_is_defined(shadow, offset, count * WORD) ? 0 : count_poison(copied, count);
+    if (poisoned == PIECE_WORDS && shadow_is_untouched(shadow, offset, count * WORD)) {
+        memset(download->unwritten + first / 8, UINT8_MAX, PIECE_WORDS / 8);
+        note_taint(download, 0);
+        return;
+    }
+    for (size_t i = 0; poisoned && i < count; i++) {
+        Undefined value = is_poison(copied + i * WORD) ? shadow_get(shadow, offset + i * WORD, WORD) : (Undefined){0};
+        if (value.bits != UINT32_MAX) continue;
+        download->unwritten[(first + i) / 8] |= 1 << i % 8;
+        note_taint(download, value.taint);
+    }
+}
+
 // `host` is where the bytes went.
 static bool note_download(HostReadCheck *check, const Transfer *transfer, uintptr_t host) {
     const ShadowMemory *shadow = shadow_of(check->unwritten, transfer->from, false);
     size_t lead = -host % WORD, words = transfer->bytes > lead ? (transfer->bytes - lead) / WORD : 0;
-    if (!shadow || !words) return false;
+    if (!shadow || !words || shadow_is_defined(shadow, transfer->from_offset, transfer->bytes)) return false;
     Download *download = xcalloc(sizeof *download + words / 8 + 1, 1);
     download->range = (Range){host + lead, host + lead + words * WORD};
-    Source *source = &download->source;
-    *source = (Source){transfer->from, transfer->from_offset + lead, transfer->task, shadow->fill, 0};
-    bool any = false;
-    for (size_t word = 0; word < words; word++) {
-        size_t offset = source->offset + word * WORD;
-        Undefined value = is_poison((const void *)(download->range.start + word * WORD))
-                              ? shadow_get(shadow, offset, WORD)
-                              : (Undefined){0};
-        if (value.bits != UINT32_MAX) continue;
-        download->unwritten[word / 8] |= 1 << word % 8;
-        source->taint = !any || source->taint == value.taint ? value.taint : 0;
-        any = true;
-    }
-    if (any)
-        ranges_add(&check->downloads, &download->range);
-    else
+    download->source = (Source){transfer->from, transfer->from_offset + lead, transfer->task, shadow->fill, 0};
+    for (size_t word = 0; word < words; word += PIECE_WORDS) mark_piece(download, shadow, word, piece_of(words - word));
+    if (!download->has_any) {
         free(download);
-    check->has_downloads |= any;
-    return any;
+        return false;
+    }
+    ranges_add(&check->downloads, &download->range);
+    check->has_downloads = true;
+    return true;
+}
+
+static const Download *download_at(const HostReadCheck *check, uintptr_t address) {
+    return ranges_find(&check->downloads, (Range){address, address + 1});
 }
 
 static bool find_in_download(const HostReadCheck *check, uintptr_t address, Source *source) {
-    const Download *download = ranges_find(&check->downloads, (Range){address, address + 1});
+    const Download *download = download_at(check, address);
     if (!download) return false;
-    size_t offset = address - download->range.start, word = offset / WORD;
+    size_t offset = address - download->range.start;
     *source = download->source;
     source->offset += offset;
-    return download->unwritten[word / 8] >> word % 8 & 1;
+    return is_marked(download, offset / WORD);
+}
+
+// How many words in a row, of at most `most`, a download left unwritten from this address on.
+static size_t count_downloaded(const HostReadCheck *check, uintptr_t address, size_t most) {
+    const Download *download = download_at(check, address);
+    size_t count = 0;
+    while (download && count < most && address + count * WORD < download->range.end &&
+           is_marked(download, (address - download->range.start) / WORD + count))
+        count++;
+    return count;
+}
+
+static void note_uploaded_piece(HostReadCheck *check, const Transfer *transfer, size_t offset, size_t words) {
+    const uint8_t *data = transfer->to->data + offset;
+    uintptr_t host = (uintptr_t)transfer->host_from + offset - transfer->to_offset;
+    size_t poisoned = count_poison(data, words);
+    for (size_t i = 0, count; poisoned && i < words; i += count ? count : 1) {
+        size_t most = poisoned == words ? words - i : is_poison(data + i * WORD);
+        count = most ? count_downloaded(check, host + i * WORD, most) : 0;
+        ShadowMemory *shadow = count ? shadow_of(check->unwritten, transfer->to, true) : NULL;
+        if (shadow) shadow_fill(shadow, offset + i * WORD, count * WORD, false);
+    }
 }
 
 // What comes back to the device unwritten stays so. Poison from elsewhere may be the program's own data.
 static void note_upload(HostReadCheck *check, const Transfer *transfer) {
     size_t end = transfer->to_offset + transfer->bytes;
-    for (size_t offset = round_up(transfer->to_offset, WORD); offset + WORD <= end; offset += WORD) {
-        Source source;
-        if (!is_poison(transfer->to->data + offset) ||
-            !find_in_download(check, (uintptr_t)transfer->host_from + offset - transfer->to_offset, &source))
-            continue;
-        ShadowMemory *shadow = shadow_of(check->unwritten, transfer->to, true);
-        if (shadow) shadow_set(shadow, offset, WORD, (Undefined){UINT32_MAX, 0});
-    }
+    for (size_t offset = round_up(transfer->to_offset, WORD); offset + WORD <= end; offset += SHADOW_PAGE)
+        note_uploaded_piece(check, transfer, offset, piece_of((end - offset) / WORD));
 }
 
 bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer) {

@@ -25,6 +25,13 @@ LaneMask registers_undefined_lanes(const UnwrittenCheck *check, const Warp *warp
     return slot >= 0 && registers_of(check, warp) ? marks_of(check, warp, slot)->lanes : 0;
 }
 
+LaneMask unwritten_source_lanes(const UnwrittenCheck *check, const Step *step) {
+    LaneMask lanes = 0;
+    for (unsigned i = 0; registers_of(check, step->warp) && i < step->instruction->source_count; i++)
+        lanes |= registers_undefined_lanes(check, step->warp, instruction_source(step->instruction, i).slot);
+    return lanes & step->lanes;
+}
+
 Undefined registers_get(const UnwrittenCheck *check, const Warp *warp, Slot slot, Width width, unsigned lane) {
     if (!(registers_undefined_lanes(check, warp, slot) & LANE_BIT(lane))) return (Undefined){0};
     const Marks *marks = marks_of(check, warp, slot);
@@ -175,9 +182,7 @@ void registers_step(void *observer, const Step *step) {
     LaneMask undefined = 0;
     if (instruction->opcode == OP_EXCHANGE) return;
     if (instruction->opcode == OP_ALU) {
-        for (unsigned i = 0; i < instruction->source_count; i++)
-            undefined |= registers_undefined_lanes(check, step->warp, instruction->sources[i]);
-        undefined &= step->lanes;
+        undefined = unwritten_source_lanes(check, step);
         if (undefined) propagate(check, step, undefined);
     } else {
         check_uses(check, step);

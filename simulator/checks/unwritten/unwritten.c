@@ -15,9 +15,15 @@ static void on_early_read(void *state, const EarlyRead *read) {
 static LaneMask unwritten_lanes(const UnwrittenCheck *check, const Access *access) {
     const ShadowMemory *state = shadow_of(check, access->buffer, false);
     if (!state) return 0;
-    if (buffer_host_can_reach(access->buffer))
-        EACH_LANE(lane, shadow_lanes(state, access))
-            shadow_refresh(check, access->buffer, access->offsets[lane], access->size);
+    LaneMask lanes = shadow_lanes(state, access);
+    if (!lanes || !buffer_host_can_reach(access->buffer)) return lanes;
+    EACH_LANE(lane, lanes) {
+        size_t offset = access->offsets[lane];
+        // The host has most likely written the whole page, which one look then settles.
+        if (shadow_is_untouched(state, offset, access->size))
+            shadow_refresh(check, access->buffer, offset - offset % SHADOW_PAGE, SHADOW_PAGE);
+        shadow_refresh(check, access->buffer, offset, access->size);
+    }
     return shadow_lanes(state, access);
 }
 
@@ -132,12 +138,7 @@ static void on_barrier(void *state, const BarrierPass *pass) {
 }
 
 static void copy_shadow(const Transfer *transfer, const ShadowMemory *from, ShadowMemory *to) {
-    for (size_t done = 0; done < transfer->bytes;) {
-        bool is_aligned = ((transfer->to_offset + done) | (transfer->from_offset + done)) % 4 == 0;
-        unsigned size = is_aligned && transfer->bytes - done >= 4 ? 4 : 1;
-        shadow_set(to, transfer->to_offset + done, size, shadow_get(from, transfer->from_offset + done, size));
-        done += size;
-    }
+    shadow_copy(to, transfer->to_offset, from, transfer->from_offset, transfer->bytes);
     if (!to->fill.task && transfer->to_offset == transfer->from_offset) to->fill = from->fill;
 }
 
@@ -162,6 +163,10 @@ void unwritten_mark(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t
     if (!buffer_host_can_reach(buffer)) return;
     state->baseline = xrealloc(state->baseline, buffer->size, 1);
     memcpy(state->baseline, buffer->data, buffer->size);
+}
+
+void unwritten_refresh(UnwrittenCheck *check, Buffer *buffer) {
+    shadow_refresh(check, buffer, 0, buffer->size);
 }
 
 // Undefined bytes among defined ones may be a struct's padding, so they count only if they were computed with.
