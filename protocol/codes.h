@@ -40,7 +40,8 @@
     X(FINDING_UNSUPPORTED, "unsupported", ERROR, WARPBOOK, false) \
     X(FINDING_NO_TOOLCHAIN, "no-toolchain", ERROR, WARPBOOK, false) \
     X(FINDING_NO_DEVICE, "no-device", ERROR, WARPBOOK, false) \
-    X(FINDING_CHECKER_ERROR, "checker-error", ERROR, WARPBOOK, false)
+    X(FINDING_CHECKER_ERROR, "checker-error", ERROR, WARPBOOK, false) \
+    X(FINDING_INTERRUPTED, "interrupted", ERROR, WARPBOOK, true)
 
 typedef enum {
     // No code, or one that is not listed, as from a newer checker or report. It counts as the learner's error.

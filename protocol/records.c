@@ -128,6 +128,8 @@ static const Schema finding = OBJECT(FindingRecord,
     FIELD(FindingRecord, severity, ENUM("error", "warning")), REQUIRED(FindingRecord, message, string),
     FIELD(FindingRecord, help, string), INLINE(FindingRecord, location, location), COUNT(FindingRecord, count),
     CASE_NAME(FindingRecord), FIELD(FindingRecord, threads, string), FIELD(FindingRecord, only_if_failed, boolean),
+    OPTIONAL(FindingRecord, at_least, boolean),
+    OPTIONAL(FindingRecord, unfinished, ENUM(NULL, "device", "host", "steps")),
     FIELD(FindingRecord, related, LIST(related_line, MAX_RELATED)));
 
 static const Schema launch = OBJECT(LaunchRecord,
@@ -150,13 +152,21 @@ static const Schema measure = OBJECT(MeasureRecord,
 static const Schema timing = OBJECT(TimeRecord,
     CASE_NAME(TimeRecord), FIELD(TimeRecord, seconds, number), OPTIONAL(TimeRecord, solution_seconds, number));
 
-static const char *const kind_names[] = {"finding", "launch", "line", "trace", "end", "measure", "time"};
+static const Schema progress = OBJECT(DeviceProgress,
+    FIELD(DeviceProgress, kernel, string), COUNT(DeviceProgress, task), COUNT(DeviceProgress, launches),
+    COUNT(DeviceProgress, blocks), COUNT(DeviceProgress, blocks_done));
+
+static const Schema unchecked = OBJECT(UncheckedRecord,
+    REQUIRED(UncheckedRecord, cause, string), REQUIRED(UncheckedRecord, message, string));
+
+static const char *const kind_names[] = {
+    "finding", "launch", "line", "trace", "end", "measure", "time", "progress", "unchecked"};
 
 static const Schema any_record = UNION(RunRecord,
     KEYED(RunRecord, "record", kind, ENUM_OF(kind_names), FIELD_REQUIRED),
     INLINE(RunRecord, finding, finding), INLINE(RunRecord, launch, launch), INLINE(RunRecord, line, line),
     INLINE(RunRecord, trace, trace), INLINE(RunRecord, end, end), INLINE(RunRecord, measure, measure),
-    INLINE(RunRecord, time, timing));
+    INLINE(RunRecord, time, timing), INLINE(RunRecord, progress, progress), INLINE(RunRecord, unchecked, unchecked));
 
 static const Schema checker = OBJECT(CheckerRecord, COUNT(CheckerRecord, version));
 

@@ -12,6 +12,9 @@
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 
+// Of a `timeout`: what was still at work when the run was stopped, with nothing to show that it would never end.
+typedef enum { UNFINISHED_NO, UNFINISHED_DEVICE, UNFINISHED_HOST, UNFINISHED_STEPS } Unfinished;
+
 typedef struct {
     char *message; // never NULL once read
     CodeLocation location;
@@ -26,7 +29,9 @@ typedef struct {
     char *help, *case_name, *threads;
     CodeLocation location;
     long long count;
+    bool at_least; // the count was cut short
     bool only_if_failed;
+    Unfinished unfinished;
     VEC(RelatedLine) related;
 } FindingRecord;
 
@@ -48,6 +53,19 @@ typedef struct {
     bool out_of_memory;
 } EndRecord;
 
+// How far the device has got. These go to a descriptor of their own, and only when somebody is watching.
+typedef struct {
+    char *kernel;       // NULL once the kernel that was last told of has ended
+    long long task;     // tells one launch from another
+    long long launches; // begun so far
+    long long blocks, blocks_done;
+} DeviceProgress;
+
+// Something that a run did not check.
+typedef struct {
+    char *cause, *message; // never NULL once read. docs/commands.md lists the causes
+} UncheckedRecord;
+
 // A count that the judge held to a budget.
 typedef struct {
     char *case_name, *what;
@@ -61,7 +79,17 @@ typedef struct {
 } TimeRecord;
 
 typedef struct {
-    enum { RECORD_FINDING, RECORD_LAUNCH, RECORD_LINE, RECORD_TRACE, RECORD_END, RECORD_MEASURE, RECORD_TIME } kind;
+    enum {
+        RECORD_FINDING,
+        RECORD_LAUNCH,
+        RECORD_LINE,
+        RECORD_TRACE,
+        RECORD_END,
+        RECORD_MEASURE,
+        RECORD_TIME,
+        RECORD_PROGRESS,
+        RECORD_UNCHECKED
+    } kind;
     union {
         FindingRecord finding;
         LaunchRecord launch;
@@ -70,6 +98,8 @@ typedef struct {
         EndRecord end;
         MeasureRecord measure;
         TimeRecord time;
+        DeviceProgress progress;
+        UncheckedRecord unchecked;
     };
 } RunRecord;
 

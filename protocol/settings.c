@@ -30,6 +30,7 @@ static const EnvironmentVariable variables[] = {
     {VARIABLE("REGISTERS", registers), .type = STRING},
     {VARIABLE("FOREIGN", foreign), .type = STRING},
     {VARIABLE("FD", descriptor), NUMBER, .expected = "a number"},
+    {VARIABLE("PROGRESS_FD", progress_descriptor), NUMBER, .expected = "a number"},
     {VARIABLE("SEED", seed), NUMBER, .expected = "a number"},
     {VARIABLE("THREADS", threads), LIMIT, .expected = "a number"},
     {VARIABLE("STEPS", steps), LIMIT, .expected = "a number"},
@@ -54,7 +55,8 @@ static void add_value(const EnvironmentVariable *variable, const void *value, Te
 
 void sim_settings_to_environment(const SimSettings *settings, bool inherits_limits, Strings *environment) {
     for (const EnvironmentVariable *variable = variables; variable < variables + COUNT_OF(variables); variable++) {
-        if (variable->type == LIMIT && inherits_limits) continue;
+        const char *own = getenv(variable->name);
+        if (variable->type == LIMIT && inherits_limits && own && *own) continue;
         SCOPED(text_free) Text value = {0};
         add_value(variable, (const char *)settings + variable->offset, &value);
         strings_addf(environment, "%s=%s", variable->name, text_string(&value));

@@ -24,6 +24,7 @@ typedef struct {
     const char *registers;           // the path of a file of register counts
     const char *foreign;             // folders whose code is not the learner's, one a line
     uint64_t descriptor;             // for records
+    uint64_t progress_descriptor;    // for `progress` records, or 0 for none
     uint64_t seed;
     uint64_t threads;             // that may run blocks at once, or 0 for one on each core
     uint64_t steps;               // warp instructions after which the run times out
@@ -35,7 +36,7 @@ typedef struct {
 
 extern const SimSettings sim_settings_default;
 
-// Adds NAME=VALUE for each setting. With `inherits_limits` it leaves out those that the user may set.
+// Adds NAME=VALUE for each setting. With `inherits_limits` it leaves out the limits that the user has set.
 void sim_settings_to_environment(const SimSettings *settings, bool inherits_limits, Strings *environment);
 // A variable that is unset or empty gives the default. So does one that is wrong: the error tells of the first of
 // those.

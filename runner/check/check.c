@@ -179,7 +179,9 @@ static bool run_target(Check *check, TargetDevice *target, Cases *cases) {
     }
     gpu_turn_end(&turn);
     if (!hangs || last) return true;
-    check_note(check, "the GPU was left out, because the program hangs or runs too long on the simulator");
+    check_note(check, "the GPU was left out, because %s",
+               check->report->interrupted ? "the run was stopped"
+                                          : "the program hangs or runs too long on the simulator");
     if (request->pass_through && !check_judges(check)) {
         descriptor_write(STDOUT_FILENO, check->report->output.data, check->report->output.length);
         descriptor_write(STDERR_FILENO, check->report->error_output.data, check->report->error_output.length);
@@ -192,6 +194,7 @@ static void run_targets(Check *check, Cases *cases) {
     VEC_EACH(target, &check->targets) {
         if (!run_target(check, target, cases)) break;
     }
+    if (check->report->interrupted) return;
     bool profiles =
         check->request->profile || (check->request->pictures && !findings_show_hang(&check->report->findings));
     if (!profiles || check_judges(check) || !check->targets.items[0].device->writes_records) return;
@@ -247,7 +250,8 @@ static void time_the_solution(const CheckRequest *request, Report *report) {
     }
 }
 
-void check_run(const CheckRequest *request, Report *report) {
+// Returns false if the verdict may be due to the number of threads.
+static bool check_once(const CheckRequest *request, Report *report) {
     *report = (Report){.seed = request->seed};
     Check check = {.request = request, .report = report, .name = name_for_compiler(request)};
     check.input.descriptor = STDIN_FILENO;
@@ -259,5 +263,16 @@ void check_run(const CheckRequest *request, Report *report) {
     conclude(&check, &cases);
     cases_free(&cases);
     check_free(&check);
+    return !check.threads_spent_time;
+}
+
+void check_run(const CheckRequest *request, Report *report) {
+    // Threads take a little more processor time between them than one would, so only one may fail a learner for it.
+    if (!check_once(request, report)) {
+        CheckRequest alone = *request;
+        alone.jobs = 1;
+        report_free(report);
+        check_once(&alone, report);
+    }
     if (report->scored) time_the_solution(request, report);
 }

@@ -1,7 +1,7 @@
 // The one path for every check: a submission in, a report out.
 //
-// It prints nothing (unless asked to pass a program's streams through) and touches no workspace. To run it in the
-// background, fork and call it in the child; killing that child in any way ends all that it started.
+// It prints nothing (unless asked to pass a program's streams through, or to be live) and touches no workspace. To run
+// it in the background, fork and call it in the child; killing that child in any way ends all that it started.
 #pragma once
 
 #include "protocol/settings.h"
@@ -26,15 +26,19 @@ typedef struct {
     bool profile;    // own main only: run again for counts by line, into the report's records
     bool pictures;   // the simulator adds the traces that runner/pictures draws to the report's records
     bool build_only; // stop once everything is compiled, as when warming the cache
-    size_t jobs;     // children at once; 0 for one a core
+    size_t jobs;     // children at once, and threads in each simulator; 0 for one a core
 
     bool verdict_only;   // stop at the first error of the learner's, which leaves the findings and the score incomplete
     uint64_t step_limit; // lowers the simulator's limit on warp instructions for the learner's program, unless it is 0
 
     Strings nvcc_flags;
-    Strings arguments;            // for the program's own main
-    bool pass_through;            // own main only: it reads our stdin and writes our stdout and stderr
-    double time_limit;            // seconds for each run of the program; 0 for the default
+    Strings arguments;  // for the program's own main
+    bool pass_through;  // own main only: it reads our stdin and writes our stdout and stderr
+    bool no_checks;     // own main only: the simulator runs the optimised build, and looks for nothing
+    bool interruptible; // own main only: Ctrl-C ends the run and not the caller, and the report says so
+    bool live;          // own main only: stderr is a terminal. It shows progress, and there is no default time limit
+    bool colour;        // on that terminal
+    double time_limit;  // seconds for each run of the program; 0 for the default
     double compile_time_limit;    // the same for each step that compiles the learner's file
     size_t memory_limit;          // bytes for the learner's program; 0 for the default
     const SandboxPolicy *sandbox; // optional: for each child that compiles or runs the learner's code

@@ -42,6 +42,7 @@ typedef struct {
     Artifacts artifacts;
     CacheFolder scratch;
     ProcessInput input;
+    bool threads_spent_time; // a checker's run reached its limit on processor time with several threads
 } Check;
 
 bool check_judges(const Check *check);

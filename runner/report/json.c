@@ -27,6 +27,7 @@ static json_t *finding_to_json(const Finding *finding) {
     json_object_set_new(json, "case", json_from_string(finding->case_name));
     json_object_set_new(json, "threads", json_from_string(finding->threads));
     json_object_set_new(json, "related", places);
+    json_object_set_new(json, "at_least", json_boolean(finding->at_least));
     return json;
 }
 
@@ -48,6 +49,15 @@ static void add_scores(json_t *json, const Report *report) {
     json_object_set_new(json, "parts", parts);
 }
 
+static json_t *unchecked_to_json(const Report *report) {
+    json_t *array = json_array();
+    VEC_EACH(unchecked, &report->unchecked) {
+        json_array_append_new(array, json_pack("{so so}", "cause", json_from_string(unchecked->cause), "message",
+                                               json_from_string(unchecked->message)));
+    }
+    return array;
+}
+
 json_t *report_to_json(const Report *report) {
     json_t *json = json_pack("{si ss}", "format", REPORT_FORMAT, "verdict", verdict_name(report->verdict));
     if (report->scored) add_scores(json, report);
@@ -63,6 +73,7 @@ json_t *report_to_json(const Report *report) {
     json_object_set_new(json, "seed", json_integer((json_int_t)report->seed));
     json_object_set_new(json, "findings", findings_to_json(&report->findings));
     json_object_set_new(json, "notes", json_from_strings(&report->notes));
+    json_object_set_new(json, "unchecked", unchecked_to_json(report));
     json_object_set_new(json, "toolkit", json_from_string(report->toolkit));
     json_object_set_new(json, "stdout", json_from_bytes(report->output.data, report->output.length));
     json_object_set_new(json, "stderr", json_from_bytes(report->error_output.data, report->error_output.length));
@@ -100,6 +111,10 @@ static void read_lists(const json_t *json, Report *report) {
     JSON_EACH(item, json_object_get(json, "records")) {
         RunRecord record;
         if (run_record_from_json(item, &record)) VEC_PUSH(&report->records, record);
+    }
+    JSON_EACH(item, json_object_get(json, "unchecked")) {
+        const char *cause = field_string(item, "cause"), *message = field_string(item, "message");
+        if (cause && message) report_add_unchecked(report, cause, message);
     }
     field_strings(json, "notes", &report->notes);
     const char *stage = NULL;

@@ -41,7 +41,9 @@ Finding finding_from_record(FindingRecord *record) {
                        .case_name = record->case_name,
                        .threads = record->threads,
                        .related = {record->related.items, record->related.count, record->related.capacity},
-                       .only_if_failed = record->only_if_failed};
+                       .at_least = record->at_least,
+                       .only_if_failed = record->only_if_failed,
+                       .unfinished = record->unfinished};
     free(record->code_name);
     *record = (FindingRecord){0};
     return finding;
@@ -58,11 +60,15 @@ bool findings_show_hang(const Findings *findings) {
     return false;
 }
 
+static bool blames_learner(const Finding *finding) {
+    return !finding_code_is_ours(finding->code) && !finding->inconclusive;
+}
+
 Verdict findings_verdict(const Findings *findings) {
     Verdict verdict = VERDICT_PASS;
     VEC_EACH(finding, findings) {
         if (finding->severity != SEVERITY_ERROR) continue;
-        if (!finding_code_is_ours(finding->code)) return VERDICT_FAIL;
+        if (blames_learner(finding)) return VERDICT_FAIL;
         verdict = VERDICT_ERROR;
     }
     return verdict;
@@ -81,8 +87,7 @@ static bool same_mistake(const Finding *left, const Finding *right) {
 
 bool findings_have_sure_error(const Findings *findings) {
     VEC_EACH(finding, findings) {
-        if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed && !finding_code_is_ours(finding->code))
-            return true;
+        if (finding->severity == SEVERITY_ERROR && !finding->only_if_failed && blames_learner(finding)) return true;
     }
     return false;
 }
@@ -111,7 +116,11 @@ void findings_merge(Findings *into, Findings *from) {
             VEC_PUSH(into, *finding);
             continue;
         }
-        if (string_equal(into->items[index].device, finding->device)) into->items[index].count += finding->count;
+        Finding *first = &into->items[index];
+        if (string_equal(first->device, finding->device)) {
+            first->count += finding->count;
+            first->at_least |= finding->at_least;
+        }
         finding_free(finding);
     }
     VEC_FREE(from);
@@ -135,7 +144,19 @@ void findings_free(Findings *findings) {
     VEC_FREE(findings);
 }
 
+void report_add_unchecked(Report *report, const char *cause, const char *message) {
+    VEC_EACH(known, &report->unchecked) {
+        if (strcmp(known->message, message) == 0) return;
+    }
+    VEC_PUSH(&report->unchecked, (UncheckedRecord){xstrdup(cause), xstrdup(message)});
+}
+
 void report_free(Report *report) {
+    VEC_EACH(unchecked, &report->unchecked) {
+        free(unchecked->cause);
+        free(unchecked->message);
+    }
+    VEC_FREE(&report->unchecked);
     VEC_EACH(part, &report->parts) free(part->name);
     VEC_EACH(run, &report->runs) {
         free(run->device);

@@ -19,10 +19,13 @@ typedef struct {
     CodeLocation location; // its excerpt is the line as it was checked, without its indent
     int column;
     uint64_t count;
+    bool at_least; // the count was cut short
     char *device, *case_name;
     char *threads; // such as "block 0, threads 1-255"
     VEC(RelatedLine) related;
-    bool only_if_failed; // while checking: it stands only if its run fails for another reason
+    bool only_if_failed;   // while checking: it stands only if its run fails for another reason
+    Unfinished unfinished; // while checking: as the simulator gave it
+    bool inconclusive;     // a stop that says nothing against the program, so it gives the verdict `error`
 } Finding;
 
 typedef VEC(Finding) Findings;
@@ -53,6 +56,8 @@ typedef struct {
     uint64_t seed;
     Findings findings; // the likeliest cause first
     Strings notes;     // such as why the GPU was left out
+    VEC(UncheckedRecord) unchecked;
+    bool interrupted;  // by Ctrl-C; not in the JSON, which has the finding
     char *toolkit;     // such as "13.0.88", or NULL
     Text output;       // the program's own stdout, as raw bytes; in a check, of the first case that failed
     Text error_output; // and its stderr
@@ -88,6 +93,8 @@ void findings_append(Findings *into, Findings *from);
 void findings_merge(Findings *into, Findings *from);
 void finding_free(Finding *finding);
 void findings_free(Findings *findings);
+// `message` follows "not checked: ". A repeat is left out.
+void report_add_unchecked(Report *report, const char *cause, const char *message);
 void report_free(Report *report);
 
 // JSON, in json.c. Bytes that are not UTF-8 become U+FFFD. The caller owns the results.
@@ -100,6 +107,8 @@ json_t *findings_to_json(const Findings *findings);
 
 // Text for a terminal, in text.c. Control characters in users' text are made visible.
 void finding_render(const Finding *finding, bool colour, Text *text);
+// Only its headline and its line.
+void finding_render_briefly(const Finding *finding, bool colour, Text *text);
 // Which threads, which case, on which device and how often, or nothing. It is not yet made visible.
 void finding_describe_circumstances(const Finding *finding, Text *text);
 // The findings, the notes, the parts, and a last line with the verdict and the devices that judged.

@@ -41,7 +41,8 @@ void finding_describe_circumstances(const Finding *finding, Text *text) {
     if (finding->threads) text_addf(&words, "; %s", finding->threads);
     if (finding->case_name) text_addf(&words, "; case \"%s\"", finding->case_name);
     if (string_equal(finding->device, "gpu")) text_add(&words, "; on the GPU");
-    if (finding->count > 1) text_addf(&words, "; %" PRIu64 " times", finding->count);
+    if (finding->count > 1)
+        text_addf(&words, "; %s%" PRIu64 " times", finding->at_least ? "at least " : "", finding->count);
     if (words.length) text_add(text, words.data + 2);
 }
 
@@ -53,7 +54,7 @@ static void add_circumstances(Text *text, bool colour, const Finding *finding) {
     text_add_char(text, '\n');
 }
 
-void finding_render(const Finding *finding, bool colour, Text *text) {
+void finding_render_briefly(const Finding *finding, bool colour, Text *text) {
     bool is_error = finding->severity == SEVERITY_ERROR;
     SCOPED_FREE char *label = xasprintf("%s[%s]", is_error ? "error" : "warning", finding_name(finding));
     add_styled(text, colour, is_error ? RED : MAGENTA, label);
@@ -61,6 +62,10 @@ void finding_render(const Finding *finding, bool colour, Text *text) {
     add_styled(text, colour, BOLD, finding->message);
     text_add_char(text, '\n');
     add_location(text, colour, "-->", &finding->location);
+}
+
+void finding_render(const Finding *finding, bool colour, Text *text) {
+    finding_render_briefly(finding, colour, text);
     add_circumstances(text, colour, finding);
     VEC_EACH(related, &finding->related) {
         add_label(text, colour, "note:", related->message);
@@ -117,6 +122,11 @@ void report_render(const Report *report, bool colour, Text *text) {
     VEC_EACH(note, &report->notes) {
         add_styled(text, colour, CYAN, "note: ");
         add_plain(text, *note);
+        text_add_char(text, '\n');
+    }
+    VEC_EACH(unchecked, &report->unchecked) {
+        add_styled(text, colour, MAGENTA, "not checked: ");
+        add_plain(text, unchecked->message);
         text_add_char(text, '\n');
     }
     VEC_EACH(record, &report->records) add_measure(text, record);

@@ -6,20 +6,13 @@
 #include "base/map.h"
 
 #include "simulator/findings/describe.h"
+#include "simulator/findings/tally.h"
 
-// Past these, a run's further findings are dropped and a finding's further threads are not told apart.
-enum { MAX_FINDINGS_OF_A_CODE = 200, MAX_WARPS_NOTED = 1 << 18, IDS_PER_RANK = 1000000 };
+// Past this, a case's further findings are dropped, and the report says so.
+enum { MAX_FINDINGS_OF_A_CODE = 200 };
+enum { IDS_PER_RANK = 1000000 };
 
 _Static_assert(FINDING_CODE_COUNT <= 64, "`allowed_codes` has a bit for each code");
-
-// The threads of the first grid that had the finding.
-typedef struct {
-    const Task *task;
-    Map lanes; // of each warp
-    Map blocks;
-    uint64_t count, lowest_block;
-    LaneMask in_lowest_block[MAX_BLOCK_WARPS];
-} Threads;
 
 struct Finding {
     FindingLog *owner;
@@ -29,9 +22,12 @@ struct Finding {
     uint64_t id, count;
     const char *case_name;
     bool is_error, is_published, has_changed, counts_threads, only_if_failed;
+    bool is_cut_short; // by a fault, which ended its grid
+    Unfinished unfinished;
     Text message, help;
     VEC(RelatedLine) related;
-    Threads threads;
+    ThreadTally threads;
+    const Task *task; // of the first grid to have it
 };
 
 static void free_findings(void *state) {
@@ -42,23 +38,45 @@ static void free_findings(void *state) {
         VEC_FREE(&finding->related);
         text_free(&finding->message);
         text_free(&finding->help);
-        map_free(&finding->threads.lanes);
-        map_free(&finding->threads.blocks);
+        tally_free(&finding->threads);
     }
     VEC_FREE(&findings->all);
     map_free(&findings->by_key);
     map_free(&findings->by_place);
 }
 
+static bool has_arisen_in(const Finding *finding, const Grid *grid) {
+    const ThreadTally *threads = &finding->threads;
+    return threads->blocks && (grid->id == threads->first_grid || grid->id == threads->latest_grid);
+}
+
+static void on_blocks_finished(void *state, Task *task) {
+    FindingLog *findings = state;
+    if (!findings->machine->fault) return;
+    VEC_EACH(item, &findings->all) (*item)->is_cut_short |= has_arisen_in(*item, task->grid);
+}
+
 FindingLog *findings_start(Machine *machine, RecordSink sink, bool is_checking) {
     FindingLog *findings = machine_alloc(machine, sizeof *findings);
     *findings = (FindingLog){.machine = machine, .sink = sink, .is_checking = is_checking};
-    machine_observe(machine, &(Observer){.free = free_findings}, findings);
+    machine_observe(machine, &(Observer){.blocks_finished = on_blocks_finished, .free = free_findings}, findings);
     return findings;
 }
 
 static uint64_t key_of(const FindingLog *findings, FindingCode code, Place place) {
     return hash_mix(hash_mix((uintptr_t)findings->case_name, code), place_number(place));
+}
+
+void findings_note_unchecked(const FindingLog *findings, const char *cause, const char *message) {
+    sink_write(findings->sink, &(RunRecord){RECORD_UNCHECKED, .unchecked = {(char *)cause, (char *)message}});
+}
+
+static void note_dropped(FindingLog *findings, FindingCode code) {
+    if (findings->dropped_codes >> code & 1) return;
+    findings->dropped_codes |= (uint64_t)1 << code;
+    SCOPED_FREE char *message = xasprintf("`%s` findings after the first %d; mend those, and run again",
+                                          finding_code_name(code), MAX_FINDINGS_OF_A_CODE);
+    findings_note_unchecked(findings, "findings", message);
 }
 
 static Finding *find_or_make(FindingLog *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
@@ -67,7 +85,11 @@ static Finding *find_or_make(FindingLog *findings, FindingCode code, Place place
     MapValue *known = map_find(&findings->by_key, key);
     Finding *finding = known ? known->pointer : NULL;
     if (!finding) {
-        if (findings->made_in_case[code]++ >= MAX_FINDINGS_OF_A_CODE) return NULL;
+        if (findings->made_in_case[code] == MAX_FINDINGS_OF_A_CODE) {
+            note_dropped(findings, code);
+            return NULL;
+        }
+        findings->made_in_case[code]++;
         finding = map_at(&findings->by_key, key)->pointer = arena_alloc(&findings->machine->arena, sizeof *finding);
         *finding = (Finding){.owner = findings,
                              .code = code,
@@ -99,24 +121,6 @@ Finding *finding_in_task(FindingLog *findings, FindingCode code, const Task *tas
     return task->from_checker ? NULL : find_or_make(findings, code, place, variant, 1);
 }
 
-static void note_threads(Threads *threads, const Warp *warp, LaneMask lanes) {
-    uint64_t block = warp->block->number;
-    if (!threads->task) {
-        threads->task = warp_task(warp);
-        threads->lowest_block = block;
-    }
-    if (threads->task != warp_task(warp) || threads->lanes.count == MAX_WARPS_NOTED) return;
-    MapValue *seen = map_at(&threads->lanes, block * MAX_BLOCK_WARPS + warp->index);
-    threads->count += lanes_count(lanes & ~(LaneMask)seen->number);
-    if (!seen->number) map_at(&threads->blocks, block);
-    seen->number |= lanes;
-    if (block < threads->lowest_block) {
-        threads->lowest_block = block;
-        memset(threads->in_lowest_block, 0, sizeof threads->in_lowest_block);
-    }
-    if (block == threads->lowest_block) threads->in_lowest_block[warp->index] |= lanes;
-}
-
 Finding *finding_in_warp(FindingLog *findings, FindingCode code, const Warp *warp, LaneMask lanes, Place place,
                          uint64_t variant) {
     const Task *task = warp_task(warp);
@@ -124,7 +128,9 @@ Finding *finding_in_warp(FindingLog *findings, FindingCode code, const Warp *war
     Finding *finding = task->from_checker
                            ? NULL
                            : find_or_make(findings, code, place ? place : task->place, variant, lanes_count(lanes));
-    if (finding) note_threads(&finding->threads, warp, lanes);
+    if (!finding) return NULL;
+    if (!finding->task) finding->task = task;
+    tally_add(&finding->threads, warp, lanes);
     return finding;
 }
 
@@ -193,41 +199,51 @@ void finding_rank(Finding *finding, FindingRank rank) {
     if (finding) finding->rank = rank;
 }
 
+void finding_set_unfinished(Finding *finding, Unfinished what) {
+    if (finding) finding->unfinished = what;
+}
+
 void finding_only_if_failed(Finding *finding, bool only_then) {
     if (!finding) return;
     finding->only_if_failed = only_then;
     finding->has_changed = true;
 }
 
-static char *threads_phrase(const Threads *threads) {
-    if (!threads->count) return NULL;
-    unsigned here = 0;
-    for (unsigned i = 0; i < MAX_BLOCK_WARPS; i++) here += lanes_count(threads->in_lowest_block[i]);
-    Text text = {0};
-    text_addf(&text, "block %s, thread%s %s", describe_index(threads->task->launch.grid, threads->lowest_block).text,
-              plural(here), describe_ranges(threads->in_lowest_block, MAX_BLOCK_WARPS).text);
-    size_t others = threads->blocks.count - 1;
-    if (others) text_addf(&text, ", and %zu more block%s", others, plural(others));
-    return text_take(&text);
+// Whether a grid that has had the finding is still running, and so may have it again.
+static bool is_open(const Finding *finding) {
+    // These describe the moment at which the machine stopped.
+    if (finding_code_is_hang(finding->code)) return false;
+    VEC_EACH(grid, &finding->owner->machine->grids)
+        if (has_arisen_in(finding, *grid)) return true;
+    return false;
+}
+
+static char *message_of(const Finding *finding, bool at_least) {
+    const char *words = text_string(&finding->message);
+    if (!finding->counts_threads) return xstrdup(words);
+    uint64_t threads = finding->threads.threads;
+    return xasprintf("%s%" PRIu64 " thread%s%s", at_least ? "at least " : "", threads, plural(threads), words);
 }
 
 static void write_finding(Finding *finding) {
-    const Threads *threads = &finding->threads;
-    const char *words = text_string(&finding->message);
+    const ThreadTally *threads = &finding->threads;
+    const Task *task = finding->task;
+    bool may_grow = is_open(finding);
+    bool at_least = may_grow || finding->is_cut_short;
+    bool more_threads = threads->has_others || (at_least && !threads->has_whole_grid);
     FindingRecord record = {.id = (long long)finding->id,
                             .code = finding->code,
                             .severity = finding->is_error ? SEVERITY_ERROR : SEVERITY_WARNING,
-                            .message = finding->counts_threads ? xasprintf("%" PRIu64 " thread%s%s", threads->count,
-                                                                           plural(threads->count), words)
-                                                               : xstrdup(words),
+                            .message = message_of(finding, more_threads),
                             .help = finding->help.data,
                             .case_name = (char *)finding->case_name,
-                            .threads = threads_phrase(threads),
+                            .threads = task ? tally_describe(threads, task->launch.grid, more_threads) : NULL,
                             .location = location_of(finding->place),
                             .count = (long long)finding->count,
-                            .only_if_failed = finding->only_if_failed};
+                            .at_least = at_least,
+                            .only_if_failed = finding->only_if_failed,
+                            .unfinished = finding->unfinished};
     VEC_EACH(related, &finding->related) VEC_PUSH(&record.related, *related);
-    const Task *task = threads->task;
     char *launch = NULL;
     if (task && task->place && task->place != finding->place) {
         launch = xasprintf("`%s` is launched here, as %s", task->what, describe_launch(&task->launch).text);
@@ -238,7 +254,7 @@ static void write_finding(Finding *finding) {
     free(record.message);
     free(record.threads);
     VEC_FREE(&record.related);
-    finding->has_changed = false;
+    finding->has_changed = may_grow; // so that it loses its "at least"
 }
 
 void finding_ends_run(const Finding *finding) {

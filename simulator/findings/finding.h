@@ -27,6 +27,7 @@ typedef struct {
     uint32_t earlier_streams; // made before the case began, so that each case has a stream 1
     uint64_t allowed_codes;   // a bit for each that the case provokes on purpose
     unsigned made_in_case[FINDING_CODE_COUNT];
+    uint64_t dropped_codes; // a bit for each of which there were too many
 
     // Causes that one check has reported, so that another can point to them or keep quiet about their effects.
     struct {
@@ -48,6 +49,8 @@ void findings_begin_case(FindingLog *findings, const char *name, uint32_t earlie
 bool findings_include(const FindingLog *findings, FindingCode code, Place place);
 // Writes every finding that has changed since it was last written.
 void findings_flush(FindingLog *findings);
+// Says that a bound has left something unchecked. `message` follows "not checked: ".
+void findings_note_unchecked(const FindingLog *findings, const char *cause, const char *message);
 
 // Counts `times` more of the finding with this code, place and `variant` in the current case, making it if need be.
 // Gives NULL when it is not wanted: in the checker's own work, or allowed by the case. Every function here takes NULL.
@@ -68,6 +71,7 @@ uint64_t finding_count(const Finding *finding);
 // These replace earlier words, so a finding can be brought up to date.
 void finding_say(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
 // The message is the number of threads and then these words, in the past tense: "255 threads" " read `stop`".
+// It begins with "at least" if their grid did not finish, or if other grids had the finding too.
 void finding_say_threads(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_help(Finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_relate(Finding *finding, Place place, const char *format, ...) PRINTF_LIKE(3);
@@ -82,6 +86,8 @@ void finding_set_error(Finding *finding, bool is_error);
 typedef enum { RANK_CAUSE, RANK_USUAL, RANK_CONSEQUENCE } FindingRank;
 // Only before it is published.
 void finding_rank(Finding *finding, FindingRank rank);
+// Only before it is published: a time-out that does not show the program to be wrong.
+void finding_set_unfinished(Finding *finding, Unfinished what);
 // The finding counts only if the run turns out to fail for another reason, which only the runner can tell.
 void finding_only_if_failed(Finding *finding, bool only_then);
 

@@ -52,6 +52,7 @@ typedef struct {
     HappensBefore *hb;
     NoteKey key; // a buffer's note is its BufferHistory, and a grid's is for locks.c
     StampLists lists;
+    bool lost_accesses, gave_up_on_locks; // a bound on memory may have hidden a race
     LISTENERS(const Conflict) conflicts;
     LISTENERS(const MissingFence) missing_fences;
     LISTENERS(const EarlyRead) early_reads;

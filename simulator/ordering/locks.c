@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
     bool order_matters;
+    bool has_lock, is_full;
     bool addresses_vary;     // the order decides where indirect accesses go, as in a queue, but nothing else
     uint64_t early_accesses; // by warps, plain, and before their block came to a lock: most of a kernel's work
     Map words, holds, blocks;
@@ -62,7 +63,8 @@ typedef struct {
 static void *record_at(GridLocks *grid, Map *map, uint64_t key, size_t size) {
     MapValue *known = map_at(map, key);
     if (!known->pointer) known->pointer = arena_alloc(&grid->arena, size);
-    grid->order_matters |= map->count > MAX_RECORDS;
+    grid->is_full |= map->count > MAX_RECORDS;
+    grid->order_matters |= grid->is_full;
     return known->pointer;
 }
 
@@ -89,6 +91,7 @@ static void take(const Locker *locker, uint64_t location, Word *word, uint64_t v
                                                              : ACQUIRED;
     locker->block->waiters -= locker->hold->failed_take != NULL;
     *locker->hold = (Hold){.lock = location, .taken_at = instruction->place, .acquisition = acquisition};
+    locker->grid->has_lock = true;
     word->is_lock = word->is_held = locker->block->has_locked = true;
     word->held_value = value;
     locker->block->holders++;
@@ -317,9 +320,10 @@ static void on_exchange(void *finder, const Exchange *exchange) {
 }
 
 static void on_task_finished(void *state, Task *task) {
-    const ConflictFinder *finder = state;
+    ConflictFinder *finder = state;
     GridLocks *grid = note_take(&task->notes, finder->key);
     if (!grid) return;
+    finder->gave_up_on_locks |= grid->has_lock && grid->is_full;
     map_free(&grid->words);
     map_free(&grid->holds);
     map_free(&grid->blocks);

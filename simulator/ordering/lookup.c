@@ -117,6 +117,10 @@ static bool check_set(Lookup *lookup, SetKind kind, size_t word, unsigned excuse
         if (lookup->conflict.later.stamp.place || lookup->viewpoint.task) report(lookup, kind, stamp, false);
         return true;
     }
+    // What a full list of readers has forgotten matters only if their own grid then writes the word.
+    if (set.has_overflowed && kind == SET_READS &&
+        lookup->viewpoint.task == order_task_of(lookup->viewpoint.hb, set.first->serial))
+        lookup->finder->lost_accesses = true;
     return false;
 }
 

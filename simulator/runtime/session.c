@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "simulator/checks/host.h"
+#include "simulator/measure/progress.h"
 #include "simulator/ordering/uploads.h"
 #include "simulator/runtime/runtime.h"
 
@@ -104,6 +105,7 @@ void session_time_out(Runtime *runtime) {
     Finding *finding = finding_at(runtime->findings, FINDING_TIMEOUT, host_line_here(runtime), 0, 1);
     finding_say(finding, "the program ran out of time while the host was at this line");
     finding_help(finding, "If this is in a loop, what is meant to end it?");
+    finding_set_unfinished(finding, UNFINISHED_HOST);
     finding_publish(finding);
     session_stop(runtime);
 }
@@ -114,7 +116,8 @@ static void add_foreign_folder(Runtime *runtime, const char *folder) {
 
 static void write_record(void *context, const RunRecord *record) {
     const SimSettings *settings = context;
-    run_record_write((int)settings->descriptor, record);
+    uint64_t descriptor = record->kind == RECORD_PROGRESS ? settings->progress_descriptor : settings->descriptor;
+    run_record_write((int)descriptor, record);
 }
 
 __attribute__((constructor)) static void session_load(void) {
@@ -127,6 +130,7 @@ __attribute__((constructor)) static void session_load(void) {
     runtime->simulation = simulation_new(settings, (RecordSink){write_record, settings});
     runtime->machine = runtime->simulation.machine;
     runtime->findings = runtime->simulation.findings;
+    if (settings->progress_descriptor) progress_start(runtime->machine, runtime->findings->sink);
     if (runtime->simulation.conflicts) uploads_start(runtime->simulation.conflicts);
     if (runtime->simulation.unwritten) runtime->host_reads = host_read_check_start(runtime->simulation.unwritten);
 

@@ -42,7 +42,18 @@ Simulation simulation_new(const SimSettings *settings, RecordSink sink) {
     return simulation;
 }
 
+static void note_unchecked(const ConflictFinder *conflicts, const FindingLog *findings) {
+    if (conflicts->lost_accesses)
+        findings_note_unchecked(
+            findings, "accesses",
+            "some races on a word that very many threads read and one then wrote; a smaller grid would show them");
+    if (conflicts->gave_up_on_locks)
+        findings_note_unchecked(findings, "locks",
+                                "races that need another order of taking locks, in a grid too large for that search");
+}
+
 void simulation_flush(const Simulation *simulation) {
+    if (simulation->conflicts) note_unchecked(simulation->conflicts, simulation->findings);
     if (simulation->profile) profile_flush(simulation->profile, simulation->findings->sink);
     findings_flush(simulation->findings);
     tracers_flush(&simulation->tracers);

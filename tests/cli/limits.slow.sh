@@ -28,6 +28,7 @@ contains "$err" "printed more than 128 MiB"
 contains "$err" "have the program write a file"
 
 # What fits a real card and not the simulated one is no failure of the learner's.
+export WARPBOOK_SIM_MEMORY=$((2 << 30))
 expect 0 large allocate 1024
 expect 3 large allocate 2049
 contains "$err" "error[unsupported]: the program needs more than the simulated GPU's 2048 MiB"
@@ -35,6 +36,7 @@ contains "$err" WARPBOOK_SIM_MEMORY
 WARPBOOK_SIM_MEMORY=$((3 << 30)) expect 0 large allocate 2049
 WARPBOOK_SIM_MEMORY=$((5 << 30)) expect 0 large allocate 4097
 expect 0 large try 2049
+unset WARPBOOK_SIM_MEMORY
 expect 1 large allocate 1000000
 
 # Managed memory is no file, whatever a check allows those.

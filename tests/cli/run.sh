@@ -62,8 +62,8 @@ contains "$out" SIGFPE
 expect 1 warpbook run modes.cu --json --device gpu -- crash
 json_is "$first" '["crash","modes.cu",15,"gpu"]'
 
-# A program that hangs on the simulator never reaches the card, and its output is not lost.
-expect 1 warpbook run modes.cu --time-limit 1 --report report.json -- spin
+# A program that does not end on the simulator never reaches the card, and its output is not lost.
+expect 3 warpbook run modes.cu --time-limit 1 --report report.json -- spin
 equals "$out" spinning
 out=$(<report.json)
 json_is "[($first), (.runs | length)]" '[["timeout","modes.cu",8,"sim"],1]'

@@ -50,7 +50,7 @@ json_is '[.findings[].code]' '["api-error"]'
 expect 1 within 600 asks new 1000000
 json_is '[.findings[].code]' '["crash"]'
 # Nor in many small parts.
-expect 1 within 20000 asks leak 256
+expect 1 within "$(awk '$1 == "MemTotal:" { print int($2 / 1024) + 12000 }' /proc/meminfo)" asks leak 256
 
 # The compiler's failure is not kept for when there is memory again.
 printf '#include <thrust/sort.h>\nint main() {} // %s\n' "$scratch" >fresh.cu

@@ -1,4 +1,5 @@
 #include "runner/os/process/process.h"
+#include "runner/os/process/memory.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -202,6 +203,40 @@ static void workers_report_answers_and_deaths(void **state) {
     assert_memory_equal(answers, ((long[]){0, 1, -1, 9, 16}), sizeof answers);
 }
 
+static void cores_can_count_once(void **state) {
+    (void)state;
+    ProcessResult result =
+        run((ProcessSpec){.arguments = SHELL("for n in 1 2 3 4; do while :; do :; done & done; wait"),
+                          .limits = {.cpu_seconds = 0.5, .cores_count_once = true}});
+    assert_int_equal(result.limit, LIMIT_CPU);
+    assert_true(result.wall_seconds >= 0.5);
+    process_result_free(&result);
+}
+
+static void an_interrupt_stops_the_program_and_spares_the_caller(void **state) {
+    (void)state;
+    signal(SIGINT, SIG_DFL);
+    SCOPED_FREE char *script = xasprintf("trap 'echo warned; exit' TERM; kill -INT %d; while :; do :; done", getpid());
+    ProcessResult result = run((ProcessSpec){.arguments = SHELL(script), .interruptible = true});
+    assert_int_equal(result.end, PROCESS_TIMED_OUT);
+    assert_int_equal(result.limit, LIMIT_INTERRUPT);
+    assert_string_equal(text_string(&result.output), "warned\n");
+    assert_true(signal(SIGINT, SIG_DFL) == SIG_DFL);
+    process_result_free(&result);
+}
+
+static void memory_follows_the_lowest_control_group(void **state) {
+    (void)state;
+    ProcessResult result = run((ProcessSpec){
+        .arguments = SHELL("mkdir -p job/step memory; echo 3000 >job/memory.max; echo max >job/step/memory.max;"
+                           "echo 2000 >memory/memory.limit_in_bytes")});
+    process_result_free(&result);
+    assert_int_equal(cgroup_memory_limit("0::/job/step\n", "."), 3000);
+    assert_int_equal(cgroup_memory_limit("4:memory:/docker/unseen\n0::/job\n", "."), 2000);
+    assert_int_equal(cgroup_memory_limit("1:cpu:/job\n0::/\n", "."), SIZE_MAX);
+    assert_int_equal(cgroup_memory_limit("", "."), SIZE_MAX);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(exit_signal_and_failure_differ),
@@ -212,6 +247,9 @@ int main(void) {
         scratch_test(tree_ends_when_the_callers_group_is_signalled),
         scratch_test(child_gets_only_what_it_is_given),
         scratch_test(input_is_given_again_without_waiting_for_its_end),
+        scratch_test(cores_can_count_once),
+        scratch_test(an_interrupt_stops_the_program_and_spares_the_caller),
+        scratch_test(memory_follows_the_lowest_control_group),
         scratch_test(workers_report_answers_and_deaths),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

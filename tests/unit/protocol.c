@@ -155,18 +155,20 @@ static void locations_are_found_at_any_depth(void **state) {
 
 static void settings_come_back_the_same(void **state) {
     (void)state;
-    SimSettings sent = {"a.ptx\nb.ptx",
-                        "",
-                        "counts",
-                        "/opt",
-                        3,
-                        UINT64_MAX,
-                        5,
-                        6,
-                        7,
-                        SIM_GPU_H100,
-                        SIM_MODE_PLAIN,
-                        1 << PICTURE_BLOCKS | 1 << PICTURE_POOLS};
+    SimSettings sent = {.ptx = "a.ptx\nb.ptx",
+                        .optimised_ptx = "",
+                        .registers = "counts",
+                        .foreign = "/opt",
+                        .descriptor = 3,
+                        .progress_descriptor = 8,
+                        .seed = UINT64_MAX,
+                        .threads = 4,
+                        .steps = 5,
+                        .memory = 6,
+                        .host_memory = 7,
+                        .gpu = SIM_GPU_H100,
+                        .mode = SIM_MODE_PLAIN,
+                        .pictures = 1 << PICTURE_BLOCKS | 1 << PICTURE_POOLS};
     Strings environment = {0}, again = {0};
     sim_settings_to_environment(&sent, false, &environment);
     assert_true(strings_contain(&environment, "WARPBOOK_SIM_TRACE=blocks,pools"));
@@ -180,9 +182,12 @@ static void settings_come_back_the_same(void **state) {
     strings_free(&again);
 
     sim_settings_to_environment(&sent, true, &again);
-    assert_int_equal(again.count, environment.count - 2);
+    assert_int_equal(again.count, environment.count - 3);
     assert_false(strings_contain(&again, "WARPBOOK_SIM_MEMORY=6") || strings_contain(&again, "WARPBOOK_SIM_STEPS=5"));
     clearenv();
+    strings_free(&again);
+    sim_settings_to_environment(&sent, true, &again);
+    assert_true(strings_contain(&again, "WARPBOOK_SIM_MEMORY=6"));
     strings_free(&again);
     strings_free(&environment);
 }

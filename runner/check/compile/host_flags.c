@@ -21,7 +21,7 @@ static bool can_check_host(const Check *check, const TargetDevice *target) {
                     environment_value("NVCC_CCBIN");
     bool names_gcc =
         (options_mention(check, "g++") || options_mention(check, "gcc")) && !options_mention(check, "clang");
-    return target->device->checks_host && (!is_named || names_gcc);
+    return target->device->checks_host && !check->request->no_checks && (!is_named || names_gcc);
 }
 
 bool host_flags_watch_loads(const Check *check, const TargetDevice *target) {

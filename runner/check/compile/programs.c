@@ -66,6 +66,7 @@ static Artifact *learner_artifact(Check *check, const TargetDevice *targets, siz
     artifact->untrusted = true;
     artifact->relocatable = check->flags.relocatable;
     compile_for(check, artifact, targets, count);
+    if (check->request->no_checks) artifact->written_ptx = false;
     strings_add(&artifact->flags, "-lineinfo");
     host_flags_add(check, targets, &artifact->flags);
     strings_add_all(&artifact->flags, &check->flags.compile);

@@ -8,7 +8,9 @@
 // One run of a program, which its device completes.
 typedef struct {
     const ProgramBuild *program;
-    SimMode mode; // on any device: CHECK and PROFILE run the learner's code, and PLAIN our own
+    SimMode mode;
+    bool is_judge;           // our own code, and not the learner's
+    int progress_descriptor; // as the program has it, or 0
     bool waits_for_typing;
     ProcessLimits limits;
     Strings environment;

@@ -36,7 +36,7 @@ static void gpu_prepare(const Check *check, RunSetup *setup) {
     ProcessLimits *limits = &setup->limits;
     setup->policy.gpu = true;
     // A judge uses one stream, and a context with one queue starts in less than half the time.
-    if (setup->mode == SIM_MODE_PLAIN) strings_add(&setup->environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
+    if (setup->is_judge) strings_add(&setup->environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
     // A host that waits for a kernel may spin or sleep, so only the clock says how long the card has been held.
     limits->cpu_seconds = limits->idle_seconds = 0;
     if (limits->wall_seconds > 0) limits->wall_seconds += STARTUP_SECONDS;

@@ -5,6 +5,7 @@
 #include "runner/check/devices/device.h"
 #include "runner/os/files/install.h"
 #include "runner/os/files/tools.h"
+#include "runner/os/process/memory.h"
 
 // Warp instructions for one process of a check: far above what any exercise needs, and a few seconds' work.
 enum { CHECK_STEPS = 200000000 };
@@ -102,6 +103,15 @@ static void sim_add_runtime(Check *check, const TargetDevice *target, ProgramBui
     strings_split(&link->flags, "-Xlinker --allow-shlib-undefined -lpthread -ldl -lrt", " ");
 }
 
+// A checker's verdict must not depend on the machine. A program's own main gets most of it, though no more than an H100
+// has; the rest is for the host's data and the checks.
+static uint64_t card_memory(const Check *check) {
+    enum { MOST_MIB = 80 << 10 };
+    if (check_judges(check)) return sim_settings_default.memory;
+    uint64_t mib = (machine_memory_bytes() >> 20) * 3 / 4;
+    return (mib < MOST_MIB ? mib : MOST_MIB) << 20;
+}
+
 static void sim_prepare(const Check *check, RunSetup *setup) {
     const Artifact *code = setup->program->device_code;
     SCOPED_FREE char *written = artifact_file(code, ARTIFACT_WRITTEN_PTX);
@@ -116,9 +126,11 @@ static void sim_prepare(const Check *check, RunSetup *setup) {
                             .registers = registers,
                             .foreign = foreign.data,
                             .descriptor = PROCESS_FIRST_PASSED,
+                            .progress_descriptor = (uint64_t)setup->progress_descriptor,
                             .seed = check->request->seed,
-                            .steps = mode == SIM_MODE_PLAIN ? sim_settings_default.steps : CHECK_STEPS,
-                            .memory = sim_settings_default.memory,
+                            .threads = check->request->jobs,
+                            .steps = check_judges(check) && !setup->is_judge ? CHECK_STEPS : sim_settings_default.steps,
+                            .memory = card_memory(check),
                             .host_memory = setup->limits.memory_bytes,
                             .gpu = check->request->sim_gpu,
                             .mode = mode};
@@ -136,8 +148,8 @@ static void sim_prepare(const Check *check, RunSetup *setup) {
 }
 
 static const char MEMORY_HELP[] =
-    "Look for a loop that allocates without end. The simulator needs about seven bytes for each that a "
-    "kernel touches, so if the data is just large, use less of it, or --device gpu.";
+    "Look for a loop that allocates without end. The simulator needs up to seven bytes for each that a "
+    "kernel touches, so if the data is just large, use less of it, or run it with --no-checks or --device gpu.";
 
 const Device sim_device = {.name = "sim",
                            .phrase = "the simulated GPU",

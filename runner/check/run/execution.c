@@ -4,23 +4,42 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runner/check/run/live.h"
 #include "runner/os/files/install.h"
+#include "runner/os/process/memory.h"
 
 enum { CHECK_SECONDS = 20, RUN_SECONDS = 60, JUDGE_SECONDS = 120, WRAPPER_SLOWDOWN = 5 };
+enum { CHECK_GIB = 4, LEAST_RUN_GIB = 8 };
 enum { RECORDS_LIMIT = 64 << 20, STACK_LIMIT = 1 << 16 };
+
+static bool is_judge(const Execution *execution) {
+    return execution->program == &execution->target->programs[ROLE_JUDGE];
+}
+
+static double choose_seconds(const Check *check, const Execution *execution) {
+    if (is_judge(execution)) return JUDGE_SECONDS;
+    if (check->request->time_limit > 0) return check->request->time_limit;
+    if (check_judges(check)) return CHECK_SECONDS;
+    return check->request->live ? 0 : RUN_SECONDS;
+}
+
+static size_t choose_memory(const Check *check, const Execution *execution) {
+    if (check->request->memory_limit && !is_judge(execution)) return check->request->memory_limit;
+    if (check_judges(check)) return (size_t)CHECK_GIB << 30;
+    // On a small machine, the system's own limit comes first.
+    size_t least = (size_t)LEAST_RUN_GIB << 30, most = machine_memory_bytes() / 8 * 7;
+    return most > least ? most : least;
+}
 
 static ProcessLimits choose_limits(const Check *check, const Execution *execution) {
     bool judges = check_judges(check);
-    double seconds = judges ? CHECK_SECONDS : RUN_SECONDS;
-    if (check->request->time_limit > 0) seconds = check->request->time_limit;
-    if (execution->mode == SIM_MODE_PLAIN) seconds = JUDGE_SECONDS;
+    double seconds = choose_seconds(check, execution);
     if (execution->wrapper) seconds *= WRAPPER_SLOWDOWN;
-    size_t memory = (size_t)(judges ? 4 : 8) << 30;
-    if (check->request->memory_limit && execution->mode != SIM_MODE_PLAIN) memory = check->request->memory_limit;
     return (ProcessLimits){.cpu_seconds = seconds,
+                           .cores_count_once = !judges,
                            .idle_seconds = seconds,
                            .wall_seconds = seconds,
-                           .memory_bytes = memory,
+                           .memory_bytes = choose_memory(check, execution),
                            .output_bytes = (size_t)(judges ? 16 : 128) << 20,
                            .file_bytes = (size_t)(judges ? 256 : 4096) << 20,
                            .disk_bytes = (size_t)1 << 30,
@@ -63,37 +82,56 @@ static void describe_access(const Check *check, const Execution *execution, Sand
     strings_addf(&access->readable, "%s/carried", install_library_folder());
 }
 
+bool execution_timed_out(const Execution *execution, ProcessLimit limit) {
+    return execution->result.end == PROCESS_TIMED_OUT && execution->result.limit == limit;
+}
+
 void execution_run(Check *check, Execution *execution) {
     const Device *device = execution->target->device;
     SCOPED(strings_free) Strings arguments = {0};
     if (execution->wrapper) strings_add_all(&arguments, execution->wrapper);
     strings_addf(&arguments, "%s/%s", execution->program->linked->folder.path, ARTIFACT_PROGRAM);
     if (execution->arguments) strings_add_all(&arguments, execution->arguments);
+    int records_channel = open_channel();
+    SCOPED(live_close) Live live = {0};
+    bool is_live = execution->is_attended && check->request->live && device->writes_records &&
+                   live_open(&live, check, records_channel);
+    execution->limits = choose_limits(check, execution);
     RunSetup setup = {.program = execution->program,
                       .mode = execution->mode,
+                      .is_judge = is_judge(execution),
+                      .progress_descriptor = is_live ? PROCESS_FIRST_PASSED + 2 : 0,
                       .waits_for_typing = execution->gets_input && isatty(STDIN_FILENO),
-                      .limits = choose_limits(check, execution)};
+                      .limits = execution->limits};
     device->prepare(check, &setup);
     add_library_path(check, &setup);
 
     bool replays = !execution->last_with_input || check->input.seen.length || check->input.ended;
-    ProcessSpec spec = {.arguments = arguments.items,
-                        .environment = setup.environment.items,
-                        .folder = execution->folder,
-                        .limits = setup.limits,
-                        .inherit_input = execution->gets_input && !replays,
-                        .input = execution->gets_input ? &check->input : NULL,
-                        .echo = execution->echo,
-                        .passed = {open_channel(), open_channel()}, // records, and guest/crash.cpp's
-                        .passed_count = 2};
+    ProcessSpec spec = {
+        .arguments = arguments.items,
+        .environment = setup.environment.items,
+        .folder = execution->folder,
+        .limits = setup.limits,
+        .inherit_input = execution->gets_input && !replays,
+        .input = execution->gets_input ? &check->input : NULL,
+        .echo = execution->echo,
+        .passed = {records_channel, open_channel(), live.progress[1]}, // the second is guest/crash.cpp's
+        .passed_count = is_live ? 3 : 2,
+        .watcher = is_live ? &live.watcher : NULL,
+        .interruptible = execution->is_attended && check->request->interruptible};
     describe_access(check, execution, &setup.policy);
     if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &setup.policy, &spec);
     execution->result = process_run(&spec);
+    if (execution_timed_out(execution, LIMIT_INTERRUPT)) check->report->interrupted = true;
+    if (execution_timed_out(execution, LIMIT_CPU) && check_judges(check) && check->request->jobs != 1)
+        check->threads_spent_time |= execution->result.most_threads > 1;
 
     SCOPED(text_free) Text records = {0};
     close_channel(spec.passed[0], RECORDS_LIMIT, &records);
     close_channel(spec.passed[1], STACK_LIMIT, &execution->stack);
     records_parse(records.data, device->writes_records ? records.length : 0, &execution->records);
+    if (device->writes_records) records_mark_cut_short(&execution->records);
+    records_give_unchecked(&execution->records, check->report);
     if (device->writes_records && records.length >= RECORDS_LIMIT)
         findings_add(&execution->records.findings, FINDING_UNSUPPORTED,
                      "the simulator's records passed the limit of %d MiB, and the rest were not read",

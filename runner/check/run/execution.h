@@ -14,7 +14,9 @@ typedef struct {
     bool gets_input;          // the caller's stdin, which later runs get again
     bool last_with_input;     // no later run needs it
     bool echo;
+    bool is_attended; // the run that the user waits for, which the request may make live and interruptible
 
+    ProcessLimits limits; // before the device adjusted them
     ProcessResult result;
     Records records;
     Text stack; // addresses, if a signal ended it
@@ -22,6 +24,7 @@ typedef struct {
 
 // Fills in the second group of fields.
 void execution_run(Check *check, Execution *execution);
+bool execution_timed_out(const Execution *execution, ProcessLimit limit);
 // Adds to its records' findings the one for how it ended, unless the simulator gave that. Returns the finding that
 // ended it, or NULL if it exited by itself.
 Finding *execution_explain_ending(const Check *check, Execution *execution);

@@ -3,15 +3,17 @@
 #include <signal.h>
 #include <string.h>
 
+#include "runner/check/compile/host_flags.h"
 #include "runner/check/judge/locations.h"
-#include "runner/check/run/execution.h"
+#include "runner/check/run/unfinished.h"
 
 static Execution describe_run(const Check *check, const TargetDevice *target, SimMode mode) {
     return (Execution){.target = target,
                        .program = &target->programs[ROLE_OWN_MAIN],
                        .mode = mode,
                        .arguments = &check->request->arguments,
-                       .gets_input = check->request->pass_through};
+                       .gets_input = check->request->pass_through,
+                       .is_attended = true};
 }
 
 static void take_text(Text *into, Text *from) {
@@ -20,9 +22,21 @@ static void take_text(Text *into, Text *from) {
     *from = (Text){0};
 }
 
+static void note_what_is_left_out(const Check *check, const TargetDevice *target) {
+    if (!target->device->writes_records) return;
+    if (check->request->no_checks)
+        report_add_unchecked(check->report, "no-checks",
+                             "races, bad accesses, unwritten values and every other bug, because of --no-checks");
+    else if (!host_flags_watch_loads(check, target))
+        report_add_unchecked(check->report, "host",
+                             "host code's use of values that nothing wrote, which needs GCC and no -fsanitize");
+}
+
 bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     const CheckRequest *request = check->request;
-    SCOPED(execution_free) Execution execution = describe_run(check, target, SIM_MODE_CHECK);
+    SCOPED(execution_free)
+    Execution execution = describe_run(check, target, request->no_checks ? SIM_MODE_PLAIN : SIM_MODE_CHECK);
+    note_what_is_left_out(check, target);
     execution.echo = echo;
     execution.last_with_input = echo && !request->profile && !request->pictures && !request->sanitize;
     execution_run(check, &execution);
@@ -31,7 +45,11 @@ bool own_main_run(Check *check, TargetDevice *target, bool echo) {
     const ProcessResult *result = &execution.result;
     bool cut_short = echo && result->end == PROCESS_SIGNALLED && result->status == SIGPIPE;
     Report *report = check->report;
-    report->exited = !cut_short && !execution_explain_ending(check, &execution);
+    Finding *ending = cut_short ? NULL : execution_explain_ending(check, &execution);
+    if (ending) unfinished_explain(check, &execution, ending);
+    if (cut_short)
+        report_add_unchecked(report, "stopped", "what the program would have done after its reader had gone");
+    report->exited = !cut_short && !ending;
     report->exit_status = report->exited ? result->status : 0;
     if (result->echo_errno)
         findings_add(&target->findings, FINDING_CHECKER_ERROR, "could not write the program's output: %s",
@@ -51,7 +69,9 @@ void own_main_profile(Check *check, const TargetDevice *target) {
     SCOPED(execution_free) Execution execution = describe_run(check, target, SIM_MODE_PROFILE);
     execution_run(check, &execution);
     const Finding *ending = execution_explain_ending(check, &execution);
-    if (ending && check->request->profile) check_note(check, "the profile is incomplete: %s", ending->message);
+    if (ending && check->request->profile)
+        check_note(check, "the profile is incomplete: %s",
+                   check->report->interrupted ? "the run was stopped with Ctrl-C" : ending->message);
     bool launched = false;
     VEC_EACH(record, &execution.records.others) launched |= record->kind == RECORD_LAUNCH;
     if (!launched && !ending && check->request->profile)

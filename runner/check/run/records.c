@@ -4,7 +4,7 @@
 #include "runner/data/fields.h"
 
 // The learner's program can write records too. The simulator's own stay far below these.
-enum { MOST_FINDINGS = 10000, MOST_OTHERS = 20000 };
+enum { MOST_FINDINGS = 10000, MOST_OTHERS = 20000, MOST_UNCHECKED = 64 };
 
 typedef struct {
     uint64_t id;
@@ -42,6 +42,7 @@ static void take_record(json_t *json, size_t values, void *context) {
     if (record.kind == RECORD_FINDING) {
         take_finding(reader, &record.finding);
     } else if (record.kind == RECORD_END) {
+        records->has_end = true;
         if (!records->end.stopped) records->end.stopped = record.end.stopped;
         records->end.out_of_memory |= record.end.out_of_memory;
     } else if (records->others.count < MOST_OTHERS && (reader->other_values += values) <= JSON_MOST_VALUES) {
@@ -68,6 +69,25 @@ void records_parse(const char *text, size_t length, Records *records) {
             ->help = xstrdup("Mend those that are shown, and check again.");
     VEC_FREE(&reader.findings);
     map_free(&reader.indexes);
+}
+
+void records_mark_cut_short(Records *records) {
+    if (records->has_end && !records->end.stopped && !records->end.out_of_memory) return;
+    VEC_EACH(finding, &records->findings) finding->at_least |= finding->code != records->end.stopped;
+}
+
+void records_give_unchecked(Records *records, Report *report) {
+    size_t kept = 0;
+    VEC_EACH(record, &records->others) {
+        if (record->kind != RECORD_UNCHECKED) {
+            records->others.items[kept++] = *record;
+            continue;
+        }
+        if (report->unchecked.count < MOST_UNCHECKED)
+            report_add_unchecked(report, record->unchecked.cause, record->unchecked.message);
+        run_record_free(record);
+    }
+    records->others.count = kept;
 }
 
 void records_free(Records *records) {

@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,6 +12,14 @@ static bool read_request(const Arguments *arguments, CheckRequest *request, Erro
     request->own_main = true;
     request->pass_through = !arguments_has(arguments, "json");
     request->profile = arguments_has(arguments, "profile");
+    request->no_checks = arguments_has(arguments, "no-checks");
+    request->interruptible = true;
+    request->live = isatty(STDERR_FILENO);
+    request->colour = colour_is_shown(STDERR_FILENO);
+    if (request->no_checks && request->sanitize)
+        return error_set(error, "--sanitize checks the program, so it cannot go with --no-checks");
+    if (request->no_checks && request->pictures)
+        return error_set(error, "--picture draws what the checks saw, so it cannot go with --no-checks");
     if (request->profile && request->device == DEVICE_GPU)
         return error_set(error, "--profile counts on the simulator, so it cannot go with --device gpu");
     VEC_EACH(word, &arguments->rest) strings_add(&request->arguments, *word);
@@ -43,6 +52,12 @@ static void print_report(const Arguments *arguments, const Report *report) {
     fputs(text.data, stderr);
 }
 
+// A shell stops its loop or script only if we die of the signal.
+static void pass_on_interrupt(void) {
+    fflush(stdout);
+    raise(SIGINT);
+}
+
 static ExitStatus run_file(const Arguments *arguments, const char *file, const Exercise *exercise) {
     CheckRequest request;
     Error error;
@@ -61,6 +76,7 @@ static ExitStatus run_file(const Arguments *arguments, const char *file, const E
         const char *path = arguments_value(arguments, "report");
         done = !path || write_report(path, &report, &error);
         status = done ? (ExitStatus)verdict_exit_status(report.verdict) : EXIT_ERROR;
+        if (done && report.interrupted) pass_on_interrupt();
     }
     strings_free(&request.arguments);
     strings_free(&request.nvcc_flags);
@@ -85,9 +101,12 @@ const Command run_command = {
     .summary = "build and run a program's own main, and name its bugs",
     .details = "Any CUDA file will do, with or without a workspace. The program reads stdin and\n"
                "writes stdout as usual; findings go to stderr. The run fails if the program\n"
-               "exits with a status other than 0, or if a finding is an error.",
+               "exits with a status other than 0, or if a finding is an error.\n"
+               "At a terminal it shows its progress and has no time limit; Ctrl-C stops it and\n"
+               "prints what has been found.",
     .options = (const Option[]){OPTIONS_CHECKING,
                                 {"nvcc-flag", "FLAG", "pass this to nvcc; may be repeated"},
+                                {"no-checks", NULL, "simulate the optimised code at full speed, and look for no bugs"},
                                 {"profile", NULL, "count memory traffic, conflicts and divergence by line"},
                                 OPTION_PICTURE,
                                 {"report", "OUT.json", "also write the report to this file"},

@@ -22,6 +22,9 @@ struct Process {
     ProcessLimits limits;
 };
 
+// For the handler of SIGINT, while an interruptible program runs.
+static volatile sig_atomic_t interruptible_supervisor, was_interrupted;
+
 double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -97,7 +100,11 @@ size_t process_wait_any(Process *const *processes, size_t count, double seconds)
 static void describe_limit(ProcessLimit limit, const ProcessLimits *limits, Text *text) {
     switch (limit) {
     case LIMIT_WALL: text_addf(text, "was still running after %g s", limits->wall_seconds); break;
-    case LIMIT_CPU: text_addf(text, "was still running after %g s of processor time", limits->cpu_seconds); break;
+    case LIMIT_CPU:
+        text_addf(text, "was still running after %g s", limits->cpu_seconds);
+        if (!limits->cores_count_once) text_add(text, " of processor time");
+        break;
+    case LIMIT_INTERRUPT: text_add(text, "was stopped with Ctrl-C"); break;
     case LIMIT_IDLE: text_addf(text, "was still waiting after %g s", limits->idle_seconds); break;
     case LIMIT_MEMORY: text_addf(text, "used more than %zu MiB of memory", limits->memory_bytes >> 20); break;
     case LIMIT_OUTPUT: text_addf(text, "printed more than %zu MiB", limits->output_bytes >> 20); break;
@@ -137,6 +144,11 @@ ProcessResult process_finish(Process *process) {
     if (process->supervisor > 0) TEMP_FAILURE_RETRY(waitpid(process->supervisor, NULL, 0));
     ProcessResult result = process->shared ? *process->shared : (ProcessResult){.end = PROCESS_FAILED};
     if (result.end == PROCESS_FAILED && !result.error.message[0]) result.error = process->failure;
+    // The program may have ended just before the signal reached it, but the user still wants no more.
+    if (was_interrupted && process->supervisor == interruptible_supervisor) {
+        result.end = PROCESS_TIMED_OUT;
+        result.limit = LIMIT_INTERRUPT;
+    }
     describe_ending(&result, &process->limits, &result.ending);
     descriptor_read(process->captured[0], SIZE_MAX, &result.output);
     descriptor_read(process->captured[1], SIZE_MAX, &result.errors);
@@ -178,20 +190,51 @@ static void feed_input(const Process *process, ProcessInput *input, int feed) {
     }
 }
 
-ProcessResult process_run(const ProcessSpec *spec) {
-    if (!spec->input || spec->inherit_input) return process_finish(process_start(spec));
-    int ends[2] = {-1, -1};
-    bool piped = pipe2(ends, O_CLOEXEC) == 0;
-    Process *process = start(spec, ends[0], ends[1]);
-    // A program that closes its input must not end us, nor a terminal that we may not read stop us.
+static void on_interrupt(int number) {
+    (void)number;
+    int saved_errno = errno;
+    was_interrupted = true;
+    kill(interruptible_supervisor, SUPERVISOR_INTERRUPT);
+    errno = saved_errno;
+}
+
+// A caller that ignores SIGINT, as a script's background job does, goes on ignoring it.
+static void catch_interrupt(const Process *process, const struct sigaction *before) {
+    if (process->supervisor <= 0 || before->sa_handler == SIG_IGN) return;
+    interruptible_supervisor = process->supervisor;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+}
+
+// A program that closes its input must not end us, nor a terminal that we may not read stop us.
+static void feed_safely(const Process *process, ProcessInput *input, int feed) {
     struct sigaction ignore = {.sa_handler = SIG_IGN}, old_pipe, old_read;
     sigaction(SIGPIPE, &ignore, &old_pipe);
     sigaction(SIGTTIN, &ignore, &old_read);
-    if (piped && process->supervisor > 0) feed_input(process, spec->input, ends[1]);
+    feed_input(process, input, feed);
     sigaction(SIGPIPE, &old_pipe, NULL);
     sigaction(SIGTTIN, &old_read, NULL);
+}
+
+ProcessResult process_run(const ProcessSpec *spec) {
+    bool feeds = spec->input && !spec->inherit_input;
+    int ends[2] = {-1, -1};
+    bool piped = feeds && pipe2(ends, O_CLOEXEC) == 0;
+    // Held back until there is a supervisor to tell.
+    sigset_t interrupt, old_mask;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupt, &old_mask);
+    Process *process = feeds ? start(spec, ends[0], ends[1]) : process_start(spec);
+    struct sigaction old_interrupt;
+    sigaction(SIGINT, NULL, &old_interrupt);
+    if (spec->interruptible) catch_interrupt(process, &old_interrupt);
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    if (piped && process->supervisor > 0) feed_safely(process, spec->input, ends[1]);
     close_if_open(ends[1]);
-    return process_finish(process);
+    ProcessResult result = process_finish(process);
+    sigaction(SIGINT, &old_interrupt, NULL);
+    interruptible_supervisor = was_interrupted = 0;
+    return result;
 }
 
 bool process_succeeded(const ProcessResult *result) {

@@ -7,11 +7,12 @@
 // Each covers the whole tree of processes. Zero means no limit.
 typedef struct {
     double wall_seconds, cpu_seconds;
-    double idle_seconds; // spent asleep or blocked; like processor time, it does not grow with the machine's load
-    size_t memory_bytes; // resident, because CUDA reserves far more address space than it uses
-    size_t output_bytes; // for each of stdout and stderr
-    size_t file_bytes;   // for any one file that it writes
-    size_t disk_bytes;   // in its `folder`, and in files that it has deleted and still holds open
+    bool cores_count_once; // cpu_seconds is not reached until it has also been awake that long by the clock
+    double idle_seconds;   // spent asleep or blocked; like processor time, it does not grow with the machine's load
+    size_t memory_bytes;   // resident, because CUDA reserves far more address space than it uses
+    size_t output_bytes;   // for each of stdout and stderr
+    size_t file_bytes;     // for any one file that it writes
+    size_t disk_bytes;     // in its `folder`, and in files that it has deleted and still holds open
     size_t processes, threads;
 } ProcessLimits;
 
@@ -24,6 +25,16 @@ typedef struct {
 
 // Called in the child just before exec, with its folder and descriptors in place. Returning false fails the start.
 typedef bool ProcessConfine(const void *context, Error *error);
+
+// Follows a program as it runs. Its functions are called in the supervisor, which is a fork of the caller, so the
+// caller sees nothing that they change. What the program writes to a terminal then passes through the supervisor too.
+typedef struct {
+    void (*tick)(void *context, bool is_awake); // about twenty times a second
+    // Before its output is echoed to a terminal or a pipe.
+    void (*before_echo)(void *context, const char *bytes, size_t length);
+    void (*end)(void *context);
+    void *context;
+} ProcessWatcher;
 
 enum { PROCESS_FIRST_PASSED = 3, PROCESS_MAX_PASSED = 4 };
 
@@ -40,6 +51,8 @@ typedef struct {
     size_t passed_count;
     ProcessConfine *confine; // optional
     const void *confine_context;
+    const ProcessWatcher *watcher; // optional
+    bool interruptible; // process_run only: SIGINT stops the program as a time limit would, and spares the caller
 } ProcessSpec;
 
 typedef enum {
@@ -59,7 +72,8 @@ typedef enum {
     LIMIT_FILE,
     LIMIT_DISK,
     LIMIT_PROCESSES,
-    LIMIT_THREADS
+    LIMIT_THREADS,
+    LIMIT_INTERRUPT
 } ProcessLimit;
 
 typedef struct {
@@ -67,6 +81,7 @@ typedef struct {
     int status;
     ProcessLimit limit;
     double wall_seconds, cpu_seconds;
+    size_t most_threads; // that were seen at once
     Error error;
     int echo_errno; // why its stdout could not be passed on, unless the reader had simply gone
     Text output, errors;

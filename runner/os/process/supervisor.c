@@ -14,18 +14,21 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runner/os/process/relay.h"
 #include "runner/os/process/tree.h"
 
 enum { SAMPLE_MILLISECONDS = 50, FIRST_SPARE_DESCRIPTOR = 16 };
 static const double GRACE_SECONDS = 2;
 
 typedef struct {
-    int source; // -1 once closed
-    int captured, echo;
+    int source;         // -1 once closed
+    int captured, echo; // either may be -1
+    bool may_be_seen;   // it is echoed to a terminal, or to a pipe that may lead to one
     size_t total;
 } OutputStream;
 
@@ -35,9 +38,10 @@ typedef struct {
     pid_t program;
     int signals, wait_status;
     OutputStream streams[2];
+    TerminalRelay relay;
     double started, next_sample, grace_ends;
     double idle_seconds, cpu_seconds; // as of the last sample
-    bool exited, limited, abandoned;
+    bool exited, limited, abandoned, interrupted;
 } Supervisor;
 
 static _Noreturn void fail(const Supervision *supervision, const char *action) {
@@ -86,6 +90,8 @@ static _Noreturn void become_program(const Supervision *supervision, const int o
     if (spec->limits.file_bytes)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){spec->limits.file_bytes, spec->limits.file_bytes});
     for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    // Ctrl-C reaches the whole foreground group, and would end it before SIGTERM has it say where it was.
+    if (spec->interruptible) signal(SIGINT, SIG_IGN);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -95,7 +101,7 @@ static _Noreturn void become_program(const Supervision *supervision, const int o
 }
 
 static bool is_time(ProcessLimit limit) {
-    return limit == LIMIT_WALL || limit == LIMIT_CPU || limit == LIMIT_IDLE;
+    return limit == LIMIT_WALL || limit == LIMIT_CPU || limit == LIMIT_IDLE || limit == LIMIT_INTERRUPT;
 }
 
 static void reach_limit(Supervisor *self, ProcessLimit limit) {
@@ -103,15 +109,19 @@ static void reach_limit(Supervisor *self, ProcessLimit limit) {
     self->limited = true;
     self->result->limit = limit;
     if (!is_time(limit)) return;
-    kill(self->program, SIGTERM);
+    if (!self->exited) kill(self->program, SIGTERM);
     self->grace_ends = clock_seconds() + GRACE_SECONDS;
 }
 
 static void take_signals(Supervisor *self) {
     struct signalfd_siginfo signal_info;
     while (read(self->signals, &signal_info, sizeof signal_info) > 0) {
-        if (signal_info.ssi_signo != SIGCHLD) self->abandoned = true;
+        if (signal_info.ssi_signo == SUPERVISOR_INTERRUPT)
+            self->interrupted = true;
+        else if (signal_info.ssi_signo != SIGCHLD)
+            self->abandoned = true;
     }
+    if (self->interrupted) reach_limit(self, LIMIT_INTERRUPT);
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
         if (pid != self->program) continue;
@@ -125,7 +135,8 @@ static bool echo(Supervisor *self, int descriptor, const char *bytes, size_t len
     double paused = clock_seconds();
     while (length && !self->abandoned) {
         struct pollfd events[] = {{descriptor, POLLOUT, 0}, {self->signals, POLLIN, 0}};
-        poll(events, COUNT_OF(events), -1);
+        // After Ctrl-C, nobody wants to wait long for such a reader.
+        if (!poll(events, COUNT_OF(events), self->interrupted ? (int)(1000 * GRACE_SECONDS) : -1)) return false;
         if (events[1].revents) take_signals(self);
         if (!events[0].revents) continue;
         ssize_t count = write(descriptor, bytes, length < PIPE_BUF ? length : PIPE_BUF);
@@ -144,7 +155,9 @@ static bool echo(Supervisor *self, int descriptor, const char *bytes, size_t len
 static void pump(Supervisor *self, OutputStream *stream) {
     char buffer[1 << 16];
     ssize_t count = read(stream->source, buffer, sizeof buffer);
-    size_t limit = self->spec->limits.output_bytes, length = count > 0 ? (size_t)count : 0;
+    bool is_kept = stream->captured >= 0;
+    size_t limit = is_kept ? self->spec->limits.output_bytes : 0;
+    size_t length = count > 0 ? (size_t)count : 0;
     bool open = count > 0;
     if (limit && stream->total + length > limit) {
         length = limit - stream->total;
@@ -152,9 +165,13 @@ static void pump(Supervisor *self, OutputStream *stream) {
         open = false;
     }
     stream->total += length;
-    if (!descriptor_write(stream->captured, buffer, length)) reach_limit(self, LIMIT_OUTPUT);
+    if (is_kept && !descriptor_write(stream->captured, buffer, length)) reach_limit(self, LIMIT_OUTPUT);
+    const ProcessWatcher *watcher = self->spec->watcher;
+    if (watcher && length && stream->may_be_seen) watcher->before_echo(watcher->context, buffer, length);
+    if (stream->source == self->relay.reader) relay_update(&self->relay);
     if (stream->echo >= 0 && !echo(self, stream->echo, buffer, length)) open = false;
     if (open) return;
+    if (stream->source == self->relay.reader) self->relay.reader = 0;
     close(stream->source);
     stream->source = -1;
 }
@@ -171,11 +188,18 @@ static void sample(Supervisor *self) {
         path_size(self->spec->folder) + tree_nameless_bytes() > limits->disk_bytes)
         reach_limit(self, LIMIT_DISK);
     if (limits->memory_bytes && usage.memory_bytes > limits->memory_bytes) reach_limit(self, LIMIT_MEMORY);
-    if (limits->cpu_seconds > 0 && usage.cpu_seconds > limits->cpu_seconds) reach_limit(self, LIMIT_CPU);
-    if (!usage.busy && usage.cpu_seconds <= self->cpu_seconds) self->idle_seconds += SAMPLE_MILLISECONDS / 1000.0;
+    if (usage.threads > self->result->most_threads) self->result->most_threads = usage.threads;
+    bool is_awake = usage.busy || usage.cpu_seconds > self->cpu_seconds;
+    if (!is_awake) self->idle_seconds += SAMPLE_MILLISECONDS / 1000.0;
+    double awake_seconds = now - self->started - self->idle_seconds;
+    double spent = limits->cores_count_once && awake_seconds < usage.cpu_seconds ? awake_seconds : usage.cpu_seconds;
+    if (limits->cpu_seconds > 0 && spent > limits->cpu_seconds) reach_limit(self, LIMIT_CPU);
     self->cpu_seconds = usage.cpu_seconds;
     if (limits->idle_seconds > 0 && self->idle_seconds > limits->idle_seconds) reach_limit(self, LIMIT_IDLE);
     if (limits->wall_seconds > 0 && now - self->started > limits->wall_seconds) reach_limit(self, LIMIT_WALL);
+    relay_update(&self->relay);
+    const ProcessWatcher *watcher = self->spec->watcher;
+    if (watcher && !self->limited) watcher->tick(watcher->context, is_awake);
 }
 
 static void watch(Supervisor *self) {
@@ -195,6 +219,7 @@ static void watch(Supervisor *self) {
         if (self->streams[i].source >= 0) fcntl(self->streams[i].source, F_SETFL, O_NONBLOCK);
         while (self->streams[i].source >= 0) pump(self, &self->streams[i]);
     }
+    if (self->spec->watcher) self->spec->watcher->end(self->spec->watcher->context);
 }
 
 static void conclude(Supervisor *self) {
@@ -220,7 +245,30 @@ static int open_stream(const Supervision *supervision, int number, OutputStream 
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) fail(supervision, "make a pipe for");
     stream->source = ends[0];
+    struct stat status;
+    stream->may_be_seen = echoes && fstat(number, &status) == 0 && S_ISFIFO(status.st_mode);
     return ends[1];
+}
+
+static bool is_same_terminal(int one, int other) {
+    struct stat first, second;
+    return isatty(one) && fstat(one, &first) == 0 && fstat(other, &second) == 0 && first.st_rdev == second.st_rdev;
+}
+
+// A watcher draws on stderr's terminal. Both streams share one relay to it, which keeps them in order.
+static void open_streams(Supervisor *self, const Supervision *supervision, int outputs[2]) {
+    int relayed = self->spec->watcher && self->spec->echo ? relay_open(&self->relay, STDERR_FILENO) : -1;
+    if (relayed < 0) {
+        outputs[0] = open_stream(supervision, STDOUT_FILENO, &self->streams[0]);
+        outputs[1] = open_stream(supervision, STDERR_FILENO, &self->streams[1]);
+        return;
+    }
+    bool shares = is_same_terminal(STDOUT_FILENO, STDERR_FILENO);
+    self->streams[0] = (OutputStream){.source = -1};
+    self->streams[1] =
+        (OutputStream){.source = self->relay.reader, .captured = -1, .echo = STDERR_FILENO, .may_be_seen = true};
+    outputs[0] = shares ? dup(relayed) : open_stream(supervision, STDOUT_FILENO, &self->streams[0]);
+    outputs[1] = relayed;
 }
 
 void supervisor_main(const Supervision *supervision) {
@@ -233,14 +281,15 @@ void supervisor_main(const Supervision *supervision) {
     signal(SIGCHLD, SIG_DFL);
     sigset_t wanted;
     sigemptyset(&wanted);
-    const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
+    const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SUPERVISOR_INTERRUPT};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) sigaddset(&wanted, numbers[i]);
     Supervisor self = {.spec = supervision->spec, .result = supervision->result, .started = clock_seconds()};
     self.next_sample = self.started + SAMPLE_MILLISECONDS / 1000.0;
     self.signals = signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK);
     if (self.signals < 0) fail(supervision, "watch");
 
-    int outputs[2] = {open_stream(supervision, 1, &self.streams[0]), open_stream(supervision, 2, &self.streams[1])};
+    int outputs[2];
+    open_streams(&self, supervision, outputs);
     if (self.spec->merge_errors) dup2(outputs[0], outputs[1]);
     self.program = fork();
     if (self.program < 0) fail(supervision, "start");

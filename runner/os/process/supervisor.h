@@ -6,6 +6,9 @@
 
 #include "runner/os/process/process.h"
 
+// Asks the supervisor to stop the program as a time limit would.
+enum { SUPERVISOR_INTERRUPT = SIGUSR1 };
+
 typedef struct {
     const ProcessSpec *spec;
     pid_t caller;

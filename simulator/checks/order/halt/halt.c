@@ -1,4 +1,6 @@
 // Says why a run cannot go on: unsupported, timeout, or else a deadlock.
+#include <inttypes.h>
+
 #include "simulator/checks/checks.h"
 #include "simulator/checks/host.h"
 #include "simulator/checks/order/halt/deadlock.h"
@@ -39,7 +41,10 @@ static const Warp *busy_warp(const Halt *halt) {
 static void report_timeout(FindingLog *findings, const Halt *halt) {
     const Warp *warp = busy_warp(halt);
     const Loop *loop = warp ? loop_of(warp) : NULL;
-    Place place = loop && loop->place ? loop->place : warp ? warp_task(warp)->place : NO_PLACE;
+    // Between two batches of a grid, none of its blocks need be resident.
+    const Machine *machine = findings->machine;
+    const Grid *grid = warp ? warp->block->grid : machine->grids.count ? machine->grids.items[0] : NULL;
+    Place place = loop && loop->place ? loop->place : grid ? grid->task->place : NO_PLACE;
     Finding *finding =
         warp ? finding_in_warp(findings, FINDING_TIMEOUT, warp, warp_running_lanes(warp), place, 0) : NULL;
     findings->in_checker_work = false;
@@ -54,6 +59,10 @@ static void report_timeout(FindingLog *findings, const Halt *halt) {
             finding, "%s",
             loop ? "Can the loop's condition ever become false? If it can, the work is too much for the simulator."
                  : "The work is too much for the simulator. Is the grid much larger than the data?");
+        finding_set_unfinished(finding, machine->interrupted ? UNFINISHED_DEVICE : UNFINISHED_STEPS);
+        if (grid && !grid->task->from_checker)
+            finding_relate(finding, NO_PLACE, "`%s` had finished %" PRIu64 " of %" PRIu64 " block%s", grid->task->what,
+                           grid->blocks_finished, grid->block_count, plural(grid->block_count));
     }
     finding_publish(finding);
 }
