@@ -1,8 +1,9 @@
 // The shadow of a warp's accesses. They are aligned, so a lane's bytes lie in one page.
 #include "simulator/checks/unwritten/shadow_page.h"
 
-static bool share_a_page(const ShadowMemory *state, const Access *access) {
-    if (state->shift == SINGLE_PAGE_SHIFT) return true;
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE bool share_a_page(const Access *access) {
     uint64_t first = access->offsets[lanes_first(access->lanes)], spread = 0;
     if (access->lanes == FULL_MASK)
         ALL_LANES(lane) spread |= access->offsets[lane] ^ first;
@@ -11,30 +12,20 @@ static bool share_a_page(const ShadowMemory *state, const Access *access) {
     return spread < SHADOW_PAGE;
 }
 
-// A short cut for the usual access to a page that is written only in part. An idle lane's offset is 0.
-static inline bool are_defined_words(const uint8_t *defined, const Access *access, size_t mask) {
+// A short cut for the usual access to a single page that is written only in part. An idle lane's offset is 0.
+ALWAYS_INLINE bool are_defined_words(const ShadowPage *page, const Access *access) {
+    if (!page_has_bits(page) || access->size != WORD || !page->defined[access->offsets[lanes_first(access->lanes)]])
+        return false;
     uint32_t all = UINT32_MAX;
 #pragma GCC unroll 32
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        all &= *(const uint32_t *)(defined + (access->offsets[lane] & mask));
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) all &= *(const uint32_t *)(page->defined + access->offsets[lane]);
     return all == UINT32_MAX;
 }
 
-// For lanes that share a page.
-static bool is_plainly_defined(const ShadowMemory *state, const Access *access) {
-    size_t first = access->offsets[lanes_first(access->lanes)];
-    const ShadowPage *page = state->pages[first >> state->shift];
-    if (!page_has_bits(page)) return page == PAGE_WRITTEN;
-    if (access->size != WORD || !page->defined[first & page_mask(state)]) return false;
-    return state->shift == SINGLE_PAGE_SHIFT ? are_defined_words(page->defined, access, SIZE_MAX)
-                                             : are_defined_words(page->defined, access, SHADOW_PAGE - 1);
-}
-
-// This and the next take lanes that share a page.
-static inline LaneMask undefined_among(const ShadowMemory *state, const Access *access, LaneMask lanes) {
+// This and the next take lanes that share a page, and the page's mask as a constant.
+ALWAYS_INLINE LaneMask undefined_among(const ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
     const ShadowPage *page = state->pages[access->offsets[lanes_first(lanes)] >> state->shift];
     if (!page_has_bits(page)) return page == PAGE_WRITTEN ? 0 : lanes;
-    size_t mask = page_mask(state);
     LaneMask undefined = 0;
     if (access->size % WORD == 0) {
         for (const uint8_t *word = page->defined; word < page->defined + access->size; word += WORD)
@@ -65,8 +56,8 @@ static inline size_t define_word(uint8_t *defined) {
     return WORD;
 }
 
-static inline void define_among(ShadowMemory *state, const Access *access, LaneMask lanes) {
-    size_t index = access->offsets[lanes_first(lanes)] >> state->shift, mask = page_mask(state), completed = 0;
+ALWAYS_INLINE void define_among(ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
+    size_t index = access->offsets[lanes_first(lanes)] >> state->shift, completed = 0;
     if (state->pages[index] == PAGE_WRITTEN) return;
     uint8_t *defined = page_open(state, index)->defined;
     if (access->size % WORD == 0) {
@@ -78,17 +69,28 @@ static inline void define_among(ShadowMemory *state, const Access *access, LaneM
     page_close(state, index, completed);
 }
 
-VECTORISED LaneMask shadow_lanes(const ShadowMemory *state, const Access *access) {
-    if (share_a_page(state, access))
-        return is_plainly_defined(state, access) ? 0 : undefined_among(state, access, access->lanes);
+VECTORISED static LaneMask undefined_in_pages(const ShadowMemory *state, const Access *access) {
+    if (share_a_page(access)) return undefined_among(state, access, access->lanes, SHADOW_PAGE - 1);
     LaneMask undefined = 0;
-    EACH_LANE(lane, access->lanes) undefined |= undefined_among(state, access, LANE_BIT(lane));
+    EACH_LANE(lane, access->lanes) undefined |= undefined_among(state, access, LANE_BIT(lane), SHADOW_PAGE - 1);
     return undefined;
 }
 
-VECTORISED void shadow_define_lanes(ShadowMemory *state, const Access *access) {
-    if (!share_a_page(state, access))
-        EACH_LANE(lane, access->lanes) define_among(state, access, LANE_BIT(lane));
-    else if (!is_plainly_defined(state, access))
-        define_among(state, access, access->lanes);
+LaneMask shadow_lanes(const ShadowMemory *state, const Access *access) {
+    if (state->shift != SINGLE_PAGE_SHIFT) return undefined_in_pages(state, access);
+    return are_defined_words(state->pages[0], access) ? 0 : undefined_among(state, access, access->lanes, SIZE_MAX);
+}
+
+VECTORISED static void define_in_pages(ShadowMemory *state, const Access *access) {
+    if (share_a_page(access))
+        define_among(state, access, access->lanes, SHADOW_PAGE - 1);
+    else
+        EACH_LANE(lane, access->lanes) define_among(state, access, LANE_BIT(lane), SHADOW_PAGE - 1);
+}
+
+void shadow_define_lanes(ShadowMemory *state, const Access *access) {
+    if (state->shift != SINGLE_PAGE_SHIFT)
+        define_in_pages(state, access);
+    else if (!are_defined_words(state->pages[0], access))
+        define_among(state, access, access->lanes, SIZE_MAX);
 }

@@ -191,7 +191,7 @@ void pages_copy(Buffer *to, size_t to_offset, Buffer *from, size_t from_offset, 
     // Ranges that overlap must move in one piece.
     if (to == from && to_offset < from_offset + bytes && from_offset < to_offset + bytes)
         buffer_touch(from, from_offset, bytes);
-    bool keeps_words = (to_offset - from_offset) % sizeof POISON_WORD == 0;
+    bool keeps_words = (to_offset - from_offset) % sizeof(uint32_t) == 0;
     for (size_t done = 0; done < bytes;) {
         Stretch stretch = stretch_at(from, from_offset + done, bytes - done);
         if (stretch.state >= PAGE_BYTE || (stretch.state == PAGE_POISON && keeps_words)) {
