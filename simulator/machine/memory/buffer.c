@@ -2,9 +2,9 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "simulator/machine/internal.h"
+#include "simulator/machine/memory/host_view.h"
 #include "simulator/machine/memory/pages.h"
 
 enum { SMALLEST_GAP = 1 << 16, HEAP_GRANULE = 16 };
@@ -39,43 +39,6 @@ void *large_zeroed(size_t size) {
     return memory;
 }
 
-static void *host_view(const Buffer *buffer) {
-    return (void *)(uintptr_t)buffer->address; // NOLINT(performance-no-int-to-ptr): it was a pointer to begin with
-}
-
-static size_t mapped_size(const Buffer *buffer) {
-    return round_up(buffer->size ? buffer->size : 1, (size_t)getpagesize());
-}
-
-static uint8_t *map_file_twice(const Buffer *buffer, size_t size) {
-    int file = memfd_create("warpbook", MFD_CLOEXEC);
-    if (file < 0) return NULL;
-    void *data = MAP_FAILED;
-    if (ftruncate(file, (off_t)size) == 0 &&
-        mmap(host_view(buffer), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED)
-        data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return data == MAP_FAILED ? NULL : data;
-}
-
-static uint8_t *map_twice(const Buffer *buffer) {
-    size_t size = mapped_size(buffer);
-    // Not a file in memory, which a limit on the size of files would bind. Moving 0 bytes maps the same pages again.
-    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (data != MAP_FAILED && mremap(data, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, host_view(buffer)) == MAP_FAILED) {
-        munmap(data, size);
-        return map_file_twice(buffer, size); // qemu-user refuses such a move
-    }
-    return data == MAP_FAILED ? NULL : data;
-}
-
-// The host's loads raise no event, so the poison must be there from the start.
-static void share_with_host(Buffer *buffer) {
-    buffer->data = map_twice(buffer);
-    if (!buffer->data) alloc_exhausted();
-    poison_fill(buffer->data, buffer->size);
-}
-
 static bool is_mapped_twice(BufferKind kind) {
     return kind == BUFFER_MANAGED || kind == BUFFER_PINNED;
 }
@@ -98,7 +61,7 @@ Buffer *buffer_new(Machine *machine, BufferKind kind, size_t size, Place place) 
     Buffer buffer = {.address = take_address(memory, kind, size), .size = size, .kind = kind, .place = place};
     if (!buffer.address) alloc_exhausted();
     if (is_mapped_twice(kind))
-        share_with_host(&buffer);
+        host_view_map(&buffer);
     else
         pages_allocate(&buffer);
     *account_for(memory, kind) += charge_for(kind, size);
@@ -118,13 +81,10 @@ Buffer *buffer_adopt(Machine *machine, void *host_memory, size_t size, Place pla
 void buffer_free(Machine *machine, Buffer *buffer, Place place) {
     if (!buffer->data) return;
     EMIT(machine, buffer_freed, buffer);
-    if (is_mapped_twice(buffer->kind)) {
-        size_t size = mapped_size(buffer);
-        munmap(buffer->data, size);
-        (void)mmap(host_view(buffer), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    } else if (buffer->kind != BUFFER_ADOPTED) {
+    if (is_mapped_twice(buffer->kind))
+        host_view_unmap(buffer);
+    else if (buffer->kind != BUFFER_ADOPTED)
         pages_free(buffer);
-    }
     *account_for(&machine->memory, buffer->kind) -= charge_for(buffer->kind, buffer->size);
     buffer->data = NULL;
     buffer->freed_at = place;

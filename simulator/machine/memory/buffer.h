@@ -38,9 +38,10 @@ typedef struct Buffer {
     size_t blank_pages; // see pages.h
     PageTable *pages;
     BufferKind kind;
-    bool is_variable;  // declared in the source, so it starts out written and is never freed
-    bool from_checker; // the checker's, not the learner's
-    Place place;       // of the allocation
+    bool is_variable;    // declared in the source, so it starts out written and is never freed
+    bool from_checker;   // the checker's, not the learner's
+    bool is_handed_over; // see host_view.h
+    Place place;         // of the allocation
     Place freed_at;
     uint64_t tasks_before_free; // how many had been submitted by then
     const char *name;           // or NULL

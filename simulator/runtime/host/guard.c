@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "simulator/machine/memory/host_view.h"
 #include "simulator/runtime/runtime.h"
 
 enum {
@@ -34,13 +35,16 @@ static void protect(uint64_t address, size_t bytes, int access) {
 }
 
 static void open_part(PageGuard *guard, Buffer *buffer, size_t offset, size_t bytes, int access) {
+    bool opens_all = bytes >= buffer->size && access == READ_WRITE;
+    if (opens_all && page_state(guard, buffer) != PAGES_OPEN) host_view_hand_over(buffer, true);
     protect(buffer->address + offset, bytes, access);
-    set_page_state(guard, buffer, bytes >= buffer->size && access == READ_WRITE ? PAGES_OPEN : PAGES_PARTLY_OPEN);
+    set_page_state(guard, buffer, opens_all ? PAGES_OPEN : PAGES_PARTLY_OPEN);
 }
 
 void guard_add(PageGuard *guard, Buffer *buffer) {
     VEC_PUSH(&guard->buffers, buffer);
     loads_watch_end(buffer, true);
+    host_view_hand_over(buffer, true);
     set_page_state(guard, buffer, PAGES_OPEN);
     if (buffer->address < guard->lowest) guard->lowest = buffer->address;
     if (buffer->address + buffer->size > guard->highest) guard->highest = buffer->address + buffer->size;
@@ -60,6 +64,7 @@ void guard_close(Runtime *runtime) {
     if (!runtime->streams.unawaited) return;
     VEC_EACH(buffer, &runtime->guard.opened) {
         if (!page_state(&runtime->guard, *buffer)) continue;
+        if (page_state(&runtime->guard, *buffer) == PAGES_OPEN) host_view_hand_over(*buffer, false);
         protect((*buffer)->address, (*buffer)->size, PROT_NONE);
         set_page_state(&runtime->guard, *buffer, PAGES_CLOSED);
     }
