@@ -15,16 +15,31 @@ namespace {
 
 constexpr uint64_t POISON = 0xfff5a3c7fff5a3c7; // the simulator's POISON_WORD, twice
 
+bool is_near_end(uintptr_t address) {
+    return __builtin_expect((*warpbook_sim_end_slot(address) ^ address) < WARPBOOK_SIM_PAGE, false);
+}
+
 void check_end(uintptr_t address, size_t size, bool writes) {
+    if (!is_near_end(address)) return;
     uintptr_t end = *warpbook_sim_end_slot(address);
     if ((end ^ address) < WARPBOOK_SIM_PAGE && address + size > end && end) warpbook_sim_passed_end(address, writes);
 }
 
-template <typename Value> void inspect(uintptr_t address, void *caller) {
+template <typename Value> bool is_poison(uintptr_t address) {
     Value value;
     memcpy(&value, reinterpret_cast<const void *>(address), sizeof value);
-    bool is_poison = value == static_cast<Value>(POISON >> address % 4 * 8);
-    if (is_poison && warpbook_sim_loaded_poison) warpbook_sim_loaded_poison(address, sizeof value, caller);
+    return __builtin_expect(value == static_cast<Value>(POISON >> address % 4 * 8), false);
+}
+
+template <typename Value> void inspect(uintptr_t address, void *caller) {
+    if (is_poison<Value>(address) && warpbook_sim_loaded_poison)
+        warpbook_sim_loaded_poison(address, sizeof(Value), caller);
+}
+
+// Kept apart, so that the usual load needs no frame and takes no branch.
+template <typename Value> __attribute__((noinline)) void check_load(uintptr_t address, void *caller) {
+    check_end(address, sizeof(Value), false);
+    inspect<Value>(address, caller);
 }
 
 // A copy of a struct is no use of its members, so it counts only for a small one, such as a float4, that is all poison.
@@ -41,8 +56,8 @@ extern "C" {
 
 #define ACCESSES(size, Value) \
     void __tsan_read##size(uintptr_t address) { \
-        check_end(address, size, false); \
-        inspect<Value>(address, __builtin_return_address(0)); \
+        if (is_near_end(address) || is_poison<Value>(address)) \
+            check_load<Value>(address, __builtin_return_address(0)); \
     } \
     void __tsan_write##size(uintptr_t address) { \
         check_end(address, size, true); \

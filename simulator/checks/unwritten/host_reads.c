@@ -38,8 +38,9 @@ struct HostReadCheck {
     Ranges downloads;
     _Atomic bool has_downloads;
     Map reported;
-    uintptr_t last_word; // that was read in parts
-    unsigned parts_read; // a bit for each of its bytes
+    _Atomic uintptr_t settled_page; // or 0
+    uintptr_t last_word;            // that was read in parts
+    unsigned parts_read;            // a bit for each of its bytes
 };
 
 static void free_check(void *state) {
@@ -58,6 +59,10 @@ HostReadCheck *host_read_check_start(UnwrittenCheck *unwritten) {
 
 bool host_read_has_downloads(const HostReadCheck *check) {
     return check->has_downloads;
+}
+
+bool host_read_is_settled(const HostReadCheck *check, uintptr_t address) {
+    return address / SHADOW_PAGE == check->settled_page;
 }
 
 static bool is_poison(const void *word) {
@@ -163,6 +168,7 @@ static void note_upload(HostReadCheck *check, const Transfer *transfer) {
 
 bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer) {
     const Buffer *to = transfer->to;
+    check->settled_page = 0;
     if (transfer->task->from_checker) return false;
     if (to && transfer->host_from && check->has_downloads) note_upload(check, transfer);
     if (!transfer->from || (to && to->kind != BUFFER_ADOPTED)) return false;
@@ -215,11 +221,16 @@ static void explain(const FindingLog *findings, Finding *finding, const Source *
     }
 }
 
-// Every read of one buffer has the same cause, so the first stands for them all.
-static bool is_first(HostReadCheck *check, const Source *source, Doubt doubt) {
+// A bit for each Doubt with which a read of this buffer has been reported.
+static MapValue *reports_of(HostReadCheck *check, const Source *source) {
     uint64_t key = hash_mix((uintptr_t)check->unwritten->findings->case_name, place_number(source->buffer->place));
     if (source->buffer->name) key = hash_mix(key, hash_string(source->buffer->name));
-    MapValue *seen = map_at(&check->reported, key);
+    return map_at(&check->reported, key);
+}
+
+// Every read of one buffer has the same cause, so the first stands for them all.
+static bool is_first(HostReadCheck *check, const Source *source, Doubt doubt) {
+    MapValue *seen = reports_of(check, source);
     bool is_new = !(seen->number & (1U << doubt | 1U << DOUBT_NONE));
     seen->number |= 1U << doubt;
     return is_new;
@@ -260,14 +271,26 @@ static void report_moved(HostReadCheck *check, const HostRead *read) {
     finding_publish(finding);
 }
 
+// A loop over a large unwritten array would come here for each element. So where it enters a page that has one source
+// throughout, which is reported beyond doubt, the rest of the page is let through. A checker's cases are too small to
+// need that, and each has findings of its own.
+static void settle_page(HostReadCheck *check, const HostRead *read, const Source *source) {
+    if (read->address % SHADOW_PAGE || check->unwritten->findings->case_name) return;
+    bool has_one_source = !source->copy || count_downloaded(check, read->address, PIECE_WORDS) == PIECE_WORDS;
+    if (has_one_source && reports_of(check, source)->number & 1U << DOUBT_NONE)
+        check->settled_page = read->address / SHADOW_PAGE;
+}
+
 void host_read_judge(HostReadCheck *check, const HostRead *read) {
     const FindingLog *findings = check->unwritten->findings;
     if (findings->in_checker_work || findings->machine->fault) return;
     Source source;
     bool is_pageable = !read->buffer || read->buffer->kind == BUFFER_ADOPTED;
     if (is_pageable ? find_in_download(check, read->address, &source)
-                    : find_in_buffer(check, read->buffer, read->address, &source))
+                    : find_in_buffer(check, read->buffer, read->address, &source)) {
         report(check, read, &source, doubt_about(check, read));
-    else if (is_pageable && check->has_downloads && read->use == HOST_USE_VALUE)
+        settle_page(check, read, &source);
+    } else if (is_pageable && check->has_downloads && read->use == HOST_USE_VALUE) {
         report_moved(check, read);
+    }
 }

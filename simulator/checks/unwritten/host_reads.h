@@ -16,6 +16,9 @@ bool host_read_note_transfer(HostReadCheck *check, const Transfer *transfer);
 // Whether any copy has. This needs no lock.
 bool host_read_has_downloads(const HostReadCheck *check);
 
+// Whether reads near this address have nothing to add to what was reported. This needs no lock either.
+bool host_read_is_settled(const HostReadCheck *check, uintptr_t address);
+
 typedef enum {
     HOST_USE_VALUE,
     HOST_USE_MOVE, // a container is copying its elements

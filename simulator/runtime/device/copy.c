@@ -129,7 +129,7 @@ static void merge_rows(Copy *copy) {
 
 static void stage(Runtime *runtime, Copy *copy) {
     Extent extent = copy->extent;
-    copy->staged = copy->from.excess ? xcalloc(volume(extent), 1) : xmalloc(volume(extent));
+    copy->staged = large_zeroed(volume(extent));
     for (size_t row = 0; row < extent.height * extent.depth; row++)
         memcpy(copy->staged + row * extent.width,
                (const uint8_t *)copy->from.rows.pointer + row_offset(&copy->from, extent, row),

@@ -83,7 +83,7 @@ void warpbook_sim_passed_end(uintptr_t address, int writes) {
 
 void warpbook_sim_loaded_poison(uintptr_t address, unsigned size, void *caller) {
     Runtime *runtime = &default_runtime;
-    if (!may_be_unwritten(runtime, address)) return;
+    if (!may_be_unwritten(runtime, address) || host_read_is_settled(runtime->host_reads, address)) return;
     // In guarded memory, a look at the rest of the word would count as the program's own touch.
     if (guard_may_cover(&runtime->guard, address) || *(const uint32_t *)(address - address % WORD) == POISON_WORD)
         judge(runtime, address, size, caller);
