@@ -54,6 +54,9 @@ physical=$(awk '$1 == "MemTotal:" { print int($2 / 1024) }' /proc/meminfo)
 WARPBOOK_SIM_MEMORY=$((100 << 20)) sim 0 -- memory
 json_is .stdout 100
 
+sim 0 --nvcc-flag -Xcompiler=-fno-sanitize=all -- nothing
+json_is "$outcome" '["pass",[],["host"]]'
+
 export WARPBOOK_CACHE=$scratch/cache
 sim 0 --no-checks -- bug
 json_is "$outcome" '["pass",[],["no-checks"]]'

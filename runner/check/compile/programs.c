@@ -12,7 +12,7 @@
 // The PTX that the simulator reads also makes machine code for any later card, so one compile serves both.
 enum { SHARED_PTX = 80 };
 
-static const char EXTENDED_LAMBDA[] = "--extended-lambda", UNWATCHED[] = "-Xcompiler=-fno-sanitize=thread";
+static const char EXTENDED_LAMBDA[] = "--extended-lambda", UNWATCHED[] = HOST_FLAG_UNWATCHED;
 
 typedef struct {
     Artifacts common, driver, judge; // for every device

@@ -27,9 +27,10 @@ static void note_what_is_left_out(const Check *check, const TargetDevice *target
     if (check->request->no_checks)
         report_add_unchecked(check->report, "no-checks",
                              "races, bad accesses, unwritten values and every other bug, because of --no-checks");
-    else if (!host_flags_watch_loads(check, target))
-        report_add_unchecked(check->report, "host",
-                             "host code's use of values that nothing wrote, which needs GCC and no -fsanitize");
+    else if (!host_flags_watch_loads(check, target) || strings_contain(&target->learner->flags, HOST_FLAG_UNWATCHED))
+        report_add_unchecked(
+            check->report, "host",
+            "host code's use of values that nothing wrote, which needs GCC, no -fsanitize and no 16-byte atomics");
 }
 
 bool own_main_run(Check *check, TargetDevice *target, bool echo) {
