@@ -40,6 +40,16 @@ see_line '^begun and ended$'
 ends_with 0
 lacks "$(screen)" blocks
 
+# A run that was stopped does not go on to the card.
+fake_gpu works
+enter clear
+enter "WARPBOOK_GPU_PROBE=$WARPBOOK_GPU_PROBE warpbook run long.cu -- work"
+see 'of 1048576 blocks'
+press C-c
+see 'the GPU was left out, because the run was stopped'
+see_line '^could not check'
+ends_with 130
+
 # Nothing of it gets into stdout.
 start '--json -- bug,work >report.json'
 see 'of 1048576 blocks'
