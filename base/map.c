@@ -57,6 +57,20 @@ MapValue *map_at(Map *map, uint64_t key) {
     return &entry->value;
 }
 
+void map_remove(Map *map, uint64_t key) {
+    MapEntry *entry = map->count ? probe(map, key) : NULL;
+    if (!entry || !entry->used) return;
+    *entry = (MapEntry){0};
+    map->count--;
+    // A search would stop at the gap, so the entries after it are put in again.
+    size_t mask = map->capacity - 1;
+    for (size_t at = (size_t)(entry - map->entries + 1) & mask; map->entries[at].used; at = (at + 1) & mask) {
+        MapEntry moved = map->entries[at];
+        map->entries[at] = (MapEntry){0};
+        *probe(map, moved.key) = moved;
+    }
+}
+
 void map_free(Map *map) {
     free(map->entries);
     *map = (Map){0};

@@ -21,9 +21,11 @@ typedef struct {
     size_t count, capacity;
 } Map;
 
-// Both results last until the next insertion. map_find gives NULL for a missing key; map_at adds it, zeroed.
+// Both results last until the next change. map_find gives NULL for a missing key; map_at adds it, zeroed.
 MapValue *map_find(const Map *map, uint64_t key);
 MapValue *map_at(Map *map, uint64_t key);
+// Ignores a missing key. Other entries may move.
+void map_remove(Map *map, uint64_t key);
 void map_free(Map *map);
 
 // Not for secrets or for keys that must never collide under attack.

@@ -129,7 +129,7 @@ Finding *finding_in_warp(FindingLog *findings, FindingCode code, const Warp *war
                            ? NULL
                            : find_or_make(findings, code, place ? place : task->place, variant, lanes_count(lanes));
     if (!finding) return NULL;
-    if (!finding->task) finding->task = task;
+    if (!finding->task) finding->task = task_hold(task);
     tally_add(&finding->threads, warp, lanes);
     return finding;
 }

@@ -91,6 +91,7 @@ WARPBOOK_SIM_HOOK size_t warpbook_sim_host_waits(void);
 WARPBOOK_SIM_HOOK void warpbook_sim_output(const void *pointer, size_t count, size_t element_size,
                                            WarpbookSimWriters *writers);
 // Each fills in the item with this index, in order of issue, and returns 0 when there is none.
+// Before the first case, only the first 1,024 of each are kept.
 WARPBOOK_SIM_HOOK int warpbook_sim_launch(size_t index, WarpbookSimLaunch *launch);
 WARPBOOK_SIM_HOOK int warpbook_sim_copy(size_t index, WarpbookSimCopy *copy);
 

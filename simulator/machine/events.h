@@ -151,6 +151,7 @@ typedef struct {
     X(blocks_finished, Task) /* all of a grid's threads have exited; its children may still run */ \
     X(task_finished, Task) \
     X(task_awaited, Task) \
+    X(task_dropped, Task) /* nothing refers to it any more, so its notes must go */ \
     X(block_started, Block) \
     X(block_finished, Block) /* also when a fault ends it */ \
     X(block_dropped, Block)  /* a finished Block is reused for its grid's next, until this */ \

@@ -16,6 +16,7 @@ void machine_halt(Machine *machine, HaltKind kind, const Step *step, const char 
 void machine_raise(Warp *warp, CudaError fault);
 
 // task.c
+// The parent takes over the creator's reference.
 void task_submit_child(Task *child, const Step *launcher);
 // Stops early once `goal`, if there is one, is done.
 void tasks_start_ready(Machine *machine, const Task *goal);

@@ -29,14 +29,20 @@ NoteKey machine_new_note_key(Machine *machine) {
     return machine->note_keys++;
 }
 
+void machine_give_up(Machine *machine, const char *feature) {
+    machine_halt(machine, HALT_UNSUPPORTED, NULL, feature);
+}
+
 void machine_free(Machine *machine) {
-    // Observers see the last blocks and buffers go, and so free their notes on them.
+    // Observers see the last blocks, buffers and tasks go, and so free their notes on them.
     machine->halted = false;
     machine->interrupted = false;
     machine->max_steps = UINT64_MAX;
     machine_reset(machine);
     Buffer *buffer;
     for (size_t i = 0; (buffer = buffer_at(machine, i)); i++) buffer_free(machine, buffer, NO_PLACE);
+    VEC_EACH(task, &machine->tasks) EMIT(machine, task_dropped, *task);
+    VEC_FREE(&machine->listeners.task_dropped);
     for (size_t i = machine->observers.count; i-- > 0;)
         machine->observers.items[i].free(machine->observers.items[i].state);
 #define X(event, Type) VEC_FREE(&machine->listeners.event);

@@ -53,7 +53,7 @@ struct Machine {
     bool halted;
     volatile sig_atomic_t interrupted; // a signal handler sets this to end machine_run as a time-out
 
-    VEC(Task *) tasks; // all that were ever made
+    VEC(Task *) tasks; // all that something refers to, in no order
     VEC(Task *) ready;
     uint64_t tasks_submitted, grids_made;
     size_t unfinished_tasks, pending_launches;
@@ -102,6 +102,8 @@ typedef enum {
 RunResult machine_run(Machine *machine, const Task *goal, uint64_t steps);
 // After RUN_STALLED, when the host is not going to help: tells observers who waits for what.
 void machine_report_stall(Machine *machine);
+// For an observer that could no longer be trusted: ends the run as one that uses an unsupported feature.
+void machine_give_up(Machine *machine, const char *feature);
 // Cancels what is left and clears the fault.
 void machine_reset(Machine *machine);
 

@@ -14,9 +14,10 @@ typedef struct {
 
 struct LaunchCounter {
     HappensBefore *hb;
-    NoteKey key;       // a task's note is a CountedLaunch, or NULL for the checker's
-    VEC(Task *) grids; // of this case
+    NoteKey key;       // a task's note is a CountedLaunch, or NULL for one that is not counted
+    VEC(Task *) grids; // of this case, held
     size_t earlier_grids;
+    bool is_in_case;
 };
 
 static WarpbookSimLaunch *counts_of(const LaunchCounter *counter, const Warp *warp) {
@@ -28,9 +29,15 @@ static void on_task_submitted(void *state, const QueuedTask *submission) {
     LaunchCounter *counter = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;
-    CountedLaunch *launch = note_set(&task->notes, counter->key, machine_alloc(task->machine, sizeof *launch));
+    if (!counter->is_in_case && counter->grids.count == MAX_KEPT_WITHOUT_CASE) return;
+    CountedLaunch *launch = note_set(&task->notes, counter->key, xcalloc(1, sizeof *launch));
     launch->number = counter->earlier_grids + counter->grids.count;
-    VEC_PUSH(&counter->grids, task);
+    VEC_PUSH(&counter->grids, task_hold(task));
+}
+
+static void on_task_dropped(void *state, Task *task) {
+    const LaunchCounter *counter = state;
+    free(note_take(&task->notes, counter->key));
 }
 
 static void on_access(void *state, const Access *access) {
@@ -83,6 +90,7 @@ static void free_counter(void *state) {
 
 LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
     static const Observer OBSERVER = {.task_submitted = on_task_submitted,
+                                      .task_dropped = on_task_dropped,
                                       .access = on_access,
                                       .branch = on_branch,
                                       .barrier = on_barrier,
@@ -97,7 +105,9 @@ LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
 
 void counts_begin_case(LaunchCounter *counter) {
     counter->earlier_grids += counter->grids.count;
+    VEC_EACH(grid, &counter->grids) task_release(*grid);
     counter->grids.count = 0;
+    counter->is_in_case = true;
 }
 
 static int32_t parent_index(const LaunchCounter *counter, const Task *task) {

@@ -4,6 +4,9 @@
 #include "simulator/include/warpbook_sim.h"
 #include "simulator/ordering/order.h"
 
+// Only checkers ask about launches and copies, and they begin a case first. Until then, no more of each are kept.
+enum { MAX_KEPT_WITHOUT_CASE = 1024 };
+
 typedef struct LaunchCounter LaunchCounter;
 
 // Without `hb`, no two tasks count as concurrent. The machine owns the result.

@@ -44,13 +44,18 @@ static void on_task_submitted(void *state, const QueuedTask *submission) {
     Profile *profile = state;
     Task *task = submission->task;
     if (!task->launch.kernel || task->from_checker) return;
-    note_set(&task->notes, profile->key, machine_alloc(task->machine, sizeof(GridTraffic)));
+    note_set(&task->notes, profile->key, xcalloc(1, sizeof(GridTraffic)));
     MapValue *number = map_at(&profile->launch_numbers, launch_key(task));
     if (!number->number) {
-        VEC_PUSH(&profile->launches, (RepeatedLaunch){task, 0});
+        VEC_PUSH(&profile->launches, (RepeatedLaunch){task_hold(task), 0});
         number->number = profile->launches.count;
     }
     profile->launches.items[number->number - 1].count++;
+}
+
+static void on_task_dropped(void *state, Task *task) {
+    const Profile *profile = state;
+    free(note_take(&task->notes, profile->key));
 }
 
 static void on_access(void *state, const Access *access) {
@@ -86,14 +91,18 @@ static void on_branch(void *state, const Branch *branch) {
 
 static void forget(void *state) {
     Profile *profile = state;
+    VEC_EACH(launch, &profile->launches) task_release(launch->first);
     VEC_FREE(&profile->launches);
     VEC_FREE(&profile->lines);
     map_free(&profile->launch_numbers);
 }
 
 Profile *profile_start(Machine *machine) {
-    static const Observer OBSERVER = {
-        .task_submitted = on_task_submitted, .access = on_access, .branch = on_branch, .free = forget};
+    static const Observer OBSERVER = {.task_submitted = on_task_submitted,
+                                      .task_dropped = on_task_dropped,
+                                      .access = on_access,
+                                      .branch = on_branch,
+                                      .free = forget};
     Profile *profile = machine_alloc(machine, sizeof *profile);
     *profile = (Profile){.machine = machine, .key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, profile);

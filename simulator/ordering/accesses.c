@@ -171,6 +171,19 @@ static void on_block_dropped(void *state, Block *block) {
     for (size_t i = 0; i < block->grid->program->shared.count; i++) on_buffer_freed(state, &block->shared[i]);
 }
 
+static void sweep_buffer(const ConflictFinder *finder, const Buffer *buffer, SerialSweep *sweep) {
+    enum { WORDS_OF_A_RECORD = 16 };
+    BufferHistory *history = note_get(&buffer->notes, finder->key);
+    if (history) history_sweep(history, sweep);
+    sweep->cost += WORDS_OF_A_RECORD;
+}
+
+// Shared memory is left out: its stamps matter only to a block that is running.
+static void on_sweep(void *state, SerialSweep *sweep) {
+    const Buffer *buffer;
+    for (size_t i = 0; (buffer = buffer_at(sweep->hb->machine, i)); i++) sweep_buffer(state, buffer, sweep);
+}
+
 static void free_finder(void *state) {
     ConflictFinder *finder = state;
     VEC_FREE(&finder->lists.all);
@@ -190,5 +203,6 @@ ConflictFinder *conflicts_start(HappensBefore *hb) {
     *finder = (ConflictFinder){.hb = hb, .key = machine_new_note_key(hb->machine)};
     machine_observe(hb->machine, &OBSERVER, finder);
     machine_observe(hb->machine, &locks_observer, finder);
+    LISTEN(&hb->sweeps, on_sweep, finder);
     return finder;
 }

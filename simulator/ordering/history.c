@@ -39,6 +39,19 @@ void history_free(BufferHistory *history) {
     free(history);
 }
 
+void history_sweep(BufferHistory *history, SerialSweep *sweep) {
+    for (SetKind kind = 0; kind < SET_COUNT; kind++) {
+        StampSets *sets = &history->sets[kind];
+        if (!sets->first || sets->newest_serial < sweep->lowest) continue;
+        order_sweep_serial(sweep, &sets->newest_serial);
+        sweep->cost += word_count(history);
+        for (size_t word = 0; word < word_count(history); word++) {
+            StampSet set = history_set(history, kind, word);
+            for (uint32_t i = 0; i < set.count; i++) order_sweep_serial(sweep, &stamp_at(set, i)->serial);
+        }
+    }
+}
+
 void history_fit(BufferHistory *history, size_t offset, size_t bytes) {
     size_t edges = offset | (offset + bytes == history->size ? 0 : bytes);
     if (edges % ((size_t)1 << history->shift) == 0) return;

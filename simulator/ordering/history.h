@@ -57,6 +57,8 @@ typedef struct {
 
 BufferHistory *history_new(StampLists *lists, size_t size);
 void history_free(BufferHistory *history);
+// Shows the sweep every serial that is stored here.
+void history_sweep(BufferHistory *history, SerialSweep *sweep);
 // Makes words small enough for these bytes to be whole ones.
 void history_fit(BufferHistory *history, size_t offset, size_t bytes);
 

@@ -23,9 +23,27 @@ typedef struct {
     Task *task;
     uint32_t first_serial, serial_count;
     uint32_t settled; // all that has a lower serial is complete before this task starts
-    size_t settled_tasks;
     VectorClock *start, *end;
+    // Tasks that follow one another form a chain, as those of a stream do. A clock has one key for all of them, whose
+    // time is the last link that is known to be complete.
+    uint64_t chain;
+    uint32_t link; // from 1
+    bool ends_chain;
+    // For sweep.c.
+    bool is_stamped;
+    uint32_t next_first_serial;
 } TaskOrder;
+
+// A visit to every serial that is stored anywhere. Tasks that have none are forgotten, and the rest may be renumbered.
+typedef struct {
+    struct HappensBefore *hb;
+    uint32_t lowest; // serials below it need no visit
+    bool renumbers;
+    size_t cost; // each holder adds how many words it has looked at
+} SerialSweep;
+
+// Each holder of serials calls this for each of them. It may change the serial.
+void order_sweep_serial(SerialSweep *sweep, uint32_t *serial);
 
 typedef struct {
     VectorClock *seen;
@@ -55,17 +73,22 @@ typedef struct {
     Knowledge arrivals[BARRIERS_PER_BLOCK];
 } BlockOrder;
 
-typedef struct {
+typedef struct HappensBefore {
     Machine *machine;
     NoteKey key; // a task's note is a TaskOrder, and a block's a BlockOrder
     ClockPool *clocks;
-    VEC(TaskOrder *) started; // in order of serial
-    const TaskOrder *last_found;
+    VEC(TaskOrder *) started; // in order of serial; their tasks are held until a sweep finds no use for them
+    TaskOrder *last_found;
     uint32_t next_serial;
     uint32_t forgotten; // all that has a lower serial is complete for the host, and for every present and future task
+    uint64_t chains_made;
     size_t running_grids;
     TaskOrder host;
     Map flags; // from a flag to the VectorClock that has been released there
+    // All that keep a serial after its grid has finished must listen.
+    LISTENERS(SerialSweep) sweeps;
+    size_t sweep_at;      // this many started tasks
+    uint32_t renumber_at; // this serial
 } HappensBefore;
 
 // From where earlier accesses are judged: a thread, a copy, or with no task the host.
@@ -116,14 +139,16 @@ Acquisition order_acquisition(const Viewpoint *viewpoint, Stamp stamp);
 // Where the thread, or one that it has met at a barrier, last read a flag without acquiring.
 Place order_poll_place(const Viewpoint *viewpoint);
 
-const TaskOrder *order_task_of(HappensBefore *hb, uint32_t serial);
+// The serial must be one that is stored, and not below `forgotten`.
+TaskOrder *order_task_of(HappensBefore *hb, uint32_t serial);
 // The host has read this address, and so learns what a thread released there.
 void order_host_reads(HappensBefore *hb, uint64_t address);
 
-// For the two halves of this module.
-enum { KEY_BLOCK = MAX_BLOCK_THREADS, KEY_TASK, KEY_FIRST_WARP };
+// For the parts of this module.
+enum { KEY_BLOCK = MAX_BLOCK_THREADS, KEY_FIRST_WARP, KEY_PART_BITS = 11 };
+#define FIRST_CHAIN_KEY ((uint64_t)1 << (32 + KEY_PART_BITS))
 static inline uint64_t order_key(uint32_t serial, unsigned part) {
-    return (uint64_t)serial << 11 | part;
+    return (uint64_t)serial << KEY_PART_BITS | part;
 }
 bool order_clock_holds(HappensBefore *hb, const VectorClock *clock, Stamp stamp);
 extern const Observer thread_order_observer;
@@ -134,3 +159,7 @@ uint64_t order_location(const BlockOrder *order, const Buffer *buffer, size_t of
 VectorClock *order_flag_clock(HappensBefore *hb, uint64_t flag);
 
 void order_forget_flags(HappensBefore *hb);
+// The index of the first started task whose serials do not begin below this one.
+size_t order_index_from(const HappensBefore *hb, uint32_t serial);
+// Call as a task starts, before it has serials.
+void order_sweep_if_due(HappensBefore *hb);

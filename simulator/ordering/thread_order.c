@@ -152,14 +152,19 @@ void order_forget_flags(HappensBefore *hb) {
     map_free(&hb->flags);
 }
 
+// Unlike a serial, this is never given out again.
+static uint64_t block_name(const BlockOrder *order) {
+    return hash_mix(order->task->task->number, order->serial);
+}
+
 // An address has one clock for all readers, and one for each block whose threads fenced only for their block.
 static uint64_t block_flag(const BlockOrder *order, uint64_t flag) {
-    return hash_mix(flag, order->serial);
+    return hash_mix(flag, block_name(order));
 }
 
 uint64_t order_location(const BlockOrder *order, const Buffer *buffer, size_t offset) {
     uint64_t address = buffer->address + offset;
-    return address_is_global(buffer->address) ? address : hash_mix(~address, order->serial);
+    return address_is_global(buffer->address) ? address : hash_mix(~address, block_name(order));
 }
 
 static void read_flag(HappensBefore *hb, const Access *access, unsigned lane, uint64_t flag) {
@@ -270,6 +275,7 @@ static void on_block_started(void *state, Block *block) {
     BlockOrder *order = note_set(&block->notes, hb->key, xcalloc(1, sizeof *order));
     order->task = task;
     order->serial = task->first_serial + (uint32_t)(block->number % task->serial_count);
+    if (block->number >= task->serial_count) machine_give_up(hb->machine, "checking so many blocks at once");
 }
 
 static void on_block_finished(void *state, Block *block) {

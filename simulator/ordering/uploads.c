@@ -50,6 +50,11 @@ static void on_task_awaited(void *state, Task *task) {
     uploads->unstamped.count = kept;
 }
 
+static void on_sweep(void *state, SerialSweep *sweep) {
+    Uploads *uploads = state;
+    VEC_EACH(upload, &uploads->unstamped) order_sweep_serial(sweep, &upload->stamp.serial);
+}
+
 static void free_uploads(void *state) {
     Uploads *uploads = state;
     VEC_FREE(&uploads->unstamped);
@@ -63,4 +68,5 @@ void uploads_start(ConflictFinder *finder) {
     Uploads *uploads = machine_alloc(finder->hb->machine, sizeof *uploads);
     uploads->finder = finder;
     machine_observe(finder->hb->machine, &OBSERVER, uploads);
+    LISTEN(&finder->hb->sweeps, on_sweep, uploads);
 }

@@ -168,3 +168,31 @@ void clock_raise(ClockPool *pool, VectorClock **clock, uint64_t key, uint32_t ti
     clock_join(clock, leaf);
     release(leaf);
 }
+
+// The rewrite holds the result, and the node too, so that no other can take its address.
+static VectorClock *rewritten(ClockRewrite *rewrite, VectorClock *node) {
+    const MapValue *known = map_find(&rewrite->results, (uintptr_t)node);
+    if (known) return known->pointer;
+    VectorClock *result = NULL;
+    if (node->bit) {
+        for (int side = 0; side < 2; side++) clock_join(&result, rewritten(rewrite, node->sides[side]));
+    } else {
+        uint64_t key = rewrite->new_key(rewrite->context, node->key);
+        if (key) clock_raise(node->pool, &result, key, node->time);
+    }
+    map_at(&rewrite->results, (uintptr_t)hold(node))->pointer = result;
+    return result;
+}
+
+void clock_rewrite(ClockRewrite *rewrite, VectorClock **clock) {
+    if (*clock) clock_set(clock, rewritten(rewrite, *clock));
+}
+
+void clock_rewrite_free(ClockRewrite *rewrite) {
+    for (size_t i = 0; i < rewrite->results.capacity; i++) {
+        const MapEntry *entry = &rewrite->results.entries[i];
+        release((VectorClock *)(uintptr_t)entry->key);
+        release(entry->value.pointer);
+    }
+    map_free(&rewrite->results);
+}

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#include "base/map.h"
+
 typedef struct VectorClock VectorClock;
 
 uint32_t clock_time(const VectorClock *clock, uint64_t key);
@@ -20,3 +22,12 @@ void clock_raise(ClockPool *pool, VectorClock **clock, uint64_t key, uint32_t ti
 void clock_join(VectorClock **clock, VectorClock *other);
 // With NULL it lets go.
 void clock_set(VectorClock **clock, VectorClock *other);
+
+// Changes the keys of many clocks, and visits what they share only once.
+typedef struct {
+    uint64_t (*new_key)(void *context, uint64_t key); // gives 0 for a key that is to go
+    void *context;
+    Map results; // from each node that has been visited
+} ClockRewrite;
+void clock_rewrite(ClockRewrite *rewrite, VectorClock **clock);
+void clock_rewrite_free(ClockRewrite *rewrite);

@@ -2,6 +2,8 @@
 
 // This is initialised statically, since other libraries may call malloc or pthread_create before our constructor runs.
 Runtime default_runtime = {
+    .streams.handles.first = FIRST_STREAM_HANDLE,
+    .events.first = FIRST_EVENT_HANDLE,
     .pools = {.default_pool.attributes = POOL_DEFAULTS, .current = &default_runtime.pools.default_pool},
     .threads = {.lock = PTHREAD_MUTEX_INITIALIZER, .list_lock = PTHREAD_MUTEX_INITIALIZER},
     .heap.lock = PTHREAD_MUTEX_INITIALIZER,

@@ -36,7 +36,7 @@ struct Runtime {
 
     Registry registry;
     Streams streams;
-    Map events; // by handle, which is the event's address
+    Handles events;
     WorkQueue queue;
     Allocations allocations;
     MemoryPools pools;

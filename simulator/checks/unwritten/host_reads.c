@@ -14,7 +14,7 @@ enum { PIECE_WORDS = SHADOW_PAGE / WORD };
 typedef struct {
     const Buffer *buffer;
     size_t offset;
-    const Task *copy; // NULL unless a copy took it out of the buffer
+    CopyLabel copy; // that took it out of the buffer, if one did
     PartialFill fill;
     Taint taint;
 } Source;
@@ -113,7 +113,8 @@ static bool note_download(HostReadCheck *check, const Transfer *transfer, uintpt
     if (!shadow || !words || shadow_is_defined(shadow, transfer->from_offset, transfer->bytes)) return false;
     Download *download = xcalloc(sizeof *download + words / 8 + 1, 1);
     download->range = (Range){host + lead, host + lead + words * WORD};
-    download->source = (Source){transfer->from, transfer->from_offset + lead, transfer->task, shadow->fill, 0};
+    download->source =
+        (Source){transfer->from, transfer->from_offset + lead, copy_label_of(transfer->task), shadow->fill, 0};
     for (size_t word = 0; word < words; word += PIECE_WORDS) mark_piece(download, shadow, word, piece_of(words - word));
     if (!download->has_any) {
         free(download);
@@ -183,7 +184,7 @@ static bool find_in_buffer(const HostReadCheck *check, Buffer *buffer, uintptr_t
     const ShadowMemory *shadow = shadow_of(check->unwritten, buffer, false);
     if (!shadow) return false;
     Undefined value = shadow_get(shadow, word, WORD);
-    *source = (Source){buffer, offset, NULL, shadow->fill, value.taint};
+    *source = (Source){buffer, offset, {0}, shadow->fill, value.taint};
     return value.bits == UINT32_MAX;
 }
 
@@ -203,12 +204,12 @@ static Doubt doubt_about(HostReadCheck *check, const HostRead *read) {
 
 static void explain(const FindingLog *findings, Finding *finding, const Source *source) {
     const PartialFill *fill = &source->fill;
-    if (source->copy) finding_relate(finding, source->copy->place, "this %s copies it out", source->copy->what);
+    if (source->copy.what) finding_relate(finding, source->copy.place, "this %s copies it out", source->copy.what);
     finding_relate_buffer(finding, source->buffer);
     if (source->taint) {
         finding_help(finding, "A kernel copied it there from memory that nothing had written.");
-    } else if (fill->task && !fill->task->from_checker && source->offset >= fill->offset + fill->bytes) {
-        finding_relate(finding, fill->task->place, "this %s covers only %zu of its %zu bytes", fill->task->what,
+    } else if (fill->copy.what && !fill->copy.from_checker && source->offset >= fill->offset + fill->bytes) {
+        finding_relate(finding, fill->copy.place, "this %s covers only %zu of its %zu bytes", fill->copy.what,
                        fill->bytes, source->buffer->size);
         finding_help(finding, "Copies and memsets count in bytes, not in elements. Is a sizeof missing?");
     } else if (findings->failed_transfer.name) {
@@ -276,7 +277,7 @@ static void report_moved(HostReadCheck *check, const HostRead *read) {
 // need that, and each has findings of its own.
 static void settle_page(HostReadCheck *check, const HostRead *read, const Source *source) {
     if (read->address % SHADOW_PAGE || check->unwritten->findings->case_name) return;
-    bool has_one_source = !source->copy || count_downloaded(check, read->address, PIECE_WORDS) == PIECE_WORDS;
+    bool has_one_source = !source->copy.what || count_downloaded(check, read->address, PIECE_WORDS) == PIECE_WORDS;
     if (has_one_source && reports_of(check, source)->number & 1U << DOUBT_NONE)
         check->settled_page = read->address / SHADOW_PAGE;
 }

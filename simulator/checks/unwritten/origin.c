@@ -169,7 +169,7 @@ static void explain_memory(const UnwrittenCheck *check, const Origin *origin) {
     Finding *finding = origin->finding;
     const PartialFill *fill = &origin->fill;
     bool fill_is_short =
-        fill->task && !fill->task->from_checker && origin->offset + origin->size > fill->offset + fill->bytes;
+        fill->copy.what && !fill->copy.from_checker && origin->offset + origin->size > fill->offset + fill->bytes;
     HostCall failed = check->findings->failed_transfer;
     if (origin->late_write) {
         relate_late_write(origin);
@@ -179,7 +179,7 @@ static void explain_memory(const UnwrittenCheck *check, const Origin *origin) {
         finding_help(finding, "Shared memory starts with whatever the last block left there. Which thread writes this "
                               "element, and does a barrier follow?");
     } else if (fill_is_short) {
-        finding_relate(finding, fill->task->place, "this %s covers only %zu of its %zu bytes", fill->task->what,
+        finding_relate(finding, fill->copy.place, "this %s covers only %zu of its %zu bytes", fill->copy.what,
                        fill->bytes, origin->buffer.size);
         finding_help(finding, "Copies and memsets count in bytes, not in elements. Is a sizeof missing?");
     } else if (failed.name) {

@@ -9,9 +9,20 @@ enum { TAINT_COMPUTED = 1 };
 
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_ATOMIC, USE_STORE, USE_PRINT } Use;
 
+// A copy or memset, as a finding names it. `what` is NULL for none.
+typedef struct {
+    const char *what;
+    Place place;
+    bool from_checker;
+} CopyLabel;
+
+static inline CopyLabel copy_label_of(const Task *task) {
+    return (CopyLabel){task->what, task->place, task->from_checker};
+}
+
 // The copy or memset that last wrote part of a buffer.
 typedef struct {
-    const Task *task;
+    CopyLabel copy;
     size_t offset, bytes;
 } PartialFill;
 

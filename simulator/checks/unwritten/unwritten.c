@@ -139,7 +139,7 @@ static void on_barrier(void *state, const BarrierPass *pass) {
 
 static void copy_shadow(const Transfer *transfer, const ShadowMemory *from, ShadowMemory *to) {
     shadow_copy(to, transfer->to_offset, from, transfer->from_offset, transfer->bytes);
-    if (!to->fill.task && transfer->to_offset == transfer->from_offset) to->fill = from->fill;
+    if (!to->fill.copy.what && transfer->to_offset == transfer->from_offset) to->fill = from->fill;
 }
 
 static void on_transfer(void *check, const Transfer *transfer) {
@@ -152,7 +152,8 @@ static void on_transfer(void *check, const Transfer *transfer) {
         copy_shadow(transfer, from, to);
     else
         shadow_fill(to, transfer->to_offset, transfer->bytes, true);
-    if (transfer->bytes < to->size) to->fill = (PartialFill){transfer->task, transfer->to_offset, transfer->bytes};
+    if (transfer->bytes < to->size)
+        to->fill = (PartialFill){copy_label_of(transfer->task), transfer->to_offset, transfer->bytes};
 }
 
 void unwritten_mark(UnwrittenCheck *check, Buffer *buffer, size_t offset, size_t bytes) {

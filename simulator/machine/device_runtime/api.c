@@ -26,10 +26,14 @@ static bool is_stream(const ThreadCall *call, uint64_t stream) {
 
 static void enqueue(const ThreadCall *call, Task *task, uint64_t stream) {
     task->is_tail = stream == STREAM_TAIL;
-    Task **last = stream < STREAM_TAIL ? &call->step.warp->block->last_child : handle_at(call, stream);
+    Block *block = call->step.warp->block;
+    Task **last = handle_at(call, stream);
     if (last) {
         task_follow(task, *last);
-        *last = task;
+        task_set(last, task);
+    } else if (stream < STREAM_TAIL) {
+        task_follow(task, block->last_child);
+        block->last_child = task;
     }
     task_submit_child(task, &call->step);
 }
@@ -115,7 +119,7 @@ static uint64_t enqueue_marker(const ThreadCall *call, const char *function, uin
     Task *marker = task_new_action(call->machine, NULL, NULL);
     marker->what = function;
     if (records)
-        *recorded = marker;
+        task_set(recorded, marker);
     else
         task_follow(marker, *recorded);
     enqueue(call, marker, stream);

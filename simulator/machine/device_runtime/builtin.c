@@ -31,7 +31,7 @@ static uint64_t run_printf(const ThreadCall *call) {
     EMIT(call->machine, print, &(Print){call->step, text_string(&format), lost});
     if (!lost && !output->calls++) {
         output->first_place = call->step.instruction->place;
-        output->first_task = warp_task(call->step.warp);
+        task_set(&output->first_task, warp_task(call->step.warp));
     }
     return (uint64_t)device_printf_render(text_string(&format),
                                           &(PrintfReader){read_argument, read_string, (void *)call},

@@ -4,9 +4,9 @@
 enum { MAX_RUNNING_GRIDS = 128, START_NS = 1000 };
 
 Task *task_new_action(Machine *machine, TaskAction action, void *context) {
-    Task *task = machine_alloc(machine, sizeof *task);
+    Task *task = xmalloc(sizeof *task);
+    *task = (Task){.machine = machine, .references = 1, .index = machine->tasks.count};
     VEC_PUSH(&machine->tasks, task);
-    task->machine = machine;
     task->action = action;
     task->context = context;
     task->unmet = 1; // until it is submitted, or its parent lets it go
@@ -25,12 +25,38 @@ void task_free(Task *task) {
     if (task->grid) grid_free(task->grid);
     VEC_FREE(&task->earlier);
     VEC_FREE(&task->later);
+    VEC_FREE(&task->children);
     free(task->notes.items);
+    free(task);
+}
+
+Task *task_hold(const Task *task) {
+    Task *held = (Task *)task;
+    if (held) held->references++;
+    return held;
+}
+
+void task_release(const Task *task) {
+    for (Task *held = (Task *)task, *parent; held && !--held->references; held = parent) {
+        Machine *machine = held->machine;
+        EMIT(machine, task_dropped, held);
+        Task *last = machine->tasks.items[--machine->tasks.count];
+        last->index = held->index;
+        machine->tasks.items[last->index] = last;
+        parent = held->parent;
+        task_free(held);
+    }
+}
+
+void task_set(Task **variable, const Task *task) {
+    Task *old = *variable;
+    *variable = task_hold(task);
+    task_release(old);
 }
 
 void task_follow(Task *task, Task *earlier) {
     if (!earlier) return;
-    VEC_PUSH(&task->earlier, earlier);
+    VEC_PUSH(&task->earlier, task_hold(earlier));
     if (earlier->state == TASK_DONE) return;
     VEC_PUSH(&earlier->later, task);
     task->unmet++;
@@ -41,6 +67,7 @@ static void meet_one(Task *task) {
 }
 
 static void enter(Task *task, const Step *launcher) {
+    task_hold(task);
     task->number = task->machine->tasks_submitted++;
     task->state = TASK_WAITING;
     task->machine->unfinished_tasks++;
@@ -56,7 +83,8 @@ void task_submit(Task *task) {
 // parent is done, or waits, gives that worst case every time.
 void task_submit_child(Task *child, const Step *launcher) {
     Grid *grid = launcher->warp->block->grid;
-    child->parent = grid->task;
+    child->parent = task_hold(grid->task);
+    VEC_PUSH(&grid->task->children, child);
     child->from_checker = grid->task->from_checker;
     child->stream = grid->task->stream;
     child->place = launcher->instruction->place;
@@ -90,19 +118,24 @@ static void finish(Task *task) {
     EMIT(task->machine, task_finished, task);
     VEC_EACH(later, &task->later) meet_one(*later);
     VEC_FREE(&task->later);
+    VEC_EACH(child, &task->children) task_release(*child);
+    VEC_FREE(&task->children);
+    task_release(task);
 }
 
 // A grid is done when its blocks, its children and then each of its tail launches are; so, in turn, may its parent be.
 static void settle(Task *task) {
-    for (; task && !task->open_children; task = task->parent) {
+    while (task && !task->open_children) {
         Grid *grid = task->grid;
         if (grid && grid->tails_released < grid->tail_launches.count) {
             task->open_children++;
             meet_one(grid->tail_launches.items[grid->tails_released++]);
             return;
         }
+        Task *parent = task->parent;
         finish(task);
-        if (task->parent) task->parent->open_children--;
+        if (parent) parent->open_children--;
+        task = parent;
     }
 }
 
@@ -119,6 +152,7 @@ static void start(Task *task) {
     task->machine->progressed = true;
     task->machine->pending_launches -= task->parent && task->grid;
     EMIT(task->machine, task_started, task);
+    VEC_EACH(earlier, &task->earlier) task_release(*earlier);
     VEC_FREE(&task->earlier);
     if (task->grid) {
         task->open_children++; // its own blocks count as one

@@ -1,5 +1,8 @@
 // The device's work, as a graph: streams and events, on the host and the device, come down to which task follows which.
-// Nothing runs until machine_run. A task lasts as long as its machine.
+// Nothing runs until machine_run.
+//
+// A task is freed with its last reference. Its creator has one, and so has the machine until the task is done. Whoever
+// keeps a pointer for longer holds one too. What is still held when the machine ends goes with it.
 #pragma once
 
 #include "base/vec.h"
@@ -31,7 +34,9 @@ struct Task {
 
     // The machine's own.
     Machine *machine;
+    size_t references, index; // in the machine's `tasks`
     VEC(Task *) later;
+    VEC(Task *) children; // held until it is done
     uint32_t unmet, open_children;
     TaskAction action;
     void *context;
@@ -42,6 +47,10 @@ struct Task {
 Task *task_new_action(Machine *machine, TaskAction action, void *context);
 // The launch must have passed gpu_check_launch. Copies kernel->parameter_bytes of parameters.
 Task *task_new_grid(Machine *machine, const Launch *launch, const void *parameters);
+// These ignore NULL. task_hold returns the task, and task_set makes a variable hold it in place of the one before.
+Task *task_hold(const Task *task);
+void task_release(const Task *task);
+void task_set(Task **variable, const Task *task);
 // Ignores a NULL `earlier`.
 void task_follow(Task *task, Task *earlier);
 // From the host: the task also follows whatever the host has awaited so far.

@@ -23,6 +23,7 @@ typedef struct {
 } BlocksTracer;
 
 static void timeline_free(Timeline *old) {
+    VEC_EACH(task, &old->kernels) task_release(*task);
     VEC_FREE(&old->kernels);
     VEC_FREE(&old->spans);
     *old = (Timeline){0};
@@ -48,7 +49,7 @@ static void end_timeline(BlocksTracer *tracer) {
 static uint64_t kernel_number(BlocksTracer *tracer, const Task *task) {
     for (size_t i = 0; i < tracer->timeline.kernels.count; i++)
         if (tracer->timeline.kernels.items[i]->launch.kernel == task->launch.kernel) return i;
-    if (tracer->timeline.kernels.count < MAX_KERNELS) VEC_PUSH(&tracer->timeline.kernels, task);
+    if (tracer->timeline.kernels.count < MAX_KERNELS) VEC_PUSH(&tracer->timeline.kernels, task_hold(task));
     return tracer->timeline.kernels.count - 1;
 }
 

@@ -27,7 +27,7 @@ static LaunchSite *site_of(ElementsTracer *tracer, const Task *task, bool is_urg
         if (site->first->launch.kernel == task->launch.kernel && site->first->place == task->place) return site;
     }
     if (tracer->sites.count >= (size_t)MAX_SITES << is_urgent) return NULL;
-    VEC_PUSH(&tracer->sites, (LaunchSite){.first = task});
+    VEC_PUSH(&tracer->sites, (LaunchSite){.first = task_hold(task)});
     return &VEC_LAST(&tracer->sites);
 }
 
@@ -48,7 +48,7 @@ static void on_task_started(void *state, Task *task) {
 
 static TracedBuffer start_tracing(ElementsTracer *tracer, const Task *task, const Buffer *buffer,
                                   uint32_t access_size) {
-    TracedBuffer traced = {.buffer = *buffer, .task = task, .element_size = buffer->element_size ?: access_size ?: 1};
+    TracedBuffer traced = {.buffer = *buffer, .task = task_hold(task), .element_size = buffer->element_size ?: access_size ?: 1};
     traced.count = buffer->size / traced.element_size;
     size_t room =
         ALL_ELEMENTS - tracer->elements_in_use < MAX_ELEMENTS ? ALL_ELEMENTS - tracer->elements_in_use : MAX_ELEMENTS;
@@ -62,6 +62,7 @@ static void stop_tracing(ElementsTracer *tracer, TracedBuffer *traced) {
     for (size_t i = 0; i < traced->outside.capacity; i++) free(traced->outside.entries[i].value.pointer);
     map_free(&traced->outside);
     free(traced->elements);
+    task_release(traced->task);
     tracer->elements_in_use -= traced->traced;
 }
 
@@ -195,6 +196,7 @@ static void flush(void *state) {
         if (site->buffers.count) write_site(tracer, site);
         VEC_EACH(traced, &site->buffers) stop_tracing(tracer, traced);
         VEC_FREE(&site->buffers);
+        task_release(site->first);
     }
     VEC_FREE(&tracer->sites);
 }

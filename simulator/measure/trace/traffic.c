@@ -6,7 +6,7 @@
 typedef struct {
     Access access; // its pointers are stale, apart from the buffer
     Buffer buffer;
-    const Task *task;
+    Task *task;
     Place place;
     uint64_t block, warp, requests, wasteful_requests;
     unsigned waste; // sectors beyond those needed, or extra passes
@@ -39,7 +39,7 @@ static void on_access(void *state, const Access *access) {
     worst->access = *access;
     worst->buffer = *access->buffer;
     worst->access.buffer = &worst->buffer;
-    worst->task = warp_task(access->warp);
+    task_set(&worst->task, warp_task(access->warp));
     worst->place = access->instruction->place;
     worst->block = access->warp->block->number;
     worst->warp = access->warp->index;
@@ -70,6 +70,7 @@ static void flush(void *state) {
     TrafficTracer *tracer = state;
     for (size_t space = 0; space < COUNT_OF(tracer->worst_in); space++) {
         if (tracer->worst_in[space].task) write_worst(tracer, &tracer->worst_in[space]);
+        task_release(tracer->worst_in[space].task);
         tracer->worst_in[space] = (WorstAccess){0};
     }
 }

@@ -6,9 +6,7 @@ enum { EVENT_FLAGS = 7, EVENT_DISABLE_TIMING = 2, EVENT_INTERPROCESS = 4, EXTERN
 
 typedef struct {
     unsigned flags;
-    bool destroyed;
-    Place destroyed_at;
-    StreamOperation *marker; // of the latest record, or NULL
+    StreamOperation *marker; // of the latest record, held, or NULL
 } Event;
 
 static CudaError create_event(Runtime *runtime, void **handle, unsigned flags) {
@@ -19,30 +17,32 @@ static CudaError create_event(Runtime *runtime, void **handle, unsigned flags) {
                       "an event for other processes cannot be timed");
     Event *event = xmalloc(sizeof *event);
     *event = (Event){.flags = flags};
-    map_at(&runtime->events, (uintptr_t)event)->pointer = event;
-    *handle = event;
+    *handle = handle_new(&runtime->events, event);
     return CUDA_OK;
 }
 
-static CudaError check_event(Runtime *runtime, const Event *event) {
-    if (!map_find(&runtime->events, (uintptr_t)event))
+static CudaError find_event(Runtime *runtime, const void *handle, Event **event) {
+    *event = handle_object(&runtime->events, handle);
+    if (*event) return CUDA_OK;
+    Place destroyed_at;
+    if (!handle_destroyed_at(&runtime->events, handle, &runtime->machine->executable.places, &destroyed_at))
         return REFUSE(CUDA_INVALID_HANDLE, "Create it with cudaEventCreate first.", "its event was never created");
-    if (!event->destroyed) return CUDA_OK;
     return REFUSE(CUDA_INVALID_HANDLE, "Destroy an event only after its last use.",
-                  "its event was destroyed at line %u", place_line(event->destroyed_at));
+                  "its event was destroyed at line %u", place_line(destroyed_at));
 }
 
-static CudaError destroy_event(Runtime *runtime, Event *event) {
-    TRY(check_event(runtime, event));
-    *event = (Event){.destroyed = true, .destroyed_at = call_place(runtime)};
+static CudaError destroy_event(Runtime *runtime, const void *handle) {
+    Event *event;
+    TRY(find_event(runtime, handle, &event));
+    handle_destroy(&runtime->events, handle, call_place(runtime));
+    operation_set(&event->marker, NULL);
+    free(event);
     return CUDA_OK;
 }
 
 void events_reset(Runtime *runtime) {
-    for (size_t i = 0; i < runtime->events.capacity; i++) {
-        Event *event = runtime->events.entries[i].used ? runtime->events.entries[i].value.pointer : NULL;
-        if (event && !event->destroyed) destroy_event(runtime, event);
-    }
+    SCOPED_FREE HandleList handles = handles_live(&runtime->events);
+    VEC_EACH(handle, &handles) destroy_event(runtime, *handle);
 }
 
 // The one flag of a record or a wait is for graphs.
@@ -52,32 +52,36 @@ static CudaError check_node_flags(Runtime *runtime, unsigned flags) {
     return REFUSE(CUDA_ILLEGAL_STATE, "Pass 0 as the flags.", "its flag is only for a stream that is being captured");
 }
 
-static CudaError record_event(Runtime *runtime, Event *event, void *handle, unsigned flags) {
+static CudaError record_event(Runtime *runtime, const void *event_handle, void *handle, unsigned flags) {
+    Event *event;
     Stream *stream;
     TRY(check_node_flags(runtime, flags));
-    TRY(check_event(runtime, event));
+    TRY(find_event(runtime, event_handle, &event));
     TRY(stream_find(runtime, handle, &stream));
-    event->marker = stream_mark(runtime, stream, NULL);
+    operation_set(&event->marker, stream_mark(runtime, stream, NULL));
     return CUDA_OK;
 }
 
 // An event that was never recorded counts as done, here and below.
-static CudaError wait_in_stream(Runtime *runtime, void *handle, const Event *event, unsigned flags) {
+static CudaError wait_in_stream(Runtime *runtime, void *handle, const void *event_handle, unsigned flags) {
+    Event *event;
     Stream *stream;
     TRY(check_node_flags(runtime, flags));
-    TRY(check_event(runtime, event));
+    TRY(find_event(runtime, event_handle, &event));
     TRY(stream_find(runtime, handle, &stream));
     if (event->marker) stream_mark(runtime, stream, event->marker);
     return CUDA_OK;
 }
 
-static CudaError wait_or_poll(Runtime *runtime, const Event *event, CudaError (*action)(Runtime *, StreamOperation *)) {
-    TRY(check_event(runtime, event));
+static CudaError wait_or_poll(Runtime *runtime, const void *handle, CudaError (*action)(Runtime *, StreamOperation *)) {
+    Event *event;
+    TRY(find_event(runtime, handle, &event));
     return event->marker ? action(runtime, event->marker) : CUDA_OK;
 }
 
-static CudaError check_timed(Runtime *runtime, const Event *event) {
-    TRY(check_event(runtime, event));
+static CudaError find_timed(Runtime *runtime, const void *handle, Event **found) {
+    TRY(find_event(runtime, handle, found));
+    const Event *event = *found;
     if (event->flags & EVENT_DISABLE_TIMING)
         return REFUSE(CUDA_INVALID_HANDLE, "Create the events that you time without that flag.",
                       "an event was created with cudaEventDisableTiming");
@@ -85,9 +89,10 @@ static CudaError check_timed(Runtime *runtime, const Event *event) {
     return REFUSE(CUDA_INVALID_HANDLE, "Call cudaEventRecord on both events first.", "an event was never recorded");
 }
 
-static CudaError elapsed_time(Runtime *runtime, float *milliseconds, const Event *start, const Event *end) {
-    TRY(check_timed(runtime, start));
-    TRY(check_timed(runtime, end));
+static CudaError elapsed_time(Runtime *runtime, float *milliseconds, const void *start_handle, const void *end_handle) {
+    Event *start, *end;
+    TRY(find_timed(runtime, start_handle, &start));
+    TRY(find_timed(runtime, end_handle, &end));
     CudaError error = queue_poll(runtime, end->marker);
     if (!error) error = queue_poll(runtime, start->marker);
     if (error == CUDA_NOT_READY)

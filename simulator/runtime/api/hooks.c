@@ -31,7 +31,7 @@ void warpbook_sim_unsupported(const char *name) {
 void warpbook_sim_begin_case(const char *name) {
     Runtime *runtime = begin_hook();
     simulation_begin_case(&runtime->simulation, name, runtime->streams.created);
-    runtime->copy_log.count = 0;
+    copy_log_clear(runtime);
     runtime->queue.host_waits = 0;
     runtime_unlock(runtime);
 }

@@ -10,15 +10,13 @@ static CudaError create_stream(Runtime *runtime, void **handle, unsigned flags, 
     return ANSWER(handle, stream_new(runtime, flags, priority));
 }
 
-// Work that is already in the stream goes on.
 static CudaError destroy_stream(Runtime *runtime, void *handle) {
     Stream *stream;
     TRY(stream_find(runtime, handle, &stream));
-    if (stream != handle)
+    if (!handle_object(&runtime->streams.handles, handle))
         return REFUSE(CUDA_INVALID_HANDLE, "Destroy only the streams that you create.",
                       "a default stream cannot be destroyed");
-    stream->destroyed = true;
-    stream->destroyed_at = call_place(runtime);
+    stream_destroy(runtime, handle);
     return CUDA_OK;
 }
 

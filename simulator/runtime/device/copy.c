@@ -196,12 +196,13 @@ static uint32_t logged_kind(const Copy *copy, CopyKind kind) {
 static void log_copy(Runtime *runtime, const Copy *copy, const Task *task, CopyKind kind, const Stream *stream,
                      CopyMode mode) {
     if (runtime->findings->in_checker_work) return;
+    if (!runtime->findings->case_name && runtime->copy_log.count == MAX_KEPT_WITHOUT_CASE) return;
     WarpbookSimCopy record = {.bytes = volume(copy->extent),
                               .kind = logged_kind(copy, kind),
                               .stream = stream->number,
                               .asynchronous = mode.async && !copy->blocking && !copy->staged,
                               .line = (int32_t)place_line(call_place(runtime))};
-    VEC_PUSH(&runtime->copy_log, (LoggedCopy){record, task});
+    VEC_PUSH(&runtime->copy_log, (LoggedCopy){record, task_hold(task)});
 }
 
 // As NVIDIA's "API synchronization behavior" has it.
@@ -253,6 +254,11 @@ CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKin
 CudaError fill_rows(Runtime *runtime, Rows to, int value, Extent extent, CopyMode mode) {
     Copy copy = {.to.rows = to, .extent = extent, .fills = true, .value = (uint8_t)value};
     return check_and_issue(runtime, copy, COPY_HOST_TO_DEVICE, mode);
+}
+
+void copy_log_clear(Runtime *runtime) {
+    VEC_EACH(logged, &runtime->copy_log) task_release(logged->task);
+    runtime->copy_log.count = 0;
 }
 
 bool copy_logged(Runtime *runtime, size_t index, WarpbookSimCopy *copy) {

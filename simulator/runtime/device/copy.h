@@ -33,11 +33,12 @@ typedef struct {
 
 typedef struct {
     WarpbookSimCopy record;
-    const Task *task;
+    const Task *task; // held
 } LoggedCopy;
 
 CudaError copy_rows(Runtime *runtime, Rows to, Rows from, Extent extent, CopyKind kind, CopyMode mode);
 CudaError fill_rows(Runtime *runtime, Rows to, int value, Extent extent, CopyMode mode);
 
+void copy_log_clear(Runtime *runtime);
 // The learner's copies and memsets in this case; false past the last.
 bool copy_logged(Runtime *runtime, size_t index, WarpbookSimCopy *copy);

@@ -33,10 +33,12 @@ static RunResult run_machine(Runtime *runtime, const Task *goal, uint64_t steps)
 void queue_await_host_functions(Runtime *runtime) {
     size_t kept = 0;
     VEC_EACH(operation, &runtime->queue.host_functions) {
-        if ((*operation)->task->state == TASK_DONE)
-            operation_await(runtime, *operation);
-        else
+        if ((*operation)->task->state != TASK_DONE) {
             runtime->queue.host_functions.items[kept++] = *operation;
+            continue;
+        }
+        operation_await(runtime, *operation);
+        (*operation)->holders--;
     }
     runtime->queue.host_functions.count = kept;
 }
@@ -78,11 +80,22 @@ void queue_flush_output(Runtime *runtime) {
     write_out(&runtime->machine->output.asserts, stderr);
     runtime->machine->output.calls = 0;
     runtime->machine->output.first_place = NO_PLACE;
-    runtime->machine->output.first_task = NULL;
+    task_set(&runtime->machine->output.first_task, NULL);
+}
+
+// Other threads may issue operations while the machine runs a host function, or while this one sleeps.
+static void hold_all(StreamOperation *const *operations, size_t count) {
+    for (size_t i = 0; i < count; i++) operations[i]->holders++;
+}
+
+static void release_all(StreamOperation *const *operations, size_t count) {
+    for (size_t i = 0; i < count; i++) operations[i]->holders--;
 }
 
 static CudaError await_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
+    hold_all(operations, count);
     for (size_t i = 0; i < count; i++) run_until_done(runtime, operations[i]->task);
+    release_all(operations, count);
     for (size_t i = 0; i < count; i++) operation_await(runtime, operations[i]);
     queue_await_host_functions(runtime);
     return runtime->machine->fault;
@@ -104,8 +117,10 @@ static bool any_pending(StreamOperation *const *operations, size_t count) {
 // The first poll finds the work unfinished, as it nearly always would on hardware.
 static CudaError poll_all(Runtime *runtime, StreamOperation *const *operations, size_t count) {
     WorkQueue *queue = &runtime->queue;
+    hold_all(operations, count);
     for (size_t i = 0; i < count && queue->poll_steps; i++)
         if (operations[i]->task->state != TASK_DONE) run_machine(runtime, operations[i]->task, queue->poll_steps);
+    release_all(operations, count);
     if (queue->poll_steps < SLICE_STEPS)
         queue->poll_steps = queue->poll_steps ? 2 * queue->poll_steps : FIRST_POLL_STEPS;
     queue_await_host_functions(runtime);
@@ -123,7 +138,9 @@ CudaError queue_wait(Runtime *runtime, StreamOperation *operation) {
 }
 
 CudaError queue_wait_for_start(Runtime *runtime, StreamOperation *operation) {
+    hold_all(&operation, 1);
     run_until_done(runtime, operation->task);
+    release_all(&operation, 1);
     operation_await_earlier(runtime, operation);
     return wait_for_all(runtime, NULL, 0);
 }
@@ -232,6 +249,8 @@ void queue_expect_host_function(Runtime *runtime, StreamOperation *operation) {
     // While it runs, it may signal another thread to read the results of the operations before it.
     VEC_EACH(earlier, &operation->earlier) VEC_PUSH(&runtime->queue.host_functions, *earlier);
     VEC_PUSH(&runtime->queue.host_functions, operation);
+    hold_all(operation->earlier.items, operation->earlier.count);
+    hold_all(&operation, 1);
     queue_run_in_background(runtime);
 }
 

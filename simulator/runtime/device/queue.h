@@ -13,7 +13,7 @@ typedef struct {
     uint64_t poll_steps;          // 0 until the host has polled for the latest work
     uint64_t activity;            // grows whenever the host gives the machine work or a chance to run
     size_t host_waits;            // how often the learner's code has waited in this case
-    OperationList host_functions; // with the operations just before them, until they are awaited
+    OperationList host_functions; // with the operations just before them, held until they are awaited
     unsigned touch_runs;          // threads that are running the machine for another's touch
     unsigned touches_let_by;      // because a host function did not end while they waited
     bool background_running;

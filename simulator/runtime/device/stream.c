@@ -3,18 +3,16 @@
 #include "simulator/program/program.h"
 #include "simulator/runtime/runtime.h"
 
-enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD = 2 };
+enum { HANDLE_LEGACY = 1, HANDLE_PER_THREAD = 2, FEWEST_STREAMS_TO_BURY = 1024 };
 
 static Stream *make_stream(Runtime *runtime, unsigned flags, int priority) {
-    Stream *stream = machine_alloc(runtime->machine, sizeof *stream);
+    Stream *stream = xmalloc(sizeof *stream);
     *stream = (Stream){.number = ++runtime->streams.created, .flags = flags, .priority = priority};
     return stream;
 }
 
-Stream *stream_new(Runtime *runtime, unsigned flags, int priority) {
-    Stream *stream = make_stream(runtime, flags, priority);
-    map_at(&runtime->streams.by_handle, (uintptr_t)stream)->pointer = stream;
-    return stream;
+void *stream_new(Runtime *runtime, unsigned flags, int priority) {
+    return handle_new(&runtime->streams.handles, make_stream(runtime, flags, priority));
 }
 
 CudaError stream_find(Runtime *runtime, void *handle, Stream **stream) {
@@ -27,26 +25,57 @@ CudaError stream_find(Runtime *runtime, void *handle, Stream **stream) {
         *stream = this_thread.default_stream;
         return CUDA_OK;
     }
-    if (!map_find(&runtime->streams.by_handle, number))
+    *stream = handle_object(&runtime->streams.handles, handle);
+    if (*stream) return CUDA_OK;
+    Place destroyed_at;
+    if (!handle_destroyed_at(&runtime->streams.handles, handle, &runtime->machine->executable.places, &destroyed_at))
         return REFUSE(CUDA_INVALID_HANDLE, "Create it with cudaStreamCreate first.", "its stream was never created");
-    *stream = handle;
-    if (!(*stream)->destroyed) return CUDA_OK;
     return REFUSE(CUDA_INVALID_HANDLE, "Destroy a stream only after its last use.",
-                  "its stream was destroyed at line %u", place_line((*stream)->destroyed_at));
-}
-
-void streams_reset(Runtime *runtime) {
-    const Map *all = &runtime->streams.by_handle;
-    for (size_t i = 0; i < all->capacity; i++) {
-        Stream *stream = all->entries[i].used ? all->entries[i].value.pointer : NULL;
-        if (!stream || stream->destroyed) continue;
-        stream->destroyed = true;
-        stream->destroyed_at = call_place(runtime);
-    }
+                  "its stream was destroyed at line %u", place_line(destroyed_at));
 }
 
 static bool is_outstanding(const StreamOperation *operation) {
     return operation && !operation->awaited;
+}
+
+static void end_being_busy(Stream *stream) {
+    operation_set(&stream->last, NULL);
+    if (stream->destroyed) free(stream);
+}
+
+// A wait for the device must still cover what destroyed streams were doing, but it need not tell them apart.
+static void bury_destroyed(Runtime *runtime) {
+    Streams *streams = &runtime->streams;
+    SCOPED_FREE VEC(Stream *) destroyed = {0};
+    size_t kept = 0;
+    VEC_EACH(stream, &streams->busy) {
+        if ((*stream)->destroyed)
+            VEC_PUSH(&destroyed, *stream);
+        else
+            streams->busy.items[kept++] = *stream;
+    }
+    streams->busy.count = kept;
+    VEC_EACH(stream, &destroyed) {
+        Stream *leftovers = &streams->leftovers[(*stream)->flags & STREAM_NON_BLOCKING];
+        leftovers->flags = (*stream)->flags;
+        if (is_outstanding((*stream)->last)) stream_mark(runtime, leftovers, (*stream)->last);
+        end_being_busy(*stream);
+    }
+    streams->bury_at = 2 * streams->busy.count;
+}
+
+void stream_destroy(Runtime *runtime, void *handle) {
+    Streams *streams = &runtime->streams;
+    Stream *stream = handle_object(&streams->handles, handle);
+    handle_destroy(&streams->handles, handle, call_place(runtime));
+    stream->destroyed = true;
+    if (!stream->last) free(stream);
+    if (streams->busy.count > streams->bury_at + FEWEST_STREAMS_TO_BURY) bury_destroyed(runtime);
+}
+
+void streams_reset(Runtime *runtime) {
+    SCOPED_FREE HandleList handles = handles_live(&runtime->streams.handles);
+    VEC_EACH(handle, &handles) stream_destroy(runtime, *handle);
 }
 
 OperationList stream_tails(Runtime *runtime, const Stream *stream) {
@@ -58,7 +87,7 @@ OperationList stream_tails(Runtime *runtime, const Stream *stream) {
     size_t kept = 0;
     VEC_EACH(other, &runtime->streams.busy) {
         if (!is_outstanding((*other)->last)) {
-            (*other)->last = NULL;
+            end_being_busy(*other);
             continue;
         }
         if (!stream || !((*other)->flags & STREAM_NON_BLOCKING)) VEC_PUSH(&tails, (*other)->last);
@@ -78,8 +107,7 @@ static void follow(StreamOperation *operation, StreamOperation *earlier) {
 static StreamOperation *submit(Runtime *runtime, Stream *stream, Task *task, StreamOperation *dependency,
                                bool is_marker) {
     Streams *streams = &runtime->streams;
-    StreamOperation *operation = machine_alloc(runtime->machine, sizeof *operation);
-    *operation = (StreamOperation){.task = task, .is_marker = is_marker};
+    StreamOperation *operation = operation_new(&streams->operations, task, !is_marker);
     if (!task->place) task->place = call_place(runtime);
     if (!task->what) task->what = this_thread.call.name;
     task->stream = stream->number;
@@ -92,7 +120,7 @@ static StreamOperation *submit(Runtime *runtime, Stream *stream, Task *task, Str
     if (dependency != stream->last) follow(operation, dependency);
 
     if (stream != &streams->legacy && !stream->last) VEC_PUSH(&streams->busy, stream);
-    stream->last = operation;
+    operation_set(&stream->last, operation);
     task_submit(task);
     return operation;
 }
@@ -103,13 +131,29 @@ static bool polls_a_flag(const Program *program) {
     return false;
 }
 
+static void add_poller(Streams *streams, const Task *task) {
+    if (streams->pollers.count == streams->pollers.capacity) {
+        size_t kept = 0;
+        VEC_EACH(poller, &streams->pollers) {
+            if ((*poller)->state == TASK_DONE)
+                task_release(*poller);
+            else
+                streams->pollers.items[kept++] = *poller;
+        }
+        streams->pollers.count = kept;
+        VEC_RESERVE(&streams->pollers, 2 * kept + 1);
+    }
+    VEC_PUSH(&streams->pollers, task_hold(task));
+}
+
 StreamOperation *stream_issue(Runtime *runtime, Stream *stream, Task *task) {
     StreamOperation *operation = submit(runtime, stream, task, NULL, false);
     runtime->streams.unawaited++;
-    if (task->launch.kernel && polls_a_flag(kernel_program(task->launch.kernel)))
-        VEC_PUSH(&runtime->streams.pollers, task);
+    if (task->launch.kernel && polls_a_flag(kernel_program(task->launch.kernel))) add_poller(&runtime->streams, task);
     guard_close(runtime);
+    operation->holders++;
     queue_note_issue(runtime);
+    operation->holders--;
     return operation;
 }
 
@@ -120,41 +164,19 @@ StreamOperation *stream_mark(Runtime *runtime, Stream *stream, StreamOperation *
 void operation_await(Runtime *runtime, StreamOperation *operation) {
     if (operation->awaited) return;
     task_await(operation->task);
-    SCOPED_FREE OperationList to_visit = {0};
-    VEC_PUSH(&to_visit, operation);
-    while (to_visit.count) {
-        StreamOperation *done = to_visit.items[--to_visit.count];
-        if (done->awaited) continue;
-        done->awaited = true;
-        runtime->streams.unawaited -= !done->is_marker;
-        VEC_EACH(earlier, &done->earlier) VEC_PUSH(&to_visit, *earlier);
-        VEC_FREE(&done->earlier);
-    }
+    runtime->streams.unawaited -= operation_mark_awaited(operation);
     if (!runtime->streams.unawaited) guard_open_all(&runtime->guard);
 }
 
 void operation_await_earlier(Runtime *runtime, StreamOperation *operation) {
     if (operation->awaited) return;
     VEC_EACH(earlier, &operation->earlier) operation_await(runtime, *earlier);
-    operation->is_marker = true;
+    operation->work = 0;
     if (!--runtime->streams.unawaited) guard_open_all(&runtime->guard);
 }
 
-bool operation_is_pending(StreamOperation *operation) {
-    SCOPED(map_free) Map seen = {0};
-    SCOPED_FREE OperationList to_visit = {0};
-    VEC_PUSH(&to_visit, operation);
-    bool pending = false;
-    while (to_visit.count && !pending) {
-        const StreamOperation *next = to_visit.items[--to_visit.count];
-        if (next->task->state == TASK_DONE || map_at(&seen, (uintptr_t)next)->number++) continue;
-        pending = !next->is_marker;
-        VEC_EACH(earlier, &next->earlier) VEC_PUSH(&to_visit, *earlier);
-    }
-    return pending;
-}
-
 bool streams_may_poll_host(Streams *streams) {
-    while (streams->pollers.count && VEC_LAST(&streams->pollers)->state == TASK_DONE) streams->pollers.count--;
+    while (streams->pollers.count && VEC_LAST(&streams->pollers)->state == TASK_DONE)
+        task_release(streams->pollers.items[--streams->pollers.count]);
     return streams->pollers.count > 0;
 }

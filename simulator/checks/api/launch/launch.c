@@ -17,7 +17,7 @@ static uint64_t host_thread(void) {
 
 static uint64_t device_thread(const Step *step) {
     const Block *block = step->warp->block;
-    uint64_t key = hash_mix(hash_mix(1, (uintptr_t)block->grid->task), block->number);
+    uint64_t key = hash_mix(hash_mix(1, block->grid->task->number), block->number);
     return hash_mix(key, warp_thread(step->warp, lanes_first(step->lanes)));
 }
 

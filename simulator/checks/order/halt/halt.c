@@ -15,7 +15,9 @@ void unsupported_report(FindingLog *findings, Place place, const char *message) 
 
 static void report_feature(FindingLog *findings, const Halt *halt) {
     SCOPED_FREE char *message = xasprintf("the simulator does not support %s", halt->feature);
-    unsupported_report(findings, halt->step.instruction->place ?: warp_task(halt->step.warp)->place, message);
+    const Step *step = &halt->step;
+    Place place = step->warp ? step->instruction->place ?: warp_task(step->warp)->place : NO_PLACE;
+    unsupported_report(findings, place, message);
 }
 
 // The outermost of the loops around the warp's last that never ends, if that is known, or else the last itself.
