@@ -9,7 +9,7 @@ static size_t smaller(size_t a, size_t b) {
 
 // Whether all these bytes have the value.
 static inline bool all_are(const uint8_t *defined, size_t bytes, uint8_t value) {
-    if (bytes == WORD) return *(const uint32_t *)defined == value * 0x01010101U;
+    if (bytes == WORD) return memcmp(defined, &(uint32_t){value * 0x01010101U}, WORD) == 0;
     return defined[0] == value && memcmp(defined, defined + 1, bytes - 1) == 0;
 }
 
@@ -19,11 +19,11 @@ VECTORISED static size_t count_each_incomplete(const uint8_t *defined, size_t by
     return count;
 }
 
-static size_t count_incomplete(const uint8_t *defined, size_t bytes) {
+static inline size_t count_incomplete(const uint8_t *defined, size_t bytes) {
     return all_are(defined, bytes, 0) ? bytes : count_each_incomplete(defined, bytes);
 }
 
-static void fill_in_page(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined) {
+static inline void fill_in_page(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined) {
     size_t index = offset >> state->shift, at = offset & page_mask(state);
     if (state->pages[index] == (is_defined ? PAGE_WRITTEN : PAGE_UNWRITTEN)) return;
     if (!at && bytes == page_bytes(state, index)) {
@@ -38,7 +38,7 @@ static void fill_in_page(ShadowMemory *state, size_t offset, size_t bytes, bool 
     page_close(state, index, completed);
 }
 
-void shadow_fill(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined) {
+__attribute__((flatten)) void shadow_fill(ShadowMemory *state, size_t offset, size_t bytes, bool is_defined) {
     for (size_t end = offset + bytes, part; offset < end; offset += part) {
         part = page_part(state, offset, end - offset);
         fill_in_page(state, offset, part, is_defined);
