@@ -10,6 +10,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
 list(FILTER core_sources EXCLUDE REGEX "/simulator/(runtime|toolkit)/")
 add_library(simulator_core STATIC ${core_sources})
+# The vector loops compute both sides of a choice, which the compiler does only if none may trap.
+file(GLOB vector_sources CONFIGURE_DEPENDS alu/vector/*.c)
+set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # libstdc++ has the demangler, and every program that nvcc links loads it anyway.
 target_link_libraries(simulator_core PUBLIC protocol m -l:libstdc++.so.6)
 

@@ -1,5 +1,5 @@
 // What the ALU's files share. Each holds a part of the table of instructions, and a function for each of its rows
-// that computes one lane. Those functions define the results; vector.c only repeats the common ones faster.
+// that computes one lane. Those functions define the results; vector/ only repeats the common ones faster.
 #pragma once
 
 #include "base/alloc.h"
@@ -45,8 +45,19 @@ uint64_t alu_move(AluLane *lane);
 void alu_run_lanes(const AluOp *op, const AluOperands *operands);
 // For WATCH_REAL and WATCH_CALL: notes it if this lane, of that index, has overflowed.
 void overflow_watch_lane(const AluLane *lane, uint64_t result, const AluOperands *operands, unsigned index);
-// Gives a common operation a faster `run`.
-void alu_vectorise(const PtxMnemonic *mnemonic, AluOp *op);
+
+// A faster `run` for a common operation. The first row that fits is taken, and a table ends with one that has no name.
+typedef struct {
+    const char *name;
+    Modifiers modifiers; // apart from rn, which is what the host does
+    TypeSet types[2];
+    void (*run)(const AluOp *op, const AluOperands *operands);
+    Modifiers optional;
+} VectorLoop;
+
+extern const VectorLoop alu_integer_loops[], alu_float_loops[], alu_convert_loops[], alu_half_loops[],
+    alu_approximate_loops[];
+#define ALU_LOOP_TABLES alu_integer_loops, alu_float_loops, alu_convert_loops, alu_half_loops, alu_approximate_loops
 
 static inline uint64_t low_bits(unsigned count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
