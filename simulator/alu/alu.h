@@ -68,6 +68,7 @@ struct AluOp {
 // NULL when the mnemonic is not the ALU's. Besides PTX's own, these serve the decoder:
 //   pack.b32, pack.b64      two halves, low first, into one
 //   unpack.b32, unpack.b64  the reverse, with two results
+//   element.u32, .s32       mad.wide, with the sum of two sources as its first factor
 //   returned.f32, .f64      the first of four sources; see WATCH_CALL
 const InstructionForm *alu_find_form(const PtxMnemonic *mnemonic);
 AluOp alu_operation(const InstructionForm *form, const PtxMnemonic *mnemonic, bool with_optional_result);

@@ -39,6 +39,10 @@ static uint64_t multiply_add(AluLane *lane) {
     return saturate_if_asked(lane, multiply(lane) + lane->c);
 }
 
+static uint64_t element_address(AluLane *lane) {
+    return extend(lane->a + lane->b, lane->bits, lane->is_signed) * lane->c + lane->d;
+}
+
 static uint64_t multiply_add_carrying(AluLane *lane) {
     return sum_with_carry(lane, multiply(lane), lane->c, lane->d);
 }
@@ -110,6 +114,7 @@ const InstructionForm alu_integer_forms[] = {
     {"mad", {CARRIED}, "0c=000", PIPE_INTEGER, multiply_add_carrying, HALF, .optional = MOD(CC)},
     {"madc", {CARRIED}, "0=000c", PIPE_INTEGER, multiply_add_carrying, .one_of = HALF},
     {"madc", {CARRIED}, "0c=000c", PIPE_INTEGER, multiply_add_carrying, HALF, .optional = MOD(CC)},
+    {"element", {INT32}, "w=000w", PIPE_INTEGER, .compute = element_address},
     {"mul24", {INT32}, "0=00", PIPE_INTEGER, multiply_add_24, HALF, .flow = FLOW_MULTIPLY},
     {"mad24", {INT32}, "0=000", PIPE_INTEGER, multiply_add_24, .one_of = HALF},
     {"mad24", {TYPE(S32)}, "0=000", PIPE_INTEGER, multiply_add_24, MOD(HI), .optional = MOD(SAT)},

@@ -27,6 +27,14 @@ INLINE U32 signed_quotient(S32 dividend, S32 divisor) {
 #define SMALL_QUOTIENT signed_quotient((S32)a, (S32)b)
 #define SMALL_REMAINDER ((U32)a - SMALL_QUOTIENT * (U32)b)
 
+#define ELEMENT(name, Index, Offset) \
+    VECTORISED RUN(name) { \
+        SOURCES(U32, U32, Index); \
+        const U64 *bases = operands->sources[3]; \
+        U64 *results = operands->results[0]; \
+        ALL_LANES(lane) results[lane] = bases[lane] + (U64)((Offset)(Index)(a + b) * c); \
+    }
+
 #define UNPACK(name, Whole, low, high) \
     VECTORISED RUN(name) { \
         SOURCES(Whole, Whole, Whole); \
@@ -105,6 +113,8 @@ CONVERT(mul_wide_u32, U64, U32, (U64)a * b)
 CONVERT(mul_wide_s32, S64, S32, (S64)a * b)
 MIXED(mad_wide_u32, U64, U32, U32, U64, (U64)a * b + c)
 MIXED(mad_wide_s32, U64, S32, S32, U64, (U64)((S64)a * b) + c)
+ELEMENT(element_u32, U32, U64)
+ELEMENT(element_s32, S32, S64)
 CONVERT(mul_hi_u32, U32, U32, (U64)a * b >> 32)
 CONVERT(mul_hi_s32, S32, S32, (S64)a * b >> 32)
 CONVERT(mul_hi_u64, U64, U64, (unsigned __int128)a * b >> 64)
@@ -146,6 +156,7 @@ const VectorLoop alu_integer_loops[] = {
     ORDER_ROWS(u16, 0, TYPE(U16)), ORDER_ROWS(s16, 0, TYPE(S16)),
     {"mul", MOD(WIDE), {TYPE(U32)}, .run = mul_wide_u32}, {"mul", MOD(WIDE), {TYPE(S32)}, .run = mul_wide_s32},
     {"mad", MOD(WIDE), {TYPE(U32)}, .run = mad_wide_u32}, {"mad", MOD(WIDE), {TYPE(S32)}, .run = mad_wide_s32},
+    {"element", 0, {TYPE(U32)}, .run = element_u32}, {"element", 0, {TYPE(S32)}, .run = element_s32},
     {"mul", MOD(HI), {TYPE(U32)}, .run = mul_hi_u32}, {"mul", MOD(HI), {TYPE(S32)}, .run = mul_hi_s32},
     {"mul", MOD(HI), {TYPE(U64)}, .run = mul_hi_u64}, {"mul", MOD(HI), {TYPE(S64)}, .run = mul_hi_s64},
     {"mul", MOD(WIDE), {TYPE(U16)}, .run = mul_wide_u16},

@@ -2,7 +2,8 @@
 //
 // Lowering inlines every call that is not recursive and builds basic blocks over virtual registers. The passes then
 // remove what unoptimised PTX adds (copies, constant arithmetic, chains of jumps), order the blocks, find the loops
-// that may be waits, and pack the registers. An instruction that cannot be lowered becomes OP_UNSUPPORTED.
+// that may be waits, combine instructions, and pack the registers. An instruction that cannot be lowered becomes
+// OP_UNSUPPORTED.
 #pragma once
 
 #include "base/map.h"
@@ -123,6 +124,9 @@ uint64_t constant_bits(const Decoder *decoder, Slot slot);
 Width slot_width(const Decoder *decoder, Slot slot);
 int32_t new_block(Decoder *decoder);
 void add_source(const Decoder *decoder, Instruction *instruction, Slot slot);
+// Replaces them with as many as its ALU operation takes.
+void set_sources(const Decoder *decoder, Instruction *instruction, const Slot *sources);
+void become_copy(const Decoder *decoder, Instruction *instruction, Slot from);
 void add_result(const Decoder *decoder, Instruction *instruction, Slot slot);
 Instruction new_instruction(Opcode opcode);
 // Starts a new block after an instruction that ends its block or its path.
@@ -130,6 +134,9 @@ void emit(Decoder *decoder, Instruction instruction);
 void emit_copy(Decoder *decoder, Slot to, Slot from);
 AluOp alu_named(const char *mnemonic);
 bool instruction_is(const Instruction *instruction, const AluOp *op);
+// Whether it has one result, which in a given thread is the same whenever the sources are.
+bool depends_on_sources_alone(const Instruction *instruction);
+bool loads_parameter(const Decoder *decoder, const Instruction *instruction);
 // Emits an ALU instruction with fresh results, and gives the first; a second is the next register.
 Slot emit_alu(Decoder *decoder, const char *mnemonic, const Slot *sources);
 #define EMIT_ALU(decoder, mnemonic, ...) emit_alu(decoder, mnemonic, (const Slot[ALU_MAX_SOURCES]){__VA_ARGS__})
@@ -199,8 +206,15 @@ void narrow_unset_stack(Decoder *decoder);
 void hoist_invariants(Decoder *decoder);
 void find_waits(Decoder *decoder);
 void find_bases(Decoder *decoder);
+void combine_instructions(Decoder *decoder);
+void coalesce_copies(Decoder *decoder);
 void save_registers_around_calls(Decoder *decoder);
 void pack_registers(Decoder *decoder);
+
+// registers.c. Replaces each slot by its entry in one of these; without `constants`, those stay as they are.
+void rename_registers(Decoder *decoder, const Slot *registers, const Slot *constants);
+// simplify.c. Drops each copy of a register to itself.
+void drop_idle_copies(Decoder *decoder);
 
 // order.c. Positions count blocks in `order`, where a loop's are side by side.
 bool block_is_in_loop(const Decoder *decoder, int32_t block, int32_t loop);
@@ -232,6 +246,8 @@ bool try_counter(const Slice *defined, Register candidate, Counter *counter);
 
 // liveness.c. For each register, 1 if it is set once and before every use. The caller frees the result.
 uint32_t *count_definitions(const Decoder *decoder);
+// For each register, how many operands read it. Likewise.
+uint32_t *count_reads(const Decoder *decoder);
 
 // These give NULL past the last. What an instruction reads is its sources and then its guard or column.
 Slot *nth_read(Instruction *instruction, unsigned index);

@@ -49,6 +49,17 @@ void add_source(const Decoder *decoder, Instruction *instruction, Slot slot) {
     }
 }
 
+void set_sources(const Decoder *decoder, Instruction *instruction, const Slot *sources) {
+    instruction->source_count = 0;
+    for (unsigned i = 0; i < instruction->alu.source_count; i++) add_source(decoder, instruction, sources[i]);
+}
+
+void become_copy(const Decoder *decoder, Instruction *instruction, Slot from) {
+    instruction->opcode = OP_COPY;
+    instruction->source_count = 0;
+    add_source(decoder, instruction, from);
+}
+
 void add_result(const Decoder *decoder, Instruction *instruction, Slot slot) {
     unsigned index = instruction->result_count++;
     if (index < INLINE_RESULTS) {
@@ -114,8 +125,21 @@ AluOp alu_named(const char *mnemonic) {
 }
 
 bool instruction_is(const Instruction *instruction, const AluOp *op) {
-    return instruction->opcode == OP_ALU && instruction->alu.run == op->run && instruction->alu.form == op->form &&
-           instruction->alu.modifiers == op->modifiers && instruction->alu.source_types[0] == op->source_types[0];
+    const AluOp *own = &instruction->alu;
+    return instruction->opcode == OP_ALU && own->form == op->form && own->modifiers == op->modifiers &&
+           own->source_types[0] == op->source_types[0] &&
+           ptx_type_size(own->result_types[0]) == ptx_type_size(op->result_types[0]);
+}
+
+bool depends_on_sources_alone(const Instruction *instruction) {
+    if (instruction->opcode != OP_SPECIAL) return instruction->opcode == OP_ALU && instruction->result_count == 1;
+    return instruction->special.which != SPECIAL_CLOCK && instruction->special.which != SPECIAL_ACTIVE_LANES;
+}
+
+bool loads_parameter(const Decoder *decoder, const Instruction *instruction) {
+    Slot address = instruction->sources[0];
+    return instruction->opcode == OP_LOAD && address < 0 &&
+           address_in(WINDOW_PARAMETERS, constant_bits(decoder, address));
 }
 
 Slot emit_alu(Decoder *decoder, const char *mnemonic, const Slot *sources) {

@@ -57,3 +57,12 @@ uint32_t *count_definitions(const Decoder *decoder) {
     }
     return definitions;
 }
+
+uint32_t *count_reads(const Decoder *decoder) {
+    uint32_t *reads = xcalloc(decoder->widths.count, sizeof *reads);
+    EACH_INSTRUCTION(instruction, decoder) {
+        EACH_READ(read, instruction)
+            if (*read >= 0) reads[*read]++;
+    }
+    return reads;
+}

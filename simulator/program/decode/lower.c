@@ -66,14 +66,21 @@ static char *feature_of(const char *mnemonic) {
     return xasprintf("the PTX instruction `%s` in this form", mnemonic);
 }
 
-// Branches on a guard. Unoptimised PTX negates each condition just before it is used, and that is undone here.
+static bool copies_a_value(const Instruction *instruction) {
+    return instruction->opcode == OP_COPY && instruction->result_widths[0] != WIDTH_PREDICATE;
+}
+
+// Branches on a guard. Unoptimised PTX negates each condition before it is used, and that is undone here.
+// Only copies of the variables that the branch hands on lie between.
 static void branch_on_guard(Decoder *decoder, PtxOperand guard, bool when_false, int32_t target) {
     bool negated = guard.negated != when_false;
     guard.negated = false;
     Slot condition = source_of(decoder, &guard, PTX_PRED);
     const BasicBlock *block = block_at(decoder, decoder->block);
-    if (block->code.count) {
-        const Instruction *last = &VEC_LAST(&block->code);
+    size_t end = block->code.count;
+    while (end && copies_a_value(&block->code.items[end - 1])) end--;
+    if (end) {
+        const Instruction *last = &block->code.items[end - 1];
         bool is_not = last->opcode == OP_ALU && last->alu.form->flow == FLOW_BITWISE && last->source_count == 1;
         if (is_not && last->results[0] == condition && last->sources[0] != condition) {
             condition = last->sources[0];

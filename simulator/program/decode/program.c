@@ -97,6 +97,17 @@ static void tidy(Decoder *decoder) {
     hoist_invariants(decoder);
 }
 
+// This comes after the analyses, which are sharper while each register stands for one thing.
+static void shorten(Decoder *decoder) {
+    combine_instructions(decoder);
+    find_live_registers(decoder);
+    // Two copies of one register look like rivals until one of them has joined it.
+    for (int round = 0; round < 2; round++) {
+        coalesce_copies(decoder);
+        find_live_registers(decoder);
+    }
+}
+
 Program *kernel_program(Kernel *kernel) {
     if (kernel->program) return kernel->program;
     Program *program = kernel->program = xcalloc(1, sizeof *program);
@@ -116,6 +127,7 @@ Program *kernel_program(Kernel *kernel) {
     find_waits(&decoder);
     watch_index_products(&decoder);
     find_bases(&decoder);
+    if (!kernel->executable->skips_tidying) shorten(&decoder);
     if (decoder.functions.count > 1) {
         save_registers_around_calls(&decoder);
         find_live_registers(&decoder);

@@ -155,19 +155,25 @@ static Slot *lay_out_constants(Decoder *decoder) {
     return slots;
 }
 
-void pack_registers(Decoder *decoder) {
-    Slot *registers = assign_slots(decoder), *constants = lay_out_constants(decoder);
+static void rename_slot(Slot *slot, const Slot *registers, const Slot *constants) {
+    *slot = *slot >= 0 ? registers[*slot] : constants ? constants[-*slot - 1] : *slot;
+}
+
+void rename_registers(Decoder *decoder, const Slot *registers, const Slot *constants) {
     EACH_INSTRUCTION(instruction, decoder) {
-        EACH_READ(read, instruction) *read = *read < 0 ? constants[-*read - 1] : registers[*read];
-        EACH_RESULT(result, instruction) *result = registers[*result];
+        EACH_READ(read, instruction) rename_slot(read, registers, constants);
+        EACH_RESULT(result, instruction) rename_slot(result, registers, constants);
     }
     VEC_EACH(loop, &decoder->program->loops) {
-        VEC_EACH(state, &loop->state) state->slot = registers[state->slot];
-        if (loop->counter.step) loop->counter.count.slot = registers[loop->counter.count.slot];
-        VEC_EACH(other, &loop->counter.others) other->slot = registers[other->slot];
-        VEC_EACH(bound, &loop->counter.bounds)
-            bound->slot = bound->slot < 0 ? constants[-bound->slot - 1] : registers[bound->slot];
+        VEC_EACH(state, &loop->state) rename_slot(&state->slot, registers, constants);
+        if (loop->counter.step) rename_slot(&loop->counter.count.slot, registers, constants);
+        VEC_EACH(other, &loop->counter.others) rename_slot(&other->slot, registers, constants);
+        VEC_EACH(bound, &loop->counter.bounds) rename_slot(&bound->slot, registers, constants);
     }
-    free(registers);
-    free(constants);
+}
+
+void pack_registers(Decoder *decoder) {
+    SCOPED_FREE Slot *registers = assign_slots(decoder);
+    SCOPED_FREE Slot *constants = lay_out_constants(decoder);
+    rename_registers(decoder, registers, constants);
 }

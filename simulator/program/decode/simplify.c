@@ -33,9 +33,7 @@ static void fold(Decoder *decoder, Instruction *instruction) {
     }
     instruction->alu.run(&instruction->alu, &operands);
     Width width = instruction->result_widths[0];
-    instruction->opcode = OP_COPY;
-    instruction->source_count = 0;
-    add_source(decoder, instruction, constant(decoder, width, lane_get(operands.results[0], width, 0)));
+    become_copy(decoder, instruction, constant(decoder, width, lane_get(operands.results[0], width, 0)));
 }
 
 static void propagate(Decoder *decoder, RegisterValue *values) {
@@ -61,14 +59,26 @@ static void count_uses(Instruction *instruction, RegisterValue *values, int chan
 }
 
 static bool is_pure(const Decoder *decoder, const Instruction *instruction) {
-    Slot address = instruction->sources[0];
-    if (instruction->opcode == OP_LOAD)
-        return address < 0 && address_in(WINDOW_PARAMETERS, constant_bits(decoder, address));
-    return instruction_has(instruction, IS_PURE) || (instruction->opcode == OP_UNSET && instruction->result_count);
+    return instruction_has(instruction, IS_PURE) || loads_parameter(decoder, instruction) ||
+           (instruction->opcode == OP_UNSET && instruction->result_count);
+}
+
+static bool is_idle_copy(const Instruction *instruction) {
+    return instruction->opcode == OP_COPY && instruction->results[0] == instruction->sources[0];
+}
+
+void drop_idle_copies(Decoder *decoder) {
+    VEC_EACH(index, &decoder->order) {
+        BasicBlock *block = block_at(decoder, *index);
+        size_t kept = 0;
+        VEC_EACH(instruction, &block->code)
+            if (!is_idle_copy(instruction)) block->code.items[kept++] = *instruction;
+        block->code.count = kept;
+    }
 }
 
 static bool is_useless(const Decoder *decoder, Instruction *instruction, const RegisterValue *values) {
-    if (instruction->opcode == OP_COPY && instruction->results[0] == instruction->sources[0]) return true;
+    if (is_idle_copy(instruction)) return true;
     EACH_RESULT(result, instruction)
         if (values[*result].uses) return false;
     // An atomic whose old value nobody looks at learns nothing, which matters to the race check.
