@@ -39,33 +39,33 @@ static Outcome run(const char *body, bool is_tidied) {
 typedef struct {
     Text text;
     unsigned seed, names;
-} Writer;
+} Draft;
 
-static unsigned below(Writer *writer, unsigned bound) {
-    return (unsigned)rand_r(&writer->seed) % bound;
+static unsigned below(Draft *draft, unsigned bound) {
+    return (unsigned)rand_r(&draft->seed) % bound;
 }
 
-static void write_statements(Writer *writer, unsigned depth);
+static void write_statements(Draft *draft, unsigned depth);
 
-static void write_choice(Writer *writer, unsigned depth) {
-    unsigned label = writer->names++, x = below(writer, VARIABLES), y = below(writer, VARIABLES);
-    text_addf(&writer->text,
+static void write_choice(Draft *draft, unsigned depth) {
+    unsigned label = draft->names++, x = below(draft, VARIABLES), y = below(draft, VARIABLES);
+    text_addf(&draft->text,
               "setp.lt.s32 %%p, %%x%u, %%x%u; not.pred %%q, %%p; mov.u32 %%x%u, %%x%u; @%%q bra ELSE%u;\n", x, y, y,
-              below(writer, VARIABLES), label);
-    write_statements(writer, depth + 1);
-    text_addf(&writer->text, "bra END%u; ELSE%u:\n", label, label);
-    write_statements(writer, depth + 1);
-    text_addf(&writer->text, "END%u:\n", label);
+              below(draft, VARIABLES), label);
+    write_statements(draft, depth + 1);
+    text_addf(&draft->text, "bra END%u; ELSE%u:\n", label, label);
+    write_statements(draft, depth + 1);
+    text_addf(&draft->text, "END%u:\n", label);
 }
 
 // Threads make different numbers of passes.
-static void write_loop(Writer *writer, unsigned depth) {
-    unsigned label = writer->names++;
-    text_addf(&writer->text,
+static void write_loop(Draft *draft, unsigned depth) {
+    unsigned label = draft->names++;
+    text_addf(&draft->text,
               "and.b32 %%k%u, %%x%u, 3; LOOP%u: mov.u32 %%n%u, %%k%u; setp.eq.s32 %%p, %%n%u, 0; @%%p bra END%u;\n",
-              depth, below(writer, VARIABLES), label, label, depth, label, label);
-    write_statements(writer, depth + 1);
-    text_addf(&writer->text, "sub.s32 %%k%u, %%n%u, 1; bra LOOP%u; END%u:\n", depth, label, label, label);
+              depth, below(draft, VARIABLES), label, label, depth, label, label);
+    write_statements(draft, depth + 1);
+    text_addf(&draft->text, "sub.s32 %%k%u, %%n%u, 1; bra LOOP%u; END%u:\n", depth, label, label, label);
 }
 
 // Each takes the variables that it may set and read, and three fresh names.
@@ -86,41 +86,41 @@ static const char *const STATEMENTS[] = {
     "mad.wide.s32 %wA, Y, 64, 1; mad.wide.u32 %wB, %t, 4, %wA; mov.b64 {X, Z}, %wB;",
 };
 
-static void write_statement(Writer *writer) {
-    const unsigned variables[] = {below(writer, VARIABLES), below(writer, VARIABLES), below(writer, VARIABLES)};
-    for (const char *at = STATEMENTS[below(writer, COUNT_OF(STATEMENTS))]; *at; at++) {
+static void write_statement(Draft *draft) {
+    const unsigned variables[] = {below(draft, VARIABLES), below(draft, VARIABLES), below(draft, VARIABLES)};
+    for (const char *at = STATEMENTS[below(draft, COUNT_OF(STATEMENTS))]; *at; at++) {
         if (*at >= 'X' && *at <= 'Z')
-            text_addf(&writer->text, "%%x%u", variables[*at - 'X']);
+            text_addf(&draft->text, "%%x%u", variables[*at - 'X']);
         else if (*at >= 'A' && *at <= 'C')
-            text_addf(&writer->text, "%u", writer->names + (unsigned)(*at - 'A'));
+            text_addf(&draft->text, "%u", draft->names + (unsigned)(*at - 'A'));
         else
-            text_addf(&writer->text, "%c", *at);
+            text_addf(&draft->text, "%c", *at);
     }
-    writer->names += 3;
+    draft->names += 3;
 }
 
-static void write_statements(Writer *writer, unsigned depth) {
-    for (unsigned count = below(writer, 4) + (depth ? 0 : 4); count--;) {
-        unsigned kind = depth < MAX_DEPTH ? below(writer, 6) : 2;
+static void write_statements(Draft *draft, unsigned depth) {
+    for (unsigned count = below(draft, 4) + (depth ? 0 : 4); count--;) {
+        unsigned kind = depth < MAX_DEPTH ? below(draft, 6) : 2;
         if (kind == 0)
-            write_choice(writer, depth);
+            write_choice(draft, depth);
         else if (kind == 1)
-            write_loop(writer, depth);
+            write_loop(draft, depth);
         else
-            write_statement(writer);
+            write_statement(draft);
     }
 }
 
 static char *random_kernel(unsigned seed) {
-    Writer writer = {.seed = seed, .names = 1};
+    Draft draft = {.seed = seed, .names = 1};
     for (unsigned i = 0; i < VARIABLES; i++)
-        text_addf(&writer.text, "mad.lo.s32 %%x%u, %%t, %u, %u;\n", i, below(&writer, 9), below(&writer, 200));
-    write_statements(&writer, 0);
-    for (unsigned i = 1; i < VARIABLES; i++) text_addf(&writer.text, "mad.lo.s32 %%x0, %%x0, 31, %%x%u;\n", i);
-    SCOPED_FREE char *code = text_take(&writer.text);
+        text_addf(&draft.text, "mad.lo.s32 %%x%u, %%t, %u, %u;\n", i, below(&draft, 9), below(&draft, 200));
+    write_statements(&draft, 0);
+    for (unsigned i = 1; i < VARIABLES; i++) text_addf(&draft.text, "mad.lo.s32 %%x0, %%x0, 31, %%x%u;\n", i);
+    SCOPED_FREE char *code = text_take(&draft.text);
     return xasprintf(
         ".reg .pred %%q; .reg .b32 %%x<%d>, %%k<%d>, %%n<%u>; .reg .b64 %%w<%u>;\n%s st.u32 [%%own], %%x0;", VARIABLES,
-        MAX_DEPTH, writer.names, writer.names, code);
+        MAX_DEPTH, draft.names, draft.names, code);
 }
 
 static void random_kernels_compute_the_same(void **state) {
