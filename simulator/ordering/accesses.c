@@ -128,6 +128,7 @@ static inline Lookup new_lookup(ConflictFinder *finder, BufferHistory *history, 
 
 static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const Access *access, StampedAccess made) {
     Lookup lookup = new_lookup(finder, history, access, made);
+    if (history->footprints.count && recall_is_needed(&lookup)) recall_lanes(&lookup);
     history_open(history, made.kind, made.stamp);
     lookup.rivals = lookup_find_rivals(&lookup);
     bool is_shared = access->buffer->kind == BUFFER_SHARED;

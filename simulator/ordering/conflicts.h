@@ -72,3 +72,12 @@ HostFreedom conflicts_host_freedom(ConflictFinder *finder, Buffer *buffer, size_
 
 // An access to the buffer that is not ordered before the task, or with NULL before the host. Its serial is 0 for none.
 Stamp conflicts_with_free(ConflictFinder *finder, Buffer *buffer, const Task *task);
+
+// For a block of this running grid that had no events: whether such an access could conflict with anything at all,
+// and whether one to these bytes would. Neither tells the listeners.
+bool conflicts_are_possible(ConflictFinder *finder, Buffer *buffer, const Task *task, SetKind kind);
+bool conflicts_with_new_block(ConflictFinder *finder, Buffer *buffer, const Task *task, SetKind kind, ByteRun run);
+
+// The finder holds the footprint too, which may go on growing until the second call. Its task must still be running.
+void conflicts_add_footprint(ConflictFinder *finder, Buffer *buffer, Footprint *footprint);
+void conflicts_finish_footprint(ConflictFinder *finder, Buffer *buffer, const Task *task, Footprint *footprint);

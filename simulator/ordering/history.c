@@ -36,10 +36,14 @@ void history_free(BufferHistory *history) {
     if (!history) return;
     free_sets(history);
     VEC_FREE(&history->log);
+    VEC_EACH(footprint, &history->footprints) footprint_release(*footprint);
+    VEC_FREE(&history->footprints);
     free(history);
 }
 
 void history_sweep(BufferHistory *history, SerialSweep *sweep) {
+    order_sweep_serial(sweep, &history->newest_footprint);
+    VEC_EACH(footprint, &history->footprints) order_sweep_serial(sweep, &(*footprint)->stamp.serial);
     for (SetKind kind = 0; kind < SET_COUNT; kind++) {
         StampSets *sets = &history->sets[kind];
         if (!sets->first || sets->newest_serial < sweep->lowest) continue;

@@ -5,9 +5,7 @@
 // it. So most sets hold one or two stamps; only fences, __syncwarp and concurrent grids make lists.
 #pragma once
 
-#include "simulator/ordering/order.h"
-
-typedef enum { SET_WRITES, SET_READS, SET_ATOMIC_WRITES, SET_ATOMIC_READS, SET_COUNT } SetKind;
+#include "simulator/ordering/footprint.h"
 
 enum {
     STAMP_VOLATILE = 1,
@@ -53,6 +51,8 @@ typedef struct {
     unsigned shift; // a word is 4 bytes until something touches less
     StampSets sets[SET_COUNT];
     VEC(LoggedRead) log;
+    Footprints footprints; // accesses that are not in the sets, the oldest first
+    uint32_t newest_footprint;
 } BufferHistory;
 
 BufferHistory *history_new(StampLists *lists, size_t size);

@@ -8,16 +8,22 @@ bool lookup_set_is_live(const Lookup *lookup, SetKind kind) {
     return lookup->conflict.buffer->kind != BUFFER_SHARED || sets->newest_time >= lookup->viewpoint.block->barrier_time;
 }
 
-unsigned lookup_find_rivals(const Lookup *lookup) {
+bool lookup_kinds_may_conflict(const Lookup *lookup, SetKind other, unsigned its_flags) {
     SetKind kind = lookup->conflict.later.kind;
+    bool one_writes =
+        kind == SET_WRITES || kind == SET_ATOMIC_WRITES || other == SET_WRITES || other == SET_ATOMIC_WRITES;
+    unsigned flags = its_flags | lookup->conflict.later.stamp.flags;
+    bool are_plain_atomics =
+        kind >= SET_ATOMIC_WRITES && other >= SET_ATOMIC_WRITES && !(flags & (STAMP_VOLATILE | STAMP_BLOCK_SCOPE));
+    return one_writes && !are_plain_atomics;
+}
+
+unsigned lookup_find_rivals(const Lookup *lookup) {
     unsigned rivals = 0;
     for (SetKind other = 0; other < SET_COUNT; other++) {
-        bool one_writes =
-            kind == SET_WRITES || kind == SET_ATOMIC_WRITES || other == SET_WRITES || other == SET_ATOMIC_WRITES;
-        unsigned flags = lookup->history->sets[other].flags_seen | lookup->conflict.later.stamp.flags;
-        bool are_plain_atomics =
-            kind >= SET_ATOMIC_WRITES && other >= SET_ATOMIC_WRITES && !(flags & (STAMP_VOLATILE | STAMP_BLOCK_SCOPE));
-        if (one_writes && !are_plain_atomics && lookup_set_is_live(lookup, other)) rivals |= 1U << other;
+        if (lookup_set_is_live(lookup, other) &&
+            lookup_kinds_may_conflict(lookup, other, lookup->history->sets[other].flags_seen))
+            rivals |= 1U << other;
     }
     return rivals;
 }

@@ -20,6 +20,7 @@ typedef struct {
 
 // Whether the set may hold a stamp that is not ordered before the viewpoint.
 bool lookup_set_is_live(const Lookup *lookup, SetKind kind);
+bool lookup_kinds_may_conflict(const Lookup *lookup, SetKind other, unsigned its_flags);
 unsigned lookup_find_rivals(const Lookup *lookup);
 // Reports conflicts with these sets, apart from stamps with any of the flags; returns whether there was one.
 bool lookup_report_rivals(Lookup *lookup, size_t word, unsigned rivals, unsigned excused_flags);
@@ -45,6 +46,13 @@ static inline BufferHistory *history_of(ConflictFinder *finder, Buffer *buffer) 
     BufferHistory *history = note_get(&buffer->notes, finder->key);
     return history ? history : note_set(&buffer->notes, finder->key, history_new(&finder->lists, buffer->size));
 }
+
+// In recall.c. Whether any footprint may be a rival; and whether one is, in these bytes.
+bool recall_is_needed(const Lookup *lookup);
+bool recall_finds_rival(const Lookup *lookup, size_t offset, size_t bytes);
+// These stamp the words in which a footprint is a rival. Call one before finding the lookup's rivals.
+void recall_bytes(const Lookup *lookup, size_t offset, size_t bytes);
+void recall_lanes(const Lookup *lookup);
 
 // In copies.c.
 void look_up_transfer(void *finder, const Transfer *transfer);

@@ -19,6 +19,9 @@ typedef struct {
     uint16_t place; // its number
 } Stamp;
 
+// As the time of a stamp: it was made by some thread of a finished block of that serial's grid.
+#define ANY_THREAD UINT32_MAX
+
 typedef struct {
     Task *task;
     uint32_t first_serial, serial_count;

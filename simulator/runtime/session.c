@@ -7,7 +7,6 @@
 
 #include "simulator/checks/host.h"
 #include "simulator/measure/progress.h"
-#include "simulator/ordering/uploads.h"
 #include "simulator/runtime/runtime.h"
 
 static void each_line(Runtime *runtime, const char *lines, void (*visit)(Runtime *runtime, const char *line)) {
@@ -131,7 +130,6 @@ __attribute__((constructor)) static void session_load(void) {
     runtime->machine = runtime->simulation.machine;
     runtime->findings = runtime->simulation.findings;
     if (settings->progress_descriptor) progress_start(runtime->machine, runtime->findings->sink);
-    if (runtime->simulation.conflicts) uploads_start(runtime->simulation.conflicts);
     if (runtime->simulation.unwritten) runtime->host_reads = host_read_check_start(runtime->simulation.unwritten);
 
     each_line(runtime, settings->foreign, add_foreign_folder);

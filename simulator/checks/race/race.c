@@ -52,7 +52,10 @@ static const char *verb(Side side) {
 static Phrase who(Side side, bool names_grid) {
     const Task *task = side.task;
     Phrase phrase = {"the host"};
-    if (task && task->launch.kernel) {
+    if (task && side.stamp.time == ANY_THREAD) {
+        snprintf(phrase.text, sizeof phrase.text, names_grid ? "a thread of `%.90s`" : "a thread of another block",
+                 task->what);
+    } else if (task && task->launch.kernel) {
         Phrase thread = describe_thread(&task->launch, side.block, side.stamp.thread);
         if (!names_grid) return thread;
         snprintf(phrase.text, sizeof phrase.text, "%.90s of `%.90s`", thread.text, task->what);

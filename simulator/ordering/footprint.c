@@ -1,0 +1,99 @@
+#include "simulator/ordering/footprint.h"
+
+#include <string.h>
+
+enum { WORD_BITS = 64 };
+
+Footprint *footprint_of_range(Stamp stamp, SetKind kind, size_t offset, size_t bytes) {
+    Footprint *footprint = xmalloc(sizeof *footprint);
+    *footprint = (Footprint){.stamp = stamp, .kind = kind, .start = offset, .end = offset + bytes, .holders = 1};
+    return footprint;
+}
+
+Footprint *footprint_new(Stamp stamp, SetKind kind, unsigned shift, size_t buffer_size) {
+    Footprint *footprint = footprint_of_range(stamp, kind, 0, 0);
+    footprint->shift = shift;
+    footprint->bits = xcalloc((buffer_size >> shift) / WORD_BITS + 1, sizeof *footprint->bits);
+    return footprint;
+}
+
+Footprint *footprint_copy(const Footprint *footprint, Stamp stamp) {
+    Footprint *copy = footprint_new(stamp, footprint->kind, footprint->shift, footprint->end);
+    size_t first = (footprint->start >> footprint->shift) / WORD_BITS;
+    size_t last = (footprint->end >> footprint->shift) / WORD_BITS;
+    memcpy(copy->bits + first, footprint->bits + first, (last + 1 - first) * sizeof *copy->bits);
+    copy->start = footprint->start;
+    copy->end = footprint->end;
+    return copy;
+}
+
+Footprint *footprint_hold(Footprint *footprint) {
+    footprint->holders++;
+    return footprint;
+}
+
+void footprint_release(Footprint *footprint) {
+    if (--footprint->holders) return;
+    free(footprint->bits);
+    free(footprint);
+}
+
+static void log_mark(FootprintMarks *log, FootprintMark mark) {
+    FootprintMark *last = log->count ? &VEC_LAST(log) : NULL;
+    if (last && last->footprint == mark.footprint && last->word == mark.word)
+        last->bits |= mark.bits;
+    else
+        VEC_PUSH(log, mark);
+}
+
+void footprint_mark(Footprint *footprint, size_t offset, size_t bytes, FootprintMarks *log) {
+    size_t end = (offset + bytes) >> footprint->shift;
+    for (size_t at = offset >> footprint->shift, count; at < end; at += count) {
+        count = WORD_BITS - at % WORD_BITS < end - at ? WORD_BITS - at % WORD_BITS : end - at;
+        uint64_t *word = &footprint->bits[at / WORD_BITS], bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
+        if (!(bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))) continue;
+        bits &= ~__atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+        if (bits) log_mark(log, (FootprintMark){footprint, at / WORD_BITS, bits});
+    }
+}
+
+void footprint_extend(const FootprintMark *mark) {
+    Footprint *footprint = mark->footprint;
+    size_t start = (mark->word * WORD_BITS + (size_t)__builtin_ctzll(mark->bits)) << footprint->shift;
+    size_t end = ((mark->word + 1) * WORD_BITS - (size_t)__builtin_clzll(mark->bits)) << footprint->shift;
+    if (start < footprint->start || !footprint->end) footprint->start = start;
+    if (end > footprint->end) footprint->end = end;
+}
+
+void footprint_unmark(const FootprintMark *mark) {
+    mark->footprint->bits[mark->word] &= ~mark->bits;
+}
+
+// The first byte in [from, end) that is touched, or with `is_touched` false is not; or else `end`.
+static size_t find(const Footprint *footprint, size_t from, size_t end, bool is_touched) {
+    size_t first = from >> footprint->shift, last = (end - 1) >> footprint->shift;
+    uint64_t flip = is_touched ? 0 : UINT64_MAX, wanted = UINT64_MAX << first % WORD_BITS;
+    for (size_t word = first / WORD_BITS; word <= last / WORD_BITS; word++, wanted = UINT64_MAX) {
+        uint64_t found = (footprint->bits[word] ^ flip) & wanted;
+        if (!found) continue;
+        size_t at = (word * WORD_BITS + (size_t)__builtin_ctzll(found)) << footprint->shift;
+        return at < from ? from : at < end ? at : end;
+    }
+    return end;
+}
+
+ByteRun footprint_next_run(const Footprint *footprint, size_t from, size_t end) {
+    if (from < footprint->start) from = footprint->start;
+    if (end > footprint->end) end = footprint->end;
+    if (from < end && footprint->bits) from = find(footprint, from, end, true);
+    if (from >= end) return (ByteRun){0};
+    return (ByteRun){from, (footprint->bits ? find(footprint, from, end, false) : end) - from};
+}
+
+bool footprint_covers(const Footprint *footprint, const Footprint *other) {
+    if (other->start < footprint->start || other->end > footprint->end) return false;
+    if (!footprint->bits) return true;
+    EACH_RUN(run, other, 0, SIZE_MAX)
+        if (footprint_next_run(footprint, run.offset, run.offset + run.bytes).bytes != run.bytes) return false;
+    return true;
+}

@@ -1,0 +1,60 @@
+// The bytes of one buffer that one line of a task has touched, in one way. It takes a bit for each element, where
+// stamps take twelve bytes, and it does not say which thread it was. Copies and speculated blocks leave footprints.
+#pragma once
+
+#include "simulator/ordering/order.h"
+
+typedef enum { SET_WRITES, SET_READS, SET_ATOMIC_WRITES, SET_ATOMIC_READS, SET_COUNT } SetKind;
+
+typedef struct {
+    Stamp stamp; // of a grid, it has ANY_THREAD as its time
+    SetKind kind;
+    size_t start, end; // all of its bytes lie between these
+    uint64_t *bits;    // NULL when it is every one of those
+    unsigned shift;    // a bit stands for 1 << shift bytes
+    unsigned holders;
+    bool is_growing; // its grid is still running
+} Footprint;
+
+typedef VEC(Footprint *) Footprints;
+
+// Bits that were set, so that they can be cleared again.
+typedef struct {
+    Footprint *footprint;
+    size_t word;
+    uint64_t bits;
+} FootprintMark;
+
+typedef VEC(FootprintMark) FootprintMarks;
+
+// The caller holds the result of these three.
+Footprint *footprint_of_range(Stamp stamp, SetKind kind, size_t offset, size_t bytes);
+Footprint *footprint_new(Stamp stamp, SetKind kind, unsigned shift, size_t buffer_size);
+Footprint *footprint_copy(const Footprint *footprint, Stamp stamp);
+Footprint *footprint_hold(Footprint *footprint);
+void footprint_release(Footprint *footprint);
+
+// Sets the bits of these bytes, and logs those that are new. Several threads may do so at once, each with its own log.
+// It leaves `start` and `end` to footprint_extend.
+void footprint_mark(Footprint *footprint, size_t offset, size_t bytes, FootprintMarks *log);
+// Whether footprint_mark would surely find nothing new. The bytes must be whole elements.
+static inline bool footprint_has_marked(const Footprint *footprint, size_t offset, size_t bytes) {
+    size_t first = offset >> footprint->shift, count = bytes >> footprint->shift;
+    if (first % 64 + count > 64) return false;
+    uint64_t wanted = UINT64_MAX >> (64 - count) << first % 64;
+    return (__atomic_load_n(&footprint->bits[first / 64], __ATOMIC_RELAXED) & wanted) == wanted;
+}
+void footprint_extend(const FootprintMark *mark);
+void footprint_unmark(const FootprintMark *mark);
+
+typedef struct {
+    size_t offset, bytes;
+} ByteRun;
+
+// The first run of touched bytes in [from, end), which has no bytes if there is none.
+ByteRun footprint_next_run(const Footprint *footprint, size_t from, size_t end);
+#define EACH_RUN(run, footprint, from, end) \
+    for (ByteRun run = footprint_next_run(footprint, from, end); run.bytes; \
+         run = footprint_next_run(footprint, run.offset + run.bytes, end))
+
+bool footprint_covers(const Footprint *footprint, const Footprint *other);
