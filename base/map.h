@@ -26,6 +26,8 @@ MapValue *map_find(const Map *map, uint64_t key);
 MapValue *map_at(Map *map, uint64_t key);
 // Ignores a missing key. Other entries may move.
 void map_remove(Map *map, uint64_t key);
+// Keeps its room.
+void map_clear(Map *map);
 void map_free(Map *map);
 
 // Not for secrets or for keys that must never collide under attack.

@@ -33,6 +33,7 @@ static const EnvironmentVariable variables[] = {
     {VARIABLE("PROGRESS_FD", progress_descriptor), NUMBER, .expected = "a number"},
     {VARIABLE("SEED", seed), NUMBER, .expected = "a number"},
     {VARIABLE("THREADS", threads), LIMIT, .expected = "a number"},
+    {VARIABLE("LARGE_GRID", large_grid), LIMIT, .expected = "a number"},
     {VARIABLE("STEPS", steps), LIMIT, .expected = "a number"},
     {VARIABLE("MEMORY", memory), LIMIT, .expected = "a number"},
     {VARIABLE("HOST_MEMORY", host_memory), NUMBER, .expected = "a number"},

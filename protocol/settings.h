@@ -27,6 +27,7 @@ typedef struct {
     uint64_t progress_descriptor;    // for `progress` records, or 0 for none
     uint64_t seed;
     uint64_t threads;             // that may run blocks at once, or 0 for one on each core
+    uint64_t large_grid;          // threads from which a grid is speculated, or 0 for the usual rule
     uint64_t steps;               // warp instructions after which the run times out
     uint64_t memory, host_memory; // bytes on the device, and those that the process is allowed, or 0
     SimGpu gpu;

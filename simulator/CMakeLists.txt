@@ -2,8 +2,8 @@
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 find_package(Threads REQUIRED)
 
-# Simulated arithmetic must round each operation by itself.
-add_compile_options(-ftree-vectorize -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# Simulated arithmetic must round each operation by itself. A loop over lanes is only a few vectors long, so it is peeled.
+add_compile_options(-ftree-vectorize -fpeel-loops -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
@@ -14,7 +14,7 @@ add_library(simulator_core STATIC ${core_sources})
 file(GLOB vector_sources CONFIGURE_DEPENDS alu/vector/*.c)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # libstdc++ has the demangler, and every program that nvcc links loads it anyway.
-target_link_libraries(simulator_core PUBLIC protocol m -l:libstdc++.so.6)
+target_link_libraries(simulator_core PUBLIC protocol Threads::Threads m -l:libstdc++.so.6)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 if(runtime_sources)

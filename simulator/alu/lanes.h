@@ -31,7 +31,7 @@ static inline unsigned lanes_count(LaneMask lanes) {
 
 // Compiles a hot function a second time for processors with wide vectors; the loader picks one.
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
 #endif

@@ -30,6 +30,9 @@ PtxType real_element_type(PtxType type);
 uint64_t real_infinity(PtxType type);
 // True of a pair if it is of both halves, and of any integer.
 bool real_is_finite(PtxType type, uint64_t bits);
+static inline bool real_sum_overflows(PtxType type, uint64_t a, uint64_t b, uint64_t sum) {
+    return !real_is_finite(type, sum) && real_is_finite(type, a) && real_is_finite(type, b);
+}
 bool real_is_subnormal(PtxType type, uint64_t bits);
 
 // With ftz among the modifiers, a subnormal number reads as zero.

@@ -22,7 +22,7 @@ struct Finding {
     uint64_t id, count;
     const char *case_name;
     bool is_error, is_published, has_changed, counts_threads, only_if_failed;
-    bool is_cut_short; // by a fault, which ended its grid
+    bool misses_some; // as when a fault ended its grid
     Unfinished unfinished;
     Text message, help;
     VEC(RelatedLine) related;
@@ -53,7 +53,7 @@ static bool has_arisen_in(const Finding *finding, const Grid *grid) {
 static void on_blocks_finished(void *state, Task *task) {
     FindingLog *findings = state;
     if (!findings->machine->fault) return;
-    VEC_EACH(item, &findings->all) (*item)->is_cut_short |= has_arisen_in(*item, task->grid);
+    VEC_EACH(item, &findings->all) (*item)->misses_some |= has_arisen_in(*item, task->grid);
 }
 
 FindingLog *findings_start(Machine *machine, RecordSink sink, bool is_checking) {
@@ -80,7 +80,8 @@ static void note_dropped(FindingLog *findings, FindingCode code) {
 }
 
 static Finding *find_or_make(FindingLog *findings, FindingCode code, Place place, uint64_t variant, uint64_t times) {
-    if (findings->allowed_codes >> code & 1) return NULL;
+    findings->has_noticed = true;
+    if (findings->only_notices || findings->allowed_codes >> code & 1) return NULL;
     uint64_t key = hash_mix(key_of(findings, code, place), variant);
     MapValue *known = map_find(&findings->by_key, key);
     Finding *finding = known ? known->pointer : NULL;
@@ -203,6 +204,12 @@ void finding_set_unfinished(Finding *finding, Unfinished what) {
     if (finding) finding->unfinished = what;
 }
 
+void finding_miss_some(Finding *finding) {
+    if (!finding) return;
+    finding->has_changed |= !finding->misses_some;
+    finding->misses_some = true;
+}
+
 void finding_only_if_failed(Finding *finding, bool only_then) {
     if (!finding) return;
     finding->only_if_failed = only_then;
@@ -229,7 +236,7 @@ static void write_finding(Finding *finding) {
     const ThreadTally *threads = &finding->threads;
     const Task *task = finding->task;
     bool may_grow = is_open(finding);
-    bool at_least = may_grow || finding->is_cut_short;
+    bool at_least = may_grow || finding->misses_some;
     bool more_threads = threads->has_others || (at_least && !threads->has_whole_grid);
     FindingRecord record = {.id = (long long)finding->id,
                             .code = finding->code,

@@ -22,6 +22,7 @@ typedef struct {
     RecordSink sink;
     bool is_checking;     // when it is not, only what ends a run is reported
     bool in_checker_work; // the host's calls are the checker's, and give no findings. A task has `from_checker` instead
+    bool only_notices, has_noticed; // it makes no findings, and only says that there would have been one
 
     const char *case_name;    // NULL unless a checker drives the program
     uint32_t earlier_streams; // made before the case began, so that each case has a stream 1
@@ -67,6 +68,8 @@ Finding *finding_on_host(FindingLog *findings, FindingCode code, Place place, ui
 // True until it is published.
 bool finding_is_new(const Finding *finding);
 uint64_t finding_count(const Finding *finding);
+// It has arisen more often than it was counted, so its counts say "at least".
+void finding_miss_some(Finding *finding);
 
 // These replace earlier words, so a finding can be brought up to date.
 void finding_say(Finding *finding, const char *format, ...) PRINTF_LIKE(2);

@@ -6,6 +6,14 @@
 
 typedef enum __attribute__((packed)) { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE } AccessKind;
 
+// The two commonest patterns of a whole warp. Each half may begin anywhere, since so many blocks are 16 threads wide.
+enum { HALF_WARP = WARP_SIZE / 2 };
+typedef enum __attribute__((packed)) {
+    SHAPE_ANY,
+    SHAPE_UNIFORM,     // the lanes of a half touch the same bytes
+    SHAPE_CONSECUTIVE, // each begins where the one before it ends
+} AccessShape;
+
 // Lanes of one instruction that are about to touch one buffer, in bounds and aligned.
 typedef struct {
     Warp *warp;
@@ -13,8 +21,9 @@ typedef struct {
     Buffer *buffer;
     LaneMask lanes;
     AccessKind kind;
+    AccessShape shape;
     uint32_t size;
-    uint64_t offsets[WARP_SIZE]; // 0 for the other lanes
+    _Alignas(64) uint64_t offsets[WARP_SIZE]; // 0 for the other lanes
 } Access;
 
 typedef enum {

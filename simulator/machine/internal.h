@@ -10,10 +10,10 @@
 #include "simulator/program/instructions.def"
 
 // run.c
-uint32_t machine_random(Machine *machine, uint32_t bound);
+enum { STEPS_PER_NS = 8 };
+// Puts the numbers of the block's warps in an order drawn from the seed.
+void block_shuffle_warps(Machine *machine, const Block *block, uint8_t *order);
 void machine_halt(Machine *machine, HaltKind kind, const Step *step, const char *feature);
-// Stops the warp; the others finish their turns, and then every task ends.
-void machine_raise(Warp *warp, CudaError fault);
 
 // task.c
 // The parent takes over the creator's reference.
@@ -29,9 +29,17 @@ void task_free(Task *task);
 Grid *grid_new(Task *task, const void *parameters);
 void grid_start(Grid *grid);
 void grid_free(Grid *grid);
+// Makes a new or a finished Block ready to run as the one with this number.
+void block_begin(Block *block, uint64_t number);
 void grids_dispatch(Machine *machine);
 // Removes the blocks whose threads have all exited, or after a fault all of them.
 void grids_retire(Machine *machine);
+
+// speculate.c
+// Gives the speculator a turn if it can have one, and returns whether it did.
+bool grids_speculate(Machine *machine);
+// Takes every grid back from the speculator, and returns whether there was one.
+bool grids_observe_all(Machine *machine);
 
 // execute.c
 void warp_take_turn(Warp *warp, uint32_t steps);

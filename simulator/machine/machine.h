@@ -39,6 +39,20 @@ typedef struct {
     void *state;
 } OwnedObserver;
 
+// Deals with a large grid's blocks in place of the machine, and so without their events.
+typedef struct {
+    bool (*accepts)(void *state, const Grid *grid);
+    // Called in a round with no resident blocks. In time it must call one of the three grid_*_blocks functions below.
+    void (*run)(void *state, Grid *grid);
+    void *state;
+} Speculator;
+
+// Gets each access to shared or global memory in place of the observers. Making the access is up to it.
+typedef struct {
+    void (*call)(void *state, const Access *access);
+    void *state;
+} Interceptor;
+
 struct Machine {
     Gpu gpu;
     Memory memory;
@@ -64,6 +78,8 @@ struct Machine {
     bool progressed; // in this round
     IdleStreak idle;
 
+    Speculator speculator;   // or none
+    Interceptor interceptor; // only a worker's machine has one; see schedule/alone.h
     Listeners listeners;
     VEC(OwnedObserver) observers;
     NoteKey note_keys;
@@ -108,3 +124,13 @@ void machine_give_up(Machine *machine, const char *feature);
 void machine_reset(Machine *machine);
 
 uint64_t machine_now_ns(const Machine *machine);
+uint32_t machine_random(Machine *machine, uint32_t bound);
+// Stops the warp; the others finish their turns, and then every task ends.
+void machine_raise(Warp *warp, CudaError fault);
+
+// For a Speculator, of a grid's next blocks: they have run, in this many steps;
+void grid_pass_blocks(Grid *grid, uint64_t count, uint64_t steps);
+// all of them would only do again what has been done, so they take time on the clock but use up no steps;
+void grid_repeat_blocks(Grid *grid, uint64_t steps);
+// or the machine must run them itself.
+void grid_observe_blocks(Grid *grid, uint64_t count);

@@ -18,9 +18,11 @@ struct LaunchCounter {
     VEC(Task *) grids; // of this case, held
     size_t earlier_grids;
     bool is_in_case;
+    WarpbookSimLaunch *tally; // on a worker's machine, it takes every count
 };
 
 static WarpbookSimLaunch *counts_of(const LaunchCounter *counter, const Warp *warp) {
+    if (counter->tally) return counter->tally;
     CountedLaunch *launch = note_get(&warp_task(warp)->notes, counter->key);
     return launch ? &launch->counts : NULL;
 }
@@ -40,10 +42,9 @@ static void on_task_dropped(void *state, Task *task) {
     free(note_take(&task->notes, counter->key));
 }
 
-static void on_access(void *state, const Access *access) {
-    WarpbookSimLaunch *counts = counts_of(state, access->warp);
+void counts_note_access(WarpbookSimLaunch *counts, const Access *access) {
     CountedSpace space = traffic_space(access->buffer);
-    if (!counts || space == NOT_COUNTED) return;
+    if (space == NOT_COUNTED) return;
     unsigned threads = access->lanes == FULL_MASK ? WARP_SIZE : lanes_count(access->lanes);
     bool reads = access->kind == ACCESS_READ;
     if (access->kind == ACCESS_UPDATE) {
@@ -58,6 +59,11 @@ static void on_access(void *state, const Access *access) {
     } else {
         counts->constant_loads += threads;
     }
+}
+
+static void on_access(void *state, const Access *access) {
+    WarpbookSimLaunch *counts = counts_of(state, access->warp);
+    if (counts) counts_note_access(counts, access);
 }
 
 static void on_branch(void *state, const Branch *branch) {
@@ -101,6 +107,31 @@ LaunchCounter *counts_start(Machine *machine, HappensBefore *hb) {
     *counter = (LaunchCounter){.hb = hb, .key = machine_new_note_key(machine)};
     machine_observe(machine, &OBSERVER, counter);
     return counter;
+}
+
+void counts_start_tally(Machine *machine, WarpbookSimLaunch *tally) {
+    LaunchCounter *counter = machine_alloc(machine, sizeof *counter);
+    counter->tally = tally;
+    machine_observe(machine, &(Observer){.branch = on_branch, .barrier = on_barrier, .exchange = on_exchange}, counter);
+}
+
+void counts_add_tally(LaunchCounter *counter, const Task *task, const WarpbookSimLaunch *tally) {
+    CountedLaunch *launch = note_get(&task->notes, counter->key);
+    if (!launch) return;
+    WarpbookSimLaunch *counts = &launch->counts;
+    counts->atomics += tally->atomics;
+    counts->barriers += tally->barriers;
+    counts->warp_exchanges += tally->warp_exchanges;
+    counts->global_loads += tally->global_loads;
+    counts->global_stores += tally->global_stores;
+    counts->shared_loads += tally->shared_loads;
+    counts->shared_stores += tally->shared_stores;
+    counts->global_atomics += tally->global_atomics;
+    counts->constant_loads += tally->constant_loads;
+    counts->global_requests += tally->global_requests;
+    counts->shared_requests += tally->shared_requests;
+    counts->branches += tally->branches;
+    counts->divergent_branches += tally->divergent_branches;
 }
 
 void counts_begin_case(LaunchCounter *counter) {

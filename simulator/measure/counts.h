@@ -17,3 +17,8 @@ void counts_begin_case(LaunchCounter *counter);
 const Task *counts_launch(const LaunchCounter *counter, size_t index, WarpbookSimLaunch *launch);
 // The `concurrent_stores` of a finished launch or copy.
 uint64_t counts_concurrent_stores(const LaunchCounter *counter, const Task *task);
+
+// For blocks that run on a worker's machine. It has no events for their accesses, so the second call counts those.
+void counts_start_tally(Machine *machine, WarpbookSimLaunch *tally);
+void counts_note_access(WarpbookSimLaunch *tally, const Access *access);
+void counts_add_tally(LaunchCounter *counter, const Task *task, const WarpbookSimLaunch *tally);

@@ -4,8 +4,7 @@
 
 #include "simulator/measure/traffic.h"
 
-// A hash of the thread, above two bits for these. Memory that no thread wrote is 0.
-typedef uint32_t Writer;
+// The low two bits of a Writer.
 enum { BY_HOST, BY_GRID, BY_CHILD, WRITER_KINDS = 4 };
 
 struct Writers {
@@ -32,19 +31,26 @@ static Writer writer_at(const LastWriters *last, const Buffer *buffer, size_t of
     return writers ? writers->of_unit[offset >> writers->shift] : BY_HOST;
 }
 
+// A thread is its place in the grid, so one thread launched many times over is still one.
+Writer writers_thread(const Grid *grid, uint64_t block, unsigned thread) {
+    bool is_child = grid->task->parent;
+    Writer first = (Writer)hash_mix(is_child ? grid->id : 0, block) * MAX_BLOCK_THREADS;
+    return (first + thread) * WRITER_KINDS + (is_child ? BY_CHILD : BY_GRID);
+}
+
+void writers_note(const LastWriters *last, Buffer *buffer, size_t offset, size_t bytes, Writer writer) {
+    Writers *writers = writers_of(last, buffer);
+    for (size_t at = offset; at < offset + bytes; at += unit_of(writers))
+        writers->of_unit[at >> writers->shift] = writer;
+}
+
 static void on_access(void *state, const Access *access) {
     const LastWriters *last = state;
     if (!last->is_wanted || access->kind == ACCESS_READ || traffic_space(access->buffer) != COUNTED_GLOBAL) return;
-    Writers *writers = writers_of(last, access->buffer);
     const Warp *warp = access->warp;
-    // A thread is its place in the grid, so one thread launched many times over is still one.
-    uint64_t grid = warp_task(warp)->parent ? warp->block->grid->id : 0;
-    Writer first = (Writer)hash_mix(grid, warp->block->number) * MAX_BLOCK_THREADS + warp_thread(warp, 0);
-    Writer kind = warp_task(warp)->parent ? BY_CHILD : BY_GRID;
-    EACH_LANE(lane, access->lanes) {
-        for (size_t at = access->offsets[lane]; at < access->offsets[lane] + access->size; at += unit_of(writers))
-            writers->of_unit[at >> writers->shift] = (first + lane) * WRITER_KINDS + kind;
-    }
+    Writer first = writers_thread(warp->block->grid, warp->block->number, warp_thread(warp, 0));
+    EACH_LANE(lane, access->lanes)
+        writers_note(last, access->buffer, access->offsets[lane], access->size, first + lane * WRITER_KINDS);
 }
 
 static void on_transfer(void *state, const Transfer *transfer) {

@@ -25,6 +25,12 @@ typedef struct {
 // The machine owns the result.
 LastWriters *writers_start(Machine *machine);
 
+// A hash of a thread. Memory that no thread wrote has 0.
+typedef uint32_t Writer;
+// For stores that had no event.
+Writer writers_thread(const Grid *grid, uint64_t block, unsigned thread);
+void writers_note(const LastWriters *last, Buffer *buffer, size_t offset, size_t bytes, Writer writer);
+
 // If the host filled these bytes with all that kernels left in another buffer, they get that buffer's writers.
 void writers_trace_relay(const LastWriters *last, const Machine *machine, Buffer *buffer, size_t offset, size_t size);
 void writers_forget_freed(LastWriters *last);

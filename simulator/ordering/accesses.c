@@ -3,7 +3,7 @@
 
 #include "simulator/ordering/locks.h"
 
-enum { MAX_LOGGED_READS = 2048 };
+enum { MAX_LOGGED_READS = 2048, MANY_CONFLICTS = 1 << 13 };
 
 static SyncStyle sync_style_of(const Program *program) {
     return program->has_custom_sync ? ORDERED_FREELY : program->syncs_warps ? ORDERED_BY_WARPS : ORDERED_BY_BARRIERS;
@@ -126,6 +126,31 @@ static inline Lookup new_lookup(ConflictFinder *finder, BufferHistory *history, 
                     .conflict = {.buffer = access->buffer, .size = access->size, .later = made, .warp = access->warp}};
 }
 
+VECTORISED static bool is_one_word(const Access *access) {
+    uint64_t differs = 0;
+    ALL_LANES(lane) differs |= access->offsets[lane] ^ access->offsets[0];
+    return !differs && access->lanes == FULL_MASK;
+}
+
+VECTORISED static bool stores_one_value(const Access *access) {
+    const Instruction *instruction = access->instruction;
+    uint32_t differs = 0;
+    for (unsigned i = 1; i < instruction->source_count; i++) {
+        const uint32_t *halves = warp_source(access->warp, instruction->sources[i]);
+        unsigned count = instruction->source_widths[i] == WIDTH_64 ? 2 : 1;
+        for (unsigned half = 0; half < count * WARP_SIZE; half++) differs |= halves[half] ^ halves[half & (count - 1)];
+    }
+    return !differs;
+}
+
+// When a large grid fights over a word, two lanes show all that their warp would: the word has a race already, or so
+// many writers of one value that more of them change nothing.
+static bool two_lanes_suffice(const Lookup *lookup) {
+    const Access *access = lookup->access;
+    return lookup->has_raced || (lookup_writers_are_countless(lookup, access->offsets[0] >> lookup->history->shift) &&
+                                 stores_one_value(access));
+}
+
 static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const Access *access, StampedAccess made) {
     Lookup lookup = new_lookup(finder, history, access, made);
     if (history->footprints.count && recall_is_needed(&lookup)) recall_lanes(&lookup);
@@ -136,7 +161,10 @@ static void look_up_lanes(ConflictFinder *finder, BufferHistory *history, const 
         is_shared && access->kind == ACCESS_WRITE ? first_writers(history, access, made.stamp.serial) : 0;
     lookup.may_lack_fence = lookup.rivals && lookup.viewpoint.block->may_lack_fence && lookup_needs_acquire(&lookup);
     Stamp *stamp = &lookup.conflict.later.stamp;
+    lookup.conflict.stands_for_warp = lookup.rivals && finder->conflicts_in_grid > MANY_CONFLICTS &&
+                                      lookup.style == ORDERED_BY_BARRIERS && !is_shared && is_one_word(access);
     EACH_LANE(lane, is_shared ? access->lanes : stamp_easy_lanes(&lookup)) {
+        if (lane == 2 && lookup.conflict.stands_for_warp && two_lanes_suffice(&lookup)) return;
         lookup_choose_lane(&lookup, lane);
         stamp->flags = (made.stamp.flags | (first_writes >> lane & 1 ? STAMP_FIRST_WRITE : 0)) & 63;
         size_t offset = access->offsets[lane];
@@ -161,6 +189,11 @@ static void on_access(void *state, const Access *access) {
     }
     if (buffer->kind != BUFFER_SHARED || !use_log(finder->hb, history, access, block, &made))
         look_up_lanes(finder, history, access, made);
+}
+
+static void on_task_started(void *state, Task *task) {
+    ConflictFinder *finder = state;
+    if (task->grid) finder->conflicts_in_grid = 0;
 }
 
 static void on_buffer_freed(void *state, Buffer *buffer) {
@@ -197,6 +230,7 @@ static void free_finder(void *state) {
 ConflictFinder *conflicts_start(HappensBefore *hb) {
     static const Observer OBSERVER = {.access = on_access,
                                       .transfer = look_up_transfer,
+                                      .task_started = on_task_started,
                                       .buffer_freed = on_buffer_freed,
                                       .block_dropped = on_block_dropped,
                                       .free = free_finder};

@@ -17,6 +17,7 @@ typedef struct {
     StampedAccess earlier, later;
     const Warp *warp; // that made the later one, or NULL for a copy or the host
     bool is_same_value;
+    bool stands_for_warp; // its other lanes may have it too, untold
     // A lock ordered them in this run. It would not if it were taken in the other order, since one of them was made
     // without it, or the later one's thread frees it with no fence.
     bool needs_other_order, lacks_release;
@@ -52,6 +53,7 @@ typedef struct {
     HappensBefore *hb;
     NoteKey key; // a buffer's note is its BufferHistory, and a grid's is for locks.c
     StampLists lists;
+    uint64_t conflicts_in_grid;           // since a grid last started
     bool lost_accesses, gave_up_on_locks; // a bound on memory may have hidden a race
     LISTENERS(const Conflict) conflicts;
     LISTENERS(const MissingFence) missing_fences;
@@ -79,5 +81,5 @@ bool conflicts_are_possible(ConflictFinder *finder, Buffer *buffer, const Task *
 bool conflicts_with_new_block(ConflictFinder *finder, Buffer *buffer, const Task *task, SetKind kind, ByteRun run);
 
 // The finder holds the footprint too, which may go on growing until the second call. Its task must still be running.
-void conflicts_add_footprint(ConflictFinder *finder, Buffer *buffer, Footprint *footprint);
-void conflicts_finish_footprint(ConflictFinder *finder, Buffer *buffer, const Task *task, Footprint *footprint);
+void conflicts_add_footprint(ConflictFinder *finder, Footprint *footprint);
+void conflicts_finish_footprint(ConflictFinder *finder, const Task *task, Footprint *footprint);

@@ -38,9 +38,9 @@ static void check_copied(ConflictFinder *finder, const Transfer *transfer, Buffe
     if (check_range(&lookup, offset, transfer->bytes) && kind == SET_WRITES) {
         replace_writes(lookup.history, offset, transfer->bytes, stamp);
     } else if (may_overlap_other_work(transfer)) {
-        Footprint *footprint = footprint_of_range(stamp, kind, offset, transfer->bytes);
-        conflicts_add_footprint(finder, buffer, footprint);
-        conflicts_finish_footprint(finder, buffer, transfer->task, footprint);
+        Footprint *footprint = footprint_of_range(buffer, stamp, kind, offset, transfer->bytes);
+        conflicts_add_footprint(finder, footprint);
+        conflicts_finish_footprint(finder, transfer->task, footprint);
         footprint_release(footprint);
     }
 }

@@ -4,21 +4,22 @@
 
 enum { WORD_BITS = 64 };
 
-Footprint *footprint_of_range(Stamp stamp, SetKind kind, size_t offset, size_t bytes) {
+Footprint *footprint_of_range(Buffer *buffer, Stamp stamp, SetKind kind, size_t offset, size_t bytes) {
     Footprint *footprint = xmalloc(sizeof *footprint);
-    *footprint = (Footprint){.stamp = stamp, .kind = kind, .start = offset, .end = offset + bytes, .holders = 1};
+    *footprint = (Footprint){buffer, stamp, kind, .start = offset, .end = offset + bytes, .holders = 1};
     return footprint;
 }
 
-Footprint *footprint_new(Stamp stamp, SetKind kind, unsigned shift, size_t buffer_size) {
-    Footprint *footprint = footprint_of_range(stamp, kind, 0, 0);
+Footprint *footprint_new(Buffer *buffer, Stamp stamp, SetKind kind, unsigned shift) {
+    Footprint *footprint = footprint_of_range(buffer, stamp, kind, 0, 0);
     footprint->shift = shift;
-    footprint->bits = xcalloc((buffer_size >> shift) / WORD_BITS + 1, sizeof *footprint->bits);
+    footprint->bits = xcalloc((buffer->size >> shift) / WORD_BITS + 1, sizeof *footprint->bits);
     return footprint;
 }
 
-Footprint *footprint_copy(const Footprint *footprint, Stamp stamp) {
-    Footprint *copy = footprint_new(stamp, footprint->kind, footprint->shift, footprint->end);
+Footprint *footprint_copy(const Footprint *footprint, uint32_t serial) {
+    Footprint *copy = footprint_new(footprint->buffer, footprint->stamp, footprint->kind, footprint->shift);
+    copy->stamp.serial = serial;
     size_t first = (footprint->start >> footprint->shift) / WORD_BITS;
     size_t last = (footprint->end >> footprint->shift) / WORD_BITS;
     memcpy(copy->bits + first, footprint->bits + first, (last + 1 - first) * sizeof *copy->bits);

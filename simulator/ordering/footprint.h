@@ -7,6 +7,7 @@
 typedef enum { SET_WRITES, SET_READS, SET_ATOMIC_WRITES, SET_ATOMIC_READS, SET_COUNT } SetKind;
 
 typedef struct {
+    Buffer *buffer;
     Stamp stamp; // of a grid, it has ANY_THREAD as its time
     SetKind kind;
     size_t start, end; // all of its bytes lie between these
@@ -18,6 +19,13 @@ typedef struct {
 
 typedef VEC(Footprint *) Footprints;
 
+static inline Footprint *footprints_find(const Footprints *all, uint16_t place, SetKind kind, unsigned shift) {
+    VEC_EACH(footprint, all)
+        if ((*footprint)->stamp.place == place && (*footprint)->kind == kind && (*footprint)->shift == shift)
+            return *footprint;
+    return NULL;
+}
+
 // Bits that were set, so that they can be cleared again.
 typedef struct {
     Footprint *footprint;
@@ -28,9 +36,9 @@ typedef struct {
 typedef VEC(FootprintMark) FootprintMarks;
 
 // The caller holds the result of these three.
-Footprint *footprint_of_range(Stamp stamp, SetKind kind, size_t offset, size_t bytes);
-Footprint *footprint_new(Stamp stamp, SetKind kind, unsigned shift, size_t buffer_size);
-Footprint *footprint_copy(const Footprint *footprint, Stamp stamp);
+Footprint *footprint_of_range(Buffer *buffer, Stamp stamp, SetKind kind, size_t offset, size_t bytes);
+Footprint *footprint_new(Buffer *buffer, Stamp stamp, SetKind kind, unsigned shift);
+Footprint *footprint_copy(const Footprint *footprint, uint32_t serial);
 Footprint *footprint_hold(Footprint *footprint);
 void footprint_release(Footprint *footprint);
 

@@ -32,6 +32,8 @@ static void report(Lookup *lookup, SetKind kind, Stamp stamp, bool is_same_value
     Conflict *conflict = &lookup->conflict;
     conflict->earlier = (StampedAccess){stamp, kind};
     conflict->is_same_value = is_same_value;
+    lookup->has_raced |= !is_same_value;
+    lookup->finder->conflicts_in_grid++;
     NOTIFY(&lookup->finder->conflicts, conflict);
 }
 
@@ -130,12 +132,19 @@ static bool check_set(Lookup *lookup, SetKind kind, size_t word, unsigned excuse
     return false;
 }
 
+bool lookup_writers_are_countless(const Lookup *lookup, size_t word) {
+    if (!lookup->history->sets[SET_WRITES].first) return false;
+    StampSet set = history_set(lookup->history, SET_WRITES, word);
+    return set.has_overflowed && lookup->viewpoint.task == order_task_of(lookup->viewpoint.hb, set.first->serial);
+}
+
 // Several writers are always writers of one value, so a read that follows any of them gets that value.
 static bool follows_a_writer(const Lookup *lookup, size_t word) {
+    if (lookup_writers_are_countless(lookup, word)) return true;
     StampSet set = history_set(lookup->history, SET_WRITES, word);
     for (uint32_t i = set.count; i-- > 0;)
         if (order_is_before(&lookup->viewpoint, *stamp_at(set, i))) return true;
-    return set.has_overflowed && lookup->viewpoint.task == order_task_of(lookup->viewpoint.hb, set.first->serial);
+    return false;
 }
 
 // A thread that has polled a word comes after the atomic writes that it waited for.

@@ -15,6 +15,7 @@ typedef struct {
     const Access *access; // NULL for a copy or the host
     unsigned lane;
     bool may_lack_fence;
+    bool has_raced; // beyond storing one value
     Conflict conflict;
 } Lookup;
 
@@ -31,6 +32,8 @@ void lookup_word(Lookup *lookup, size_t word);
 bool lookup_is_conflict(const Lookup *lookup, StampedAccess earlier, size_t word);
 // Whether this lane stores what is there already, or what a lower lane of the same instruction is about to store.
 bool lookup_stores_same_value(const Lookup *lookup);
+// Whether more of this grid's threads have stored one value in the word than its list holds.
+bool lookup_writers_are_countless(const Lookup *lookup, size_t word);
 // An atomic, or a load that goes past the cache, finds its data without a fence, as in NVIDIA's examples.
 bool lookup_needs_acquire(const Lookup *lookup);
 

@@ -113,6 +113,11 @@ static inline BlockOrder *order_of_block(const HappensBefore *hb, const Block *b
     return note_get(&block->notes, hb->key);
 }
 
+static inline uint32_t order_serial_of_block(const HappensBefore *hb, const Task *task, uint64_t number) {
+    const TaskOrder *order = note_get(&task->notes, hb->key);
+    return order->first_serial + (uint32_t)(number % order->serial_count);
+}
+
 static inline Viewpoint order_view_block(HappensBefore *hb, const Block *block) {
     const BlockOrder *order = order_of_block(hb, block);
     return (Viewpoint){hb, order->task, order, order->task->settled, order->serial, 0};

@@ -78,8 +78,8 @@ void recall_lanes(const Lookup *lookup) {
     }
 }
 
-void conflicts_add_footprint(ConflictFinder *finder, Buffer *buffer, Footprint *footprint) {
-    BufferHistory *history = history_of(finder, buffer);
+void conflicts_add_footprint(ConflictFinder *finder, Footprint *footprint) {
+    BufferHistory *history = history_of(finder, footprint->buffer);
     VEC_PUSH(&history->footprints, footprint_hold(footprint));
     if (footprint->stamp.serial > history->newest_footprint) history->newest_footprint = footprint->stamp.serial;
 }
@@ -103,8 +103,8 @@ static void stamp_oldest(HappensBefore *hb, BufferHistory *history) {
     }
 }
 
-void conflicts_finish_footprint(ConflictFinder *finder, Buffer *buffer, const Task *task, Footprint *footprint) {
-    BufferHistory *history = history_of(finder, buffer);
+void conflicts_finish_footprint(ConflictFinder *finder, const Task *task, Footprint *footprint) {
+    BufferHistory *history = history_of(finder, footprint->buffer);
     Footprints *all = &history->footprints;
     Viewpoint viewpoint = order_view_task(finder->hb, task);
     footprint->is_growing = false;

@@ -274,8 +274,8 @@ static void on_block_started(void *state, Block *block) {
     const TaskOrder *task = note_get(&block->grid->task->notes, hb->key);
     BlockOrder *order = note_set(&block->notes, hb->key, xcalloc(1, sizeof *order));
     order->task = task;
-    order->serial = task->first_serial + (uint32_t)(block->number % task->serial_count);
     if (block->number >= task->serial_count) machine_give_up(hb->machine, "checking so many blocks at once");
+    order->serial = order_serial_of_block(hb, block->grid->task, block->number);
 }
 
 static void on_block_finished(void *state, Block *block) {

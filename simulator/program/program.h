@@ -281,7 +281,7 @@ typedef struct Program {
     const uint8_t *constants;
     uint32_t constant_bytes, register_bytes, static_shared, frame_bytes, watch_count;
     uint32_t max_turns_without_looping; // the most turns that a warp can take without repeating a loop
-    bool prints, allocates;
+    bool prints, allocates, has_atomics;
     bool syncs_warps;      // has __syncwarp
     bool has_custom_sync;  // has fences, launches or barriers for part of a block
     bool polls;            // has a read that polls

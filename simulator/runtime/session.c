@@ -129,6 +129,7 @@ __attribute__((constructor)) static void session_load(void) {
     runtime->simulation = simulation_new(settings, (RecordSink){write_record, settings});
     runtime->machine = runtime->simulation.machine;
     runtime->findings = runtime->simulation.findings;
+    runtime->simulation.speculation->start_thread = threads_spawn_worker;
     if (settings->progress_descriptor) progress_start(runtime->machine, runtime->findings->sink);
     if (runtime->simulation.unwritten) runtime->host_reads = host_read_check_start(runtime->simulation.unwritten);
 

@@ -14,7 +14,7 @@ static RaceCheck *start_checks(Simulation *simulation, HappensBefore *hb) {
     simulation->unwritten = unwritten_check_start(findings, simulation->conflicts);
     simulation->launches = launch_check_start(findings);
     out_of_bounds_check_start(findings);
-    overflow_check_start(findings);
+    simulation->overflows = overflow_check_start(findings);
     stack_overflow_check_start(findings);
     shared_aliasing_check_start(findings);
     restrict_aliasing_check_start(findings);
@@ -39,6 +39,13 @@ Simulation simulation_new(const SimSettings *settings, RecordSink sink) {
         tracers_start(settings->pictures, (Tracer){simulation.findings, hb, .is_optimised = mode == SIM_MODE_PROFILE});
     Tracer *race_tracer = simulation.tracers.of[PICTURE_RACE];
     if (races && race_tracer) LISTEN(&races->reported, trace_race, race_tracer);
+    // The profile and the pictures need every event.
+    simulation.speculation =
+        speculation_start(machine,
+                          (Observers){simulation.conflicts, simulation.unwritten, simulation.overflows,
+                                      simulation.writers, simulation.counter},
+                          settings);
+    simulation.speculation->is_suspended = simulation.profile || settings->pictures;
     return simulation;
 }
 
@@ -93,11 +100,13 @@ WarpbookSimWriters simulation_output(const Simulation *simulation, Buffer *buffe
 
 void simulation_decoy(Simulation *simulation, const Buffer *buffer, uint8_t *bytes, size_t count, size_t element_size) {
     if (!simulation->decoys) simulation->decoys = decoys_start(simulation->machine);
+    simulation->speculation->is_suspended = true;
     decoys_add(simulation->decoys, buffer, bytes, count, element_size);
 }
 
 void simulation_spoil(Simulation *simulation, const uint8_t *result, size_t count, size_t element_size) {
     if (!simulation->spoilers) simulation->spoilers = spoilers_start(simulation->machine);
+    simulation->speculation->is_suspended = true;
     spoilers_add(simulation->spoilers, result, count, element_size);
 }
 

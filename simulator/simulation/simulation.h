@@ -10,20 +10,23 @@
 #include "simulator/measure/writers.h"
 #include "simulator/simulation/decoys.h"
 #include "simulator/simulation/spoilers.h"
+#include "simulator/speculation/speculation.h"
 
 // The machine owns the rest, so machine_free ends it all.
 typedef struct {
     Machine *machine;
     FindingLog *findings;
     Tracers tracers;
-    LaunchCheck *launches; // this and the next two are NULL unless the mode is `check`
+    LaunchCheck *launches; // this and the next three are NULL unless the mode is `check`
     ConflictFinder *conflicts;
     UnwrittenCheck *unwritten;
+    OverflowCheck *overflows;
     LastWriters *writers; // this and the next are NULL if the mode is `plain`
     LaunchCounter *counter;
     Profile *profile; // NULL unless the mode is `profile`
     Decoys *decoys;   // this and the next are NULL until a checker asks for one
     Spoilers *spoilers;
+    Speculation *speculation;
 } Simulation;
 
 Simulation simulation_new(const SimSettings *settings, RecordSink sink);

@@ -122,17 +122,20 @@ static void report_column(FindingLog *findings, const Access *access, LaneMask l
     finding_publish(finding);
 }
 
-static void on_access(void *state, const Access *access) {
-    const OutOfBoundsCheck *check = state;
+LaneMask access_leaves_row(const Access *access) {
     const MemoryOp *memory = &access->instruction->memory;
     if (!memory->columns || (memory->column.width == WIDTH_32 &&
                              !any_outside(warp_source(access->warp, memory->column.slot), memory->columns)))
-        return;
+        return 0;
     LaneMask lanes = 0;
-    EACH_LANE(lane, access->lanes) {
-        if ((uint64_t)column_of(access, lane) >= memory->columns && !address_is_undefined(check->findings, lane))
-            lanes |= LANE_BIT(lane);
-    }
+    EACH_LANE(lane, access->lanes) lanes |= (LaneMask)((uint64_t)column_of(access, lane) >= memory->columns) << lane;
+    return lanes;
+}
+
+static void on_access(void *state, const Access *access) {
+    const OutOfBoundsCheck *check = state;
+    LaneMask lanes = 0;
+    EACH_LANE(lane, access_leaves_row(access)) lanes |= (LaneMask)!address_is_undefined(check->findings, lane) << lane;
     if (lanes) report_column(check->findings, access, lanes);
 }
 

@@ -114,6 +114,7 @@ static void watch(RestrictCheck *check, Task *task, AliasedBuffer aliased) {
     AliasedGrid *grid = note_get(&task->notes, check->key);
     if (!grid) grid = note_set(&task->notes, check->key, xcalloc(1, sizeof *grid));
     VEC_PUSH(&grid->buffers, aliased);
+    task->grid->is_watched = true;
     // Most programs never get here, and so pay nothing for each access.
     if (!check->hears_accesses) machine_observe(task->machine, &(Observer){.access = on_access}, check);
     check->hears_accesses = true;

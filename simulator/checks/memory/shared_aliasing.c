@@ -83,13 +83,20 @@ static void on_access(void *state, const Access *access) {
     }
 }
 
+static void on_task_started(void *state, Task *task) {
+    (void)state;
+    if (task->grid && task->grid->program->dynamic_names.count >= 2) task->grid->is_watched = true;
+}
+
 static void on_block_finished(void *state, Block *block) {
     const AliasingCheck *check = state;
     free(note_take(&block->notes, check->key));
 }
 
 void shared_aliasing_check_start(FindingLog *findings) {
+    static const Observer OBSERVER = {
+        .task_started = on_task_started, .access = on_access, .block_finished = on_block_finished};
     AliasingCheck *check = machine_alloc(findings->machine, sizeof *check);
     *check = (AliasingCheck){findings, machine_new_note_key(findings->machine)};
-    machine_observe(findings->machine, &(Observer){.access = on_access, .block_finished = on_block_finished}, check);
+    machine_observe(findings->machine, &OBSERVER, check);
 }

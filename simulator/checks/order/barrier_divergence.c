@@ -46,7 +46,7 @@ static void report(FindingLog *findings, const BarrierPass *pass, const Site *a,
     finding_publish(finding);
 }
 
-static LaneMask lanes_elsewhere(const Warp *warp, uint32_t pc) {
+VECTORISED static LaneMask lanes_elsewhere(const Warp *warp, uint32_t pc) {
     LaneMask lanes = 0;
     ALL_LANES(lane) lanes |= (LaneMask)(warp->lane_pc[lane] != pc) << lane;
     return lanes;

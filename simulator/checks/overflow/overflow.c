@@ -1,21 +1,20 @@
-// overflow: a product that wrapped on its way to an index, or finite values that became an infinity or a NaN.
-// Correct programs do both, so only the first of each is kept, and it stands only if the run fails.
+#include "simulator/checks/overflow/overflow.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "simulator/alu/real.h"
-#include "simulator/checks/checks.h"
 
 typedef struct {
-    const Finding *finding; // NULL until there is one
+    Finding *finding; // NULL until there is one
     const char *case_name;
     Place place;
 } FirstOverflow;
 
-typedef struct {
+struct OverflowCheck {
     FindingLog *findings;
-    FirstOverflow product, real;
-} OverflowCheck;
+    FirstOverflow first[OVERFLOW_KINDS];
+};
 
 static void describe_product(Finding *finding, const AluOverflow *overflow) {
     bool is_signed = overflow->type == PTX_S32;
@@ -47,23 +46,32 @@ static void describe_real(Finding *finding, const AluOverflow *overflow) {
                                  : "Scale the values down, or subtract the largest before an exponential.");
 }
 
+bool overflow_check_has_seen(const OverflowCheck *check, OverflowKind kind) {
+    return check->first[kind].finding && check->first[kind].case_name == check->findings->case_name;
+}
+
+void overflow_check_miss(OverflowCheck *check, OverflowKind kind) {
+    finding_miss_some(check->first[kind].finding);
+}
+
 static void on_overflow(void *state, const Overflow *overflow) {
     OverflowCheck *check = state;
     const Step *step = &overflow->step;
-    bool is_real = ptx_type_kind(overflow->values.type) == 'f';
-    FirstOverflow *first = is_real ? &check->real : &check->product;
+    OverflowKind kind = overflow_kind(overflow->values.type);
+    FirstOverflow *first = &check->first[kind];
     Place place = step->instruction->place;
-    if (first->finding && first->case_name == check->findings->case_name && first->place != place) return;
-    Finding *finding = finding_in_warp(check->findings, FINDING_OVERFLOW, step->warp, step->lanes, place, is_real);
+    if (overflow_check_has_seen(check, kind) && first->place != place) return;
+    Finding *finding = finding_in_warp(check->findings, FINDING_OVERFLOW, step->warp, step->lanes, place, kind);
     if (!finding_is_new(finding)) return;
     *first = (FirstOverflow){finding, check->findings->case_name, place};
-    (is_real ? describe_real : describe_product)(finding, &overflow->values);
+    (kind == OVERFLOW_REAL ? describe_real : describe_product)(finding, &overflow->values);
     finding_only_if_failed(finding, true);
     finding_publish(finding);
 }
 
-void overflow_check_start(FindingLog *findings) {
+OverflowCheck *overflow_check_start(FindingLog *findings) {
     OverflowCheck *check = machine_alloc(findings->machine, sizeof *check);
     check->findings = findings;
     machine_observe(findings->machine, &(Observer){.overflow = on_overflow}, check);
+    return check;
 }

@@ -225,6 +225,7 @@ static void on_conflict(void *state, const Conflict *conflict) {
     if (repeats_a_mistake(check, conflict, shown, other)) return;
     if (conflict->is_same_value && findings_include(findings, FINDING_MISSING_SYNC, shown.place)) return;
     Finding *finding = finding_for(findings, code, conflict, later, shown.place, place_number(other.place));
+    if (conflict->stands_for_warp) finding_miss_some(finding);
     if (!finding_is_new(finding)) return;
     if (between_streams)
         describe_missing_sync(findings, finding, conflict, shown, other);

@@ -102,6 +102,10 @@ const Builtin *builtin_named(const char *name) {
 
 void builtin_run(const Step *step) {
     const Instruction *instruction = step->instruction;
+    if (step->warp->machine->interceptor.call) { // what a builtin does cannot be held back
+        machine_raise(step->warp, CUDA_LAUNCH_FAILURE);
+        return;
+    }
     EACH_LANE(lane, step->lanes) {
         ThreadCall call = {step->warp->machine, {step->warp, instruction, LANE_BIT(lane)}, lane, {0}};
         for (unsigned i = 0; i < instruction->source_count; i++)

@@ -1,29 +1,23 @@
 // Loads, stores and atomics. The lanes that touch one buffer are checked, announced and served together.
+#include "simulator/machine/memory/access.h"
+
+#include <string.h>
+
 #include "simulator/alu/real.h"
 #include "simulator/machine/internal.h"
 #include "simulator/machine/memory/pages.h"
 #include "simulator/machine/memory/region.h"
 #include "simulator/program/address.h"
 
-static uint64_t read_bytes(const uint8_t *at, unsigned size) {
-    switch (size) {
-    case 1: return *at;
-    case 2: return *(const uint16_t *)at;
-    case 4: return *(const uint32_t *)at;
-    default: return *(const uint64_t *)at;
+static inline void load_words(const Access *access) {
+    uint32_t *result = (uint32_t *)(access->warp->registers + access->instruction->results[0]);
+    for (unsigned half = 0; half < WARP_SIZE; half += HALF_WARP) {
+        const uint32_t *words = (const uint32_t *)(access->buffer->data + access->offsets[half]), first = *words;
+        if (access->shape == SHAPE_UNIFORM)
+            for (unsigned i = 0; i < HALF_WARP; i++) (result + half)[i] = first;
+        else
+            memcpy(result + half, words, HALF_WARP * sizeof *words);
     }
-}
-
-// Returns whether memory changed.
-static bool write_bytes(uint8_t *at, unsigned size, uint64_t value) {
-    uint64_t old = read_bytes(at, size);
-    switch (size) {
-    case 1: *at = (uint8_t)value; break;
-    case 2: *(uint16_t *)at = (uint16_t)value; break;
-    case 4: *(uint32_t *)at = (uint32_t)value; break;
-    default: *(uint64_t *)at = value;
-    }
-    return old != read_bytes(at, size);
 }
 
 static void load(const Access *access) {
@@ -39,7 +33,7 @@ static void load(const Access *access) {
         else
             EACH_LANE(lane, access->lanes)
                 lane_set(result, instruction->result_widths[i], lane,
-                         extend_loaded(read_bytes(data + access->offsets[lane], size), instruction->memory.type));
+                         extend_loaded(element_read(data + access->offsets[lane], size), instruction->memory.type));
     }
 }
 
@@ -52,18 +46,18 @@ static bool store(const Access *access) {
         const void *values = warp_source(access->warp, instruction->sources[i]);
         if (size == 4)
             EACH_LANE(lane, access->lanes)
-                changed |= write_bytes(data + access->offsets[lane], 4, ((const uint32_t *)values)[lane]);
+                changed |= element_write(data + access->offsets[lane], 4, ((const uint32_t *)values)[lane]);
         else
             EACH_LANE(lane, access->lanes)
-                changed |= write_bytes(data + access->offsets[lane], size,
-                                       lane_get(values, instruction->source_widths[i], lane));
+                changed |= element_write(data + access->offsets[lane], size,
+                                         lane_get(values, instruction->source_widths[i], lane));
     }
     return changed;
 }
 
 static void watch_sum(const Access *access, unsigned lane, uint64_t old, uint64_t added, uint64_t sum) {
     PtxType type = access->instruction->memory.type;
-    if (!real_is_finite(type, sum) && real_is_finite(type, old) && real_is_finite(type, added))
+    if (real_sum_overflows(type, old, added, sum))
         EMIT(access->warp->machine, overflow,
              &(Overflow){{access->warp, access->instruction, LANE_BIT(lane)}, {.type = type, .result = sum}});
 }
@@ -74,10 +68,10 @@ static bool update(const Access *access) {
     bool is_real = ptx_type_kind(instruction->memory.type) == 'f';
     EACH_LANE(lane, access->lanes) {
         uint8_t *at = access->buffer->data + access->offsets[lane];
-        uint64_t old = read_bytes(at, access->size), b = warp_read(access->warp, instruction, 1, lane);
+        uint64_t old = element_read(at, access->size), b = warp_read(access->warp, instruction, 1, lane);
         uint64_t c = instruction->source_count > 2 ? warp_read(access->warp, instruction, 2, lane) : 0;
         uint64_t new = instruction->memory.update(old, b, c, in_shared);
-        changed |= write_bytes(at, access->size, new);
+        changed |= element_write(at, access->size, new);
         if (is_real) watch_sum(access, lane, old, b, new);
         if (instruction->result_count) warp_write(access->warp, instruction, 0, lane, old);
     }
@@ -95,15 +89,72 @@ VECTORISED static void touch_lanes(const Access *access) {
     }
 }
 
-static void serve(const Access *access) {
-    Warp *warp = access->warp;
-    if (buffer_has_blank_pages(access->buffer)) touch_lanes(access);
-    if (access->buffer != &warp->block->grid->parameters) EMIT(warp->machine, access, access);
-    uint64_t *version = access->buffer->kind == BUFFER_LOCAL ? &warp->local_version : &warp->machine->memory.version;
-    if (access->kind == ACCESS_READ)
-        load(access);
+static inline bool store_words(const Access *access) {
+    const uint32_t *values = warp_source(access->warp, access->instruction->sources[1]);
+    uint32_t changed = 0;
+    for (unsigned half = 0; half < WARP_SIZE; half += HALF_WARP) {
+        uint32_t *words = (uint32_t *)(access->buffer->data + access->offsets[half]);
+        for (unsigned i = 0; i < HALF_WARP; i++) changed |= words[i] ^ (values + half)[i];
+        memcpy(words, values + half, HALF_WARP * sizeof *words);
+    }
+    return changed;
+}
+
+VECTORISED bool access_perform(const Access *access) {
+    bool is_words = access->size == 4 && access->instruction->memory.element_count == 1;
+    if (access->kind == ACCESS_UPDATE) return update(access);
+    if (access->kind == ACCESS_WRITE)
+        return is_words && access->shape == SHAPE_CONSECUTIVE ? store_words(access) : store(access);
+    if (is_words && access->shape != SHAPE_ANY && access->instruction->result_count)
+        load_words(access);
     else
-        *version += access->kind == ACCESS_WRITE ? store(access) : update(access);
+        load(access);
+    return false;
+}
+
+static void perform_packed(const Access *access, uint8_t *values) {
+    Buffer buffer;
+    buffer.data = values;
+    Access packed = {access->warp, access->instruction, &buffer, access->lanes, access->kind, .size = access->size};
+    ALL_LANES(lane) packed.offsets[lane] = lane * access->size;
+    access_perform(&packed);
+}
+
+// A register of 32 or 64 bits is laid out so already.
+static bool is_packed_register(const Access *access) {
+    return access->instruction->memory.element_count == 1 && access->size >= 4;
+}
+
+VECTORISED void access_pack_sources(const Access *access, uint8_t *values) {
+    const void *source = warp_source(access->warp, access->instruction->sources[1]);
+    if (!is_packed_register(access))
+        perform_packed(access, values);
+    else if (access->size == 4)
+        memcpy(values, source, WARP_SIZE * sizeof(uint32_t));
+    else
+        memcpy(values, source, WARP_SIZE * sizeof(uint64_t));
+}
+
+void access_unpack_results(const Access *access, uint8_t *values) {
+    if (is_packed_register(access) && access->lanes == FULL_MASK && access->instruction->result_count)
+        memcpy(access->warp->registers + access->instruction->results[0], values, (size_t)WARP_SIZE * access->size);
+    else
+        perform_packed(access, values);
+}
+
+static inline void serve(const Access *access) {
+    Warp *warp = access->warp;
+    Machine *machine = warp->machine;
+    if (buffer_has_blank_pages(access->buffer)) touch_lanes(access);
+    bool is_local = access->buffer->kind == BUFFER_LOCAL;
+    if (access->buffer == &warp->block->grid->parameters) {
+        access_perform(access);
+    } else if (machine->interceptor.call && !is_local) {
+        machine->interceptor.call(machine->interceptor.state, access);
+    } else {
+        EMIT(machine, access, access);
+        *(is_local ? &warp->local_version : &machine->memory.version) += access_perform(access);
+    }
 }
 
 // Finds which of the lanes fit the region, and their offsets into it.
@@ -124,6 +175,26 @@ VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t of
     }
     ALL_LANES(lane) offsets[lane] &= -(uint64_t)(lanes >> lane & 1);
     return lanes;
+}
+
+// Gives the access its shape and offsets, if it has a shape and all of it fits the region.
+static inline bool fit_shape(Access *access, const uint64_t *bases, Region region) {
+    uint64_t size = access->size, step = bases[1] - bases[0], wrong = 0;
+    uint64_t to_offset = (uint64_t)access->instruction->memory.offset - region.address;
+    if ((step && step != size) || region.size < size + (HALF_WARP - 1) * step) return false;
+    uint64_t last = region.size - size - (HALF_WARP - 1) * step, each = -(uint64_t)(step != 0);
+    uint64_t shift = (uint64_t)__builtin_ctzll(size);
+    uint64_t low = bases[0], high = bases[HALF_WARP];
+    for (uint64_t i = 0; i < HALF_WARP; i++)
+        wrong |= (bases[i] - low - (i << shift & each)) | (bases[HALF_WARP + i] - high - (i << shift & each));
+    low += to_offset;
+    high += to_offset;
+    if (wrong || low > last || high > last || ((low + region.address) | (high + region.address)) & (size - 1))
+        return false;
+    ALL_LANES(lane) access->offsets[lane] = bases[lane] + to_offset;
+    access->shape = step ? SHAPE_CONSECUTIVE : SHAPE_UNIFORM;
+    access->lanes = FULL_MASK;
+    return true;
 }
 
 // The bytes that must be in bounds and aligned.
@@ -160,7 +231,8 @@ static void refuse_lane(const Access *access, Region region, unsigned lane, uint
     }
 }
 
-static Region find_region(Warp *warp, uint64_t address) {
+static inline Region find_region(Warp *warp, uint64_t address) {
+    if (address_in(WINDOW_SHARED, address)) return region_in_shared(warp, address);
     Buffer **recent = &warp->machine->memory.recent[warp->pc % RECENT_BUFFERS], *guess = *recent;
     if (guess && buffer_holds(guess, address, 1)) return (Region){guess, guess->address, guess->size};
     Region region = region_at(warp, address);
@@ -174,10 +246,10 @@ static inline bool move_lanes(uint8_t *to, size_t to_stride, const uint8_t *from
     bool changed = false;
     if (lanes == FULL_MASK)
         ALL_LANES(lane)
-            changed |= write_bytes(to + lane * to_stride, size, read_bytes(from + lane * from_stride, size));
+            changed |= element_write(to + lane * to_stride, size, element_read(from + lane * from_stride, size));
     else
         EACH_LANE(lane, lanes)
-            changed |= write_bytes(to + lane * to_stride, size, read_bytes(from + lane * from_stride, size));
+            changed |= element_write(to + lane * to_stride, size, element_read(from + lane * from_stride, size));
     return changed;
 }
 
@@ -210,7 +282,7 @@ static bool serve_variable(const Step *step, uint64_t base) {
     return true;
 }
 
-void access_run(const Step *step) {
+VECTORISED void access_run(const Step *step) {
     const Instruction *instruction = step->instruction;
     const MemoryOp *memory = &instruction->memory;
     const uint64_t *bases = warp_source(step->warp, instruction->sources[0]);
@@ -228,10 +300,13 @@ void access_run(const Step *step) {
         if (memory->strength != STRENGTH_PLAIN && instruction->result_count) step->warp->polled_address = address;
         Region region = find_region(step->warp, address);
         access.buffer = region.buffer;
-        access.lanes =
-            is_allowed(region.buffer, access.kind)
-                ? fit_lanes(bases, (uint64_t)memory->offset, region, extent_of(&access, address), left, access.offsets)
-                : 0;
+        access.shape = SHAPE_ANY;
+        uint32_t extent = extent_of(&access, address);
+        if (!is_allowed(region.buffer, access.kind))
+            access.lanes = 0;
+        else if (left != FULL_MASK || extent != access.size || region.buffer->kind == BUFFER_LOCAL ||
+                 !fit_shape(&access, bases, region))
+            access.lanes = fit_lanes(bases, (uint64_t)memory->offset, region, extent, left, access.offsets);
         if (!(access.lanes & LANE_BIT(first))) {
             access.lanes = LANE_BIT(first);
             refuse_lane(&access, region, first, address);

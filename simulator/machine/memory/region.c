@@ -3,8 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "simulator/program/address.h"
-
 // Hardware guards memory only in units this large, so smaller overruns raise no error.
 enum { GLOBAL_GRANULE = 1 << 21, SHARED_GRANULE = 128, LOCAL_SLACK = 1024 };
 
@@ -16,17 +14,11 @@ static void grow_stacks(Warp *warp, uint32_t stack_bytes) {
     poison_fill(warp->local.data + old, warp->local.size - old);
 }
 
-static Region whole(Buffer *buffer) {
-    return buffer ? (Region){buffer, buffer->address, buffer->data ? buffer->size : 0} : (Region){0};
-}
-
 Region region_at(Warp *warp, uint64_t address) {
     const Program *program = warp_program(warp);
-    if (address_in(WINDOW_SHARED, address))
-        return whole(shared_array_of(address) < program->shared.count ? &warp->block->shared[shared_array_of(address)]
-                                                                      : NULL);
-    if (address_in(WINDOW_PARAMETERS, address)) return whole(&warp->block->grid->parameters);
-    if (!address_is_local(address)) return whole(buffer_near(warp->machine, address));
+    if (address_in(WINDOW_SHARED, address)) return region_in_shared(warp, address);
+    if (address_in(WINDOW_PARAMETERS, address)) return region_of(&warp->block->grid->parameters);
+    if (!address_is_local(address)) return region_of(buffer_near(warp->machine, address));
     uint32_t frame = local_frame_of(address), start = local_start_of(address);
     if (frame >= program->frames.count) return (Region){0};
     const LocalFrame *which = &program->frames.items[frame];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulator/machine/events.h"
+#include "simulator/program/address.h"
 
 typedef struct {
     Buffer *buffer;   // NULL when the address is in or near nothing
@@ -10,6 +11,15 @@ typedef struct {
 } Region;
 
 Region region_at(Warp *warp, uint64_t address);
+
+static inline Region region_of(Buffer *buffer) {
+    return buffer ? (Region){buffer, buffer->address, buffer->data ? buffer->size : 0} : (Region){0};
+}
+
+static inline Region region_in_shared(const Warp *warp, uint64_t address) {
+    uint64_t array = shared_array_of(address);
+    return region_of(array < warp_program(warp)->shared.count ? &warp->block->shared[array] : NULL);
+}
 
 // Where in a warp's `local` a thread keeps this byte of its stack. Lanes are interleaved, so the stacks can grow.
 static inline uint32_t local_offset(uint32_t stack_offset, unsigned lane) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "simulator/machine/internal.h"
+#include "simulator/machine/schedule/alone.h"
 #include "simulator/program/address.h"
 
 enum { WORKSPACE_BYTES = 16, DYNAMIC_SHARED_ALIGNMENT = 16 };
@@ -32,6 +33,9 @@ void grid_start(Grid *grid) {
     if (grid->task->launch.cooperative)
         grid->workspace = buffer_new(machine, BUFFER_INTERNAL, WORKSPACE_BYTES, NO_PLACE);
     if (grid->workspace) memset(grid->workspace->data, 0, WORKSPACE_BYTES);
+    const Speculator *speculator = &machine->speculator;
+    grid->is_accepted = speculator->accepts && speculator->accepts(speculator->state, grid);
+    grid->observed_until = grid->is_accepted ? 0 : grid->block_count;
     VEC_PUSH(&machine->grids, grid);
     machine->may_dispatch = true;
 }
@@ -64,7 +68,7 @@ static void lay_out_shared(Block *block) {
     }
 }
 
-static Block *block_new(Grid *grid) {
+Block *block_new(Machine *machine, Grid *grid) {
     const Program *program = grid->program;
     Block *block = xcalloc(1, sizeof *block);
     block->grid = grid;
@@ -75,16 +79,17 @@ static Block *block_new(Grid *grid) {
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->warps[i] = (Warp){.registers = registers + (size_t)i * program->register_bytes,
                                  .constants = program->constants,
-                                 .machine = grid->task->machine,
+                                 .machine = machine,
                                  .block = block,
                                  .index = i,
+                                 .first_thread = dim3_index(grid->task->launch.block, (uint64_t)i * WARP_SIZE),
                                  .local = {.kind = BUFFER_LOCAL},
                                  .watches = xcalloc(program->watch_count, sizeof(LoopWatch))};
     lay_out_shared(block);
     return block;
 }
 
-static void block_free(Block *block) {
+void block_free(Block *block) {
     EMIT(block->warps->machine, block_dropped, block);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         for (unsigned lane = 0; lane < WARP_SIZE; lane++) VEC_FREE(&warp->calls[lane]);
@@ -120,11 +125,9 @@ static void occupy(Machine *machine, const Block *block, int change) {
     block->grid->blocks_on_sm[block->sm] += (uint32_t)change;
 }
 
-static void start_block(Machine *machine, Grid *grid, uint32_t sm) {
-    Block *block = grid->spare_blocks.count ? grid->spare_blocks.items[--grid->spare_blocks.count] : block_new(grid);
-    block->number = grid->blocks_started++;
-    block->index = dim3_index(grid->task->launch.grid, block->number);
-    block->sm = sm;
+void block_begin(Block *block, uint64_t number) {
+    block->number = number;
+    block->index = dim3_index(block->grid->task->launch.grid, number);
     block->live_threads = block->thread_count;
     block->last_child = NULL;
     // The block that was here before may have made an arrival that nobody waited for.
@@ -133,6 +136,13 @@ static void start_block(Machine *machine, Grid *grid, uint32_t sm) {
     for (uint32_t i = 0; i < block->warp_count; i++) reset_warp(&block->warps[i]);
     poison_fill(block->shared_memory, block->shared_bytes);
     memset(block->shared[SHARED_RESERVED].data, 0, RESERVED_SHARED_BYTES);
+}
+
+static void start_block(Machine *machine, Grid *grid, uint32_t sm) {
+    Block *block =
+        grid->spare_blocks.count ? grid->spare_blocks.items[--grid->spare_blocks.count] : block_new(machine, grid);
+    block_begin(block, grid->blocks_started++);
+    block->sm = sm;
     occupy(machine, block, 1);
     VEC_PUSH(&machine->resident, block);
     machine->progressed = true;
@@ -153,7 +163,7 @@ void grids_dispatch(Machine *machine) {
     uint32_t sm = machine_random(machine, machine->gpu.sm_count);
     VEC_EACH(item, &machine->grids) {
         Grid *grid = *item;
-        for (uint32_t full = 0; full < machine->gpu.sm_count && grid->blocks_started < grid->block_count;
+        for (uint32_t full = 0; full < machine->gpu.sm_count && grid->blocks_started < grid->observed_until;
              sm = (sm + 1) % machine->gpu.sm_count) {
             full = has_room(machine, grid, sm) ? 0 : full + 1;
             if (!full) start_block(machine, grid, sm);

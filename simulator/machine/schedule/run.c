@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "simulator/machine/internal.h"
 
-enum { SHORTEST_TURN = 64, LONGEST_TURN = 4096, STEPS_PER_NS = 8 };
+enum { SHORTEST_TURN = 64, LONGEST_TURN = 4096 };
 
 uint32_t machine_random(Machine *machine, uint32_t bound) {
     machine->random = hash_mix(machine->random, 1);
@@ -31,13 +31,17 @@ void machine_report_stall(Machine *machine) {
     machine_halt(machine, HALT_STALLED, NULL, NULL);
 }
 
-static void run_block(Machine *machine, Block *block, bool skips_waiters) {
-    uint8_t order[MAX_BLOCK_WARPS] = {0};
+void block_shuffle_warps(Machine *machine, const Block *block, uint8_t *order) {
     for (uint32_t i = 0; i < block->warp_count; i++) {
         uint32_t other = machine_random(machine, i + 1);
         order[i] = order[other];
         order[other] = (uint8_t)i;
     }
+}
+
+static void run_block(Machine *machine, Block *block, bool skips_waiters) {
+    uint8_t order[MAX_BLOCK_WARPS] = {0};
+    block_shuffle_warps(machine, block, order);
     for (uint32_t i = 0; i < block->warp_count && !machine->halted; i++) {
         Warp *warp = &block->warps[order[i]];
         if (warp->asleep) wait_wake(warp);
@@ -84,6 +88,7 @@ static RunResult run_until(Machine *machine, const Task *goal, uint64_t steps) {
         machine->progressed = false;
         tasks_start_ready(machine, machine->fault ? NULL : goal);
         if (is_reached(machine, goal)) break;
+        bool has_speculated = !machine->fault && grids_speculate(machine);
         if (!machine->fault) {
             grids_dispatch(machine);
             run_round(machine, others_work);
@@ -93,9 +98,9 @@ static RunResult run_until(Machine *machine, const Task *goal, uint64_t steps) {
 
         if (machine->progressed || machine->fault || machine->memory.version != memory_version)
             machine->idle = (IdleStreak){0};
-        else if (!release_children(machine) && !wait_while_idle(machine, steps != 0))
+        else if (!grids_observe_all(machine) && !release_children(machine) && !wait_while_idle(machine, steps != 0))
             return RUN_STALLED;
-        if (machine->interrupted || machine->steps > machine->max_steps)
+        if ((machine->interrupted || machine->steps > machine->max_steps) && !has_speculated)
             machine_halt(machine,
                          machine->idle.reported ? HALT_STEPS_IDLE
                          : machine->interrupted ? HALT_INTERRUPTED

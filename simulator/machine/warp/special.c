@@ -37,11 +37,12 @@ static uint64_t same_for_all(const Step *step) {
     }
 }
 
-static void fill_thread_indices(const Step *step, uint32_t *values) {
-    Dim3 size = warp_task(step->warp)->launch.block, at = dim3_index(size, warp_thread(step->warp, 0));
+static inline void fill_thread_indices(const Step *step, uint32_t *values) {
+    Dim3 size = warp_task(step->warp)->launch.block, at = step->warp->first_thread;
     unsigned axis = step->instruction->special.axis;
     if (at.x + WARP_SIZE <= size.x) {
-        ALL_LANES(lane) values[lane] = along(at, axis) + (axis ? 0 : lane);
+        uint32_t first = along(at, axis), step_mask = axis ? 0 : UINT32_MAX;
+        ALL_LANES(lane) values[lane] = first + (lane & step_mask);
         return;
     }
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
@@ -55,7 +56,7 @@ static void fill_thread_indices(const Step *step, uint32_t *values) {
     }
 }
 
-static bool fill_for_each_lane(const Step *step, uint32_t *values) {
+static inline bool fill_for_each_lane(const Step *step, uint32_t *values) {
     switch (step->instruction->special.which) {
     case SPECIAL_THREAD: fill_thread_indices(step, values); break;
     case SPECIAL_LANE:
@@ -81,7 +82,7 @@ static bool fill_for_each_lane(const Step *step, uint32_t *values) {
     return true;
 }
 
-void special_read(const Step *step) {
+VECTORISED void special_read(const Step *step) {
     const Instruction *instruction = step->instruction;
     Warp *warp = step->warp;
     uint32_t values[WARP_SIZE];
@@ -89,7 +90,10 @@ void special_read(const Step *step) {
     uint64_t value = varies ? 0 : same_for_all(step) >> instruction->special.shift;
     if (instruction->result_widths[0] == WIDTH_32 && step->lanes == warp->live) {
         uint32_t *result = (uint32_t *)(warp->registers + instruction->results[0]);
-        ALL_LANES(lane) result[lane] = varies ? values[lane] : (uint32_t)value;
+        if (varies)
+            ALL_LANES(lane) result[lane] = values[lane];
+        else
+            ALL_LANES(lane) result[lane] = (uint32_t)value;
     } else {
         EACH_LANE(lane, step->lanes) warp_write(warp, instruction, 0, lane, varies ? values[lane] : value);
     }

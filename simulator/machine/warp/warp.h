@@ -19,6 +19,10 @@ typedef struct Grid {
     Occupancy occupancy;
     uint64_t id;
     uint64_t block_count, blocks_started, blocks_finished;
+    uint64_t observed_until;   // later blocks are left to the speculator, for now
+    uint64_t blocks_passed;    // that it has dealt with
+    bool is_accepted;          // by the speculator
+    bool is_watched;           // as its task starts, an observer has asked for all of its events
     VEC(Task *) held_children; // launched, but kept back while the parent still makes headway
     VEC(Task *) tail_launches;
     size_t tails_released;
@@ -46,6 +50,7 @@ typedef struct Warp {
     Machine *machine;
     Block *block;
     uint32_t index;         // in its block
+    Dim3 first_thread;      // the threadIdx of its lane 0
     uint32_t step_watchers; // how many observers want an event for each instruction
     bool stacks_watched;    // one wants an event for each access to local memory, which otherwise may have none
 

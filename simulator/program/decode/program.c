@@ -55,6 +55,7 @@ static void assemble(const Decoder *decoder) {
     program->max_turns_without_looping = (uint32_t)program->code.count / INSTRUCTIONS_PER_TURN;
     VEC_EACH(instruction, &program->code) {
         if (instruction->opcode == OP_BRANCH) instruction->branch.target = assembler.starts[instruction->branch.target];
+        program->has_atomics |= instruction->opcode == OP_ATOMIC;
         program->max_turns_without_looping += instruction_has(instruction, ENDS_TURN);
     }
     VEC_EACH(function, &decoder->functions) {

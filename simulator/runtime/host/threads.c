@@ -83,19 +83,22 @@ bool threads_any_runnable(HostThreads *threads) {
     return runnable;
 }
 
-bool threads_spawn_internal(Runtime *runtime, void *(*run)(void *)) {
+static bool spawn(Runtime *runtime, void *(*run)(void *), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     pthread_t id;
-    bool started = !LIBC(runtime, pthread_create)(&id, NULL, run, runtime);
-    if (started)
-        pthread_detach(id);
-    else
-        shortage_stop_if_tight(runtime);
+    bool started = !LIBC(runtime, pthread_create)(&id, NULL, run, argument);
+    if (started) pthread_detach(id);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+bool threads_spawn_internal(Runtime *runtime, void *(*run)(void *)) {
+    bool started = spawn(runtime, run, runtime);
+    if (!started) shortage_stop_if_tight(runtime);
     return started;
 }
 
@@ -104,6 +107,23 @@ typedef struct {
     void *(*run)(void *);
     void *argument;
 } ThreadStart;
+
+// It works only while the thread that runs the machine holds the lock, and so on that one's behalf.
+static void *run_worker(void *context) {
+    this_thread.lock_depth = 1;
+    this_thread.in_machine = true;
+    ThreadStart start = *(ThreadStart *)context;
+    free(context);
+    return start.run(start.argument);
+}
+
+bool threads_spawn_worker(void *(*run)(void *), void *argument) {
+    ThreadStart *start = xmalloc(sizeof *start);
+    *start = (ThreadStart){.run = run, .argument = argument};
+    bool started = spawn(&default_runtime, run_worker, start);
+    if (!started) free(start);
+    return started;
+}
 
 static void *run_listed(void *context) {
     ThreadStart start = *(ThreadStart *)context;

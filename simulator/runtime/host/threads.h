@@ -32,3 +32,5 @@ bool threads_any_runnable(HostThreads *threads);
 // Calls `run(runtime)` on a thread of our own, which takes no outside signal and does not count as runnable.
 // False if none could be started.
 bool threads_spawn_internal(Runtime *runtime, void *(*run)(void *));
+// A ThreadStarter, for threads that help to run the machine.
+bool threads_spawn_worker(void *(*run)(void *), void *argument);
