@@ -162,7 +162,8 @@ Speculation *speculation_start(Machine *machine, Observers observers, const SimS
     uint64_t threads = settings->threads ? settings->threads : count_cores();
     Speculation *speculation = machine_alloc(machine, sizeof *speculation);
     *speculation = (Speculation){observers, threads < MAX_WORKERS ? (unsigned)threads : MAX_WORKERS,
-                                 .least_threads = settings->large_grid ? settings->large_grid : LEAST_THREADS, .least_memory = settings->large_grid ? UINT64_MAX : LEAST_MEMORY,
+                                 .least_threads = settings->large_grid ? settings->large_grid : LEAST_THREADS,
+                                 .least_memory = settings->large_grid ? UINT64_MAX : LEAST_MEMORY,
                                  .key = machine_new_note_key(machine)};
     speculation->repeats = repeats_start(machine, &speculation->observers);
     machine_observe(machine, &(Observer){.blocks_finished = on_blocks_finished, .free = free_speculation}, speculation);

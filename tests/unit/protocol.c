@@ -163,6 +163,7 @@ static void settings_come_back_the_same(void **state) {
                         .progress_descriptor = 8,
                         .seed = UINT64_MAX,
                         .threads = 4,
+                        .large_grid = 9,
                         .steps = 5,
                         .memory = 6,
                         .host_memory = 7,
@@ -182,7 +183,7 @@ static void settings_come_back_the_same(void **state) {
     strings_free(&again);
 
     sim_settings_to_environment(&sent, true, &again);
-    assert_int_equal(again.count, environment.count - 3);
+    assert_int_equal(again.count, environment.count - 4);
     assert_false(strings_contain(&again, "WARPBOOK_SIM_MEMORY=6") || strings_contain(&again, "WARPBOOK_SIM_STEPS=5"));
     clearenv();
     strings_free(&again);
