@@ -16,6 +16,7 @@ typedef enum __attribute__((packed)) {
 
 // Lanes of one instruction that are about to touch one buffer, in bounds and aligned.
 typedef struct {
+    uint64_t offsets[WARP_SIZE]; // 0 for the other lanes
     Warp *warp;
     const Instruction *instruction;
     Buffer *buffer;
@@ -23,7 +24,6 @@ typedef struct {
     AccessKind kind;
     AccessShape shape;
     uint32_t size;
-    _Alignas(64) uint64_t offsets[WARP_SIZE]; // 0 for the other lanes
 } Access;
 
 typedef enum {

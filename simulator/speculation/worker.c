@@ -10,13 +10,13 @@ static void give_up(Warp *warp) {
     machine_raise(warp, CUDA_LAUNCH_FAILURE);
 }
 
-// Volatile and atomic reads can order threads, and an atomic of too small a scope can race with another.
-static bool is_plain_enough(const Worker *worker, const Access *access) {
+// A footprint cannot say that an access was volatile or had a small scope. In shared memory, which needs none, it is
+// only stricter to take such an access for a plain one.
+static bool is_plain_enough(const Access *access) {
     const MemoryOp *memory = &access->instruction->memory;
-    bool is_shared = access->buffer->kind == BUFFER_SHARED;
-    if (is_shared && !worker->unwritten) return true;
+    if (access->buffer->kind == BUFFER_SHARED) return true;
     if (access->kind != ACCESS_UPDATE) return memory->strength == STRENGTH_PLAIN;
-    return is_shared || (!access->instruction->result_count && memory->scope == SCOPE_DEVICE);
+    return !access->instruction->result_count && memory->scope == SCOPE_DEVICE;
 }
 
 static bool passes_checks(const Worker *worker, const Access *access) {
@@ -31,8 +31,8 @@ static void intercept(void *state, const Access *access) {
     BufferKind kind = access->buffer->kind;
     if (worker->machine->fault) return;
     if (worker->batch->has_checker) counts_note_access(&worker->effects.counts, access);
-    bool may_serve = kind != BUFFER_INTERNAL && is_plain_enough(worker, access) &&
-                     (!worker->unwritten || passes_checks(worker, access));
+    bool may_serve =
+        kind != BUFFER_INTERNAL && is_plain_enough(access) && (!worker->unwritten || passes_checks(worker, access));
     if (!may_serve || !(kind == BUFFER_SHARED ? shared_serve(worker, access) : global_serve(worker, access)))
         give_up(access->warp);
 }

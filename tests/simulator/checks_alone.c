@@ -1,12 +1,17 @@
 // Each check, as a machine's only one, finds its own bug and keeps quiet about all the others.
 #include "simulator/checks/api/launch/launch.h"
 #include "simulator/checks/checks.h"
+#include "simulator/checks/overflow/overflow.h"
 #include "simulator/checks/race/race.h"
 #include "simulator/checks/unwritten/unwritten.h"
 #include "tests/simulator/kernels.h"
 
 #define CALL(result, function, argument) \
     "{ .param .b64 a; .param ." result " r; st.param.b64 [a], " argument "; call (r), " function ", (a); }"
+
+static void start_overflow(FindingLog *findings) {
+    overflow_check_start(findings);
+}
 
 static void start_race(FindingLog *findings) {
     race_check_start(findings, conflicts_start(order_start(findings->machine)));
@@ -49,8 +54,7 @@ static const Row ROWS[] = {
      "setp.ne.u32 %p, %t, 0; @%p ret; st.shared.u32 [one], %t; add.u32 %v, %t, 1; st.shared.u32 [other], %v;"
      "ld.shared.u32 %v, [one]; st.u32 [%own], %v;",
      .start = shared_aliasing_check_start},
-    {FINDING_OVERFLOW, "cvt.rn.f32.u32 %v, %t; div.rn.f32 %v, %v, %v; st.u32 [%own], %v;",
-     .start = overflow_check_start},
+    {FINDING_OVERFLOW, "cvt.rn.f32.u32 %v, %t; div.rn.f32 %v, %v, %v; st.u32 [%own], %v;", .start = start_overflow},
     {FINDING_RACE, "st.u32 [%data], %t;", .start = start_race},
     {FINDING_BARRIER_DIVERGENCE,
      "setp.lt.u32 %p, %t, 32; @%p bra ELSE;\n.loc 1 2 1\nbar.sync 0; ret;\nELSE:\n.loc 1 3 1\nbar.sync 0;",

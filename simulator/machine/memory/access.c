@@ -115,7 +115,8 @@ VECTORISED bool access_perform(const Access *access) {
 static void perform_packed(const Access *access, uint8_t *values) {
     Buffer buffer;
     buffer.data = values;
-    Access packed = {access->warp, access->instruction, &buffer, access->lanes, access->kind, .size = access->size};
+    Access packed = {{0},           access->warp, access->instruction, &buffer,
+                     access->lanes, access->kind, .size = access->size};
     ALL_LANES(lane) packed.offsets[lane] = lane * access->size;
     access_perform(&packed);
 }
@@ -287,7 +288,7 @@ VECTORISED void access_run(const Step *step) {
     const MemoryOp *memory = &instruction->memory;
     const uint64_t *bases = warp_source(step->warp, instruction->sources[0]);
     if (instruction->sources[0] < 0 && serve_variable(step, bases[0])) return;
-    Access access;
+    _Alignas(64) Access access;
     access.warp = step->warp;
     access.instruction = instruction;
     access.kind = instruction->opcode == OP_LOAD    ? ACCESS_READ
