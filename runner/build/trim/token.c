@@ -7,9 +7,11 @@
 
 enum { LONGEST_RAW_DELIMITER = 16 };
 
-static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$' || character == '\\' ||
-           (unsigned char)character >= 0x80;
+// Every byte of the headers passes through here several times, so it calls nothing.
+static inline bool is_word_character(char character) {
+    unsigned byte = (unsigned char)character;
+    return (byte | ('a' - 'A')) - 'a' <= 'z' - 'a' || byte == '_' || byte - '0' <= 9 || byte >= 0x80 || byte == '$' ||
+           byte == '\\';
 }
 
 static const char *skip_word(const char *cursor) {
@@ -44,8 +46,10 @@ static const char *skip_raw(const char *quote) {
 }
 
 static const char *skip_mark(const char *cursor) {
-    static const char *const pairs[] = {"::", "->", "<<", "<=", ">=", "==", "!=", NULL};
-    return cursor + (cursor[1] && token_is_any((Token){TOKEN_MARK, cursor, 2}, pairs) ? 2 : 1);
+    char first = cursor[0], second = cursor[1];
+    bool compares = second == '=' && (first == '<' || first == '>' || first == '=' || first == '!');
+    bool is_doubled = second == first && (first == ':' || first == '<');
+    return cursor + (compares || is_doubled || (first == '-' && second == '>') ? 2 : 1);
 }
 
 static Token token_between(CppTokenKind kind, const char *start, const char *end) {
@@ -58,7 +62,7 @@ Token token_at(const char *cursor) {
     if (!*cursor) return token_between(TOKEN_END, cursor, cursor);
     if (*cursor == '#') return token_between(TOKEN_DIRECTIVE, cursor, strchrnul(cursor, '\n'));
     if (*cursor == '"' || *cursor == '\'') return token_between(TOKEN_LITERAL, cursor, skip_quoted(cursor));
-    if (isdigit((unsigned char)*cursor)) return token_between(TOKEN_LITERAL, cursor, skip_number(cursor));
+    if (*cursor >= '0' && *cursor <= '9') return token_between(TOKEN_LITERAL, cursor, skip_number(cursor));
     if (!is_word_character(*cursor)) return token_between(TOKEN_MARK, cursor, skip_mark(cursor));
     const char *end = skip_word(cursor);
     Token word = token_between(TOKEN_WORD, cursor, end);
@@ -85,12 +89,6 @@ uint64_t token_hash(Token token) {
 bool token_is_any(Token token, const char *const *spellings) {
     while (*spellings && !token_is(token, *spellings)) spellings++;
     return *spellings != NULL;
-}
-
-int token_nesting(Token token) {
-    if (token.kind != TOKEN_MARK) return 0;
-    char mark = token.start[0];
-    return (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
 }
 
 const Token *token_partner(const Token *bracket) {

@@ -39,6 +39,13 @@ static inline bool token_equal(Token a, Token b) {
     return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
+// 1 for an opening bracket, parenthesis or brace, -1 for a closing one, and otherwise 0.
+static inline int token_nesting(Token token) {
+    if (token.kind != TOKEN_MARK) return 0;
+    char mark = token.start[0];
+    return (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
+}
+
 // The first token inside a directive, and the next. A quote is a mark there, so no literal leads beyond the line.
 Token token_first_within(Token directive);
 Token token_within(Token directive, Token previous);
@@ -46,7 +53,5 @@ Token token_within(Token directive, Token previous);
 uint64_t token_hash(Token token);
 // The list ends in NULL.
 bool token_is_any(Token token, const char *const *spellings);
-// 1 for an opening bracket, parenthesis or brace, -1 for a closing one, and otherwise 0.
-int token_nesting(Token token);
 // In an array with a TOKEN_END at each end: the bracket that closes or opens this one, or else that end.
 const Token *token_partner(const Token *bracket);

@@ -98,12 +98,19 @@ static void keep_what_is_reached(Declarations *declarations) {
     map_free(&search.first_leads);
 }
 
+static void blank_bytes(Text *text, const char *start, size_t length) {
+    char *bytes = text->data + (start - text->data);
+    for (size_t i = 0; i < length; i++) bytes[i] = bytes[i] == '\n' ? '\n' : ' ';
+}
+
 static void blank(Text *text, const Declaration *declaration) {
+    size_t length = (size_t)(declaration->end - declaration->start);
+    if (!memchr(declaration->start, '#', length)) {
+        blank_bytes(text, declaration->start, length);
+        return;
+    }
     for (Token token = token_at(declaration->start); token.start < declaration->end; token = token_after(token)) {
-        if (token.kind == TOKEN_DIRECTIVE && !directive_is_attached(token)) continue;
-        char *bytes = text->data + (token.start - text->data);
-        for (size_t i = 0; i < token.length; i++)
-            if (bytes[i] != '\n') bytes[i] = ' ';
+        if (token.kind != TOKEN_DIRECTIVE || directive_is_attached(token)) blank_bytes(text, token.start, token.length);
     }
 }
 
