@@ -65,13 +65,21 @@ bool artifact_write(const Artifact *artifact, const char *name, const Text *cont
     return file_write_scratch(path, content->data, content->length, error);
 }
 
-void artifact_reset(Artifact *artifact) {
+static void forget_outcome(Artifact *artifact) {
     artifact->outcome = ARTIFACT_PENDING;
     text_truncate(&artifact->log, 0);
     cache_release(&artifact->folder);
 }
 
+void artifact_reset(Artifact *artifact) {
+    forget_outcome(artifact);
+    if (artifact->prelude) artifact_free(artifact->prelude);
+    free(artifact->prelude);
+    artifact->prelude = NULL;
+}
+
 void artifact_free(Artifact *artifact) {
+    artifact_reset(artifact);
     free(artifact->name);
     text_free(&artifact->source);
     strings_free(&artifact->flags);
@@ -81,14 +89,14 @@ void artifact_free(Artifact *artifact) {
     }
     VEC_FREE(&artifact->links);
     text_free(&artifact->log);
-    cache_release(&artifact->folder);
     *artifact = (Artifact){0};
 }
 
 Key artifact_request_key(const Artifact *artifact, const Toolchain *toolchain) {
     Key key = toolchain->identity;
-    int settings[] = {artifact->kind,        artifact->register_architecture, artifact->written_ptx,
-                      artifact->relocatable, recipe_plain_forced(),           recipe_may_trim(artifact)};
+    int settings[] = {artifact->kind,         artifact->register_architecture, artifact->written_ptx,
+                      artifact->relocatable,  recipe_plain_forced(),           recipe_may_trim(artifact),
+                      artifact->never_on_card};
     key_add(&key, LAYOUT_VERSION);
     key_add_bytes(&key, settings, sizeof settings);
     key_add(&key, artifact->name);
@@ -100,6 +108,8 @@ Key artifact_request_key(const Artifact *artifact, const Toolchain *toolchain) {
     }
     key_add_all(&key, &artifact->flags);
     key_add(&key, artifact->inputs.hex);
+    // Its key covers the headers that the compiler then does not read.
+    if (artifact->prelude) key_add(&key, artifact->prelude->key.hex);
     VEC_EACH(link, &artifact->links) key_add(&key, link->name);
     return key;
 }
@@ -137,6 +147,19 @@ static bool make_result_key(Artifact *artifact, const Key *request, const String
     return steady;
 }
 
+static bool has_filled(const Artifact *artifact, const char *name) {
+    SCOPED_FREE char *path = artifact_file(artifact, name);
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+static bool has_products(const Artifact *artifact) {
+    if (artifact->kind != ARTIFACT_PRELUDE)
+        return has_filled(artifact, artifact->kind == ARTIFACT_LINK ? ARTIFACT_PROGRAM : ARTIFACT_OBJECT);
+    return has_filled(artifact, ARTIFACT_DEVICE_TEXT) && has_filled(artifact, ARTIFACT_DEVICE_MACROS) &&
+           has_filled(artifact, ARTIFACT_HOST_TEXT) && has_filled(artifact, ARTIFACT_HOST_MACROS);
+}
+
 bool artifact_load(Artifact *artifact, const Key *request, const Cache *cache) {
     SCOPED(text_free) Text note = {0};
     if (!cache_read_note(cache, request, 0, &note)) return false;
@@ -145,17 +168,14 @@ bool artifact_load(Artifact *artifact, const Key *request, const Cache *cache) {
     make_result_key(artifact, request, &headers, NULL);
     if (!cache_find(cache, &artifact->key, &artifact->folder)) return false;
 
-    SCOPED_FREE char *product =
-        artifact_file(artifact, artifact->kind == ARTIFACT_LINK ? ARTIFACT_PROGRAM : ARTIFACT_OBJECT);
-    struct stat status;
     if (artifact_has(artifact, REJECTED_FILE))
         artifact->outcome = ARTIFACT_REJECTED;
-    else if (stat(product, &status) == 0 && status.st_size > 0)
+    else if (has_products(artifact))
         artifact->outcome = ARTIFACT_BUILT;
     bool whole = artifact->outcome != ARTIFACT_PENDING && artifact_read(artifact, LOG_FILE, &artifact->log);
     if (!whole) { // a power cut or a cleaner has been at it
         artifact->folder.scratch = true;
-        artifact_reset(artifact);
+        forget_outcome(artifact);
     }
     return whole;
 }
@@ -203,9 +223,10 @@ static void read_headers_in(const Artifact *artifact, const char *subfolder, Str
 }
 
 static void remove_leftovers(const Artifact *artifact) {
-    static const char *const products[] = {ARTIFACT_OBJECT,      ARTIFACT_PROGRAM,   ARTIFACT_OPTIMISED_PTX,
-                                           ARTIFACT_WRITTEN_PTX, ARTIFACT_REGISTERS, ARTIFACT_MODULE_ID,
-                                           ARTIFACT_TRIMMED};
+    static const char *const products[] = {ARTIFACT_OBJECT,      ARTIFACT_PROGRAM,     ARTIFACT_OPTIMISED_PTX,
+                                           ARTIFACT_WRITTEN_PTX, ARTIFACT_REGISTERS,   ARTIFACT_MODULE_ID,
+                                           ARTIFACT_TRIMMED,     ARTIFACT_DEVICE_TEXT, ARTIFACT_DEVICE_MACROS,
+                                           ARTIFACT_HOST_TEXT,   ARTIFACT_HOST_MACROS};
     SCOPED(strings_free) Strings paths = paths_in(artifact->folder.path, "");
     VEC_EACH(path, &paths) {
         size_t product = 0;

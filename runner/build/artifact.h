@@ -1,4 +1,4 @@
-// One cached product of nvcc: an object or a program. An Artifact owns all that it points to.
+// One cached product of nvcc: an object, a program or a prelude. An Artifact owns all that it points to.
 //
 // Each is built in a folder of its own, from a copy of its source, and reaches other files only through links with
 // fixed names. So no command or key holds a path, and equal sources share one build wherever they lie.
@@ -15,10 +15,15 @@
 #define ARTIFACT_REGISTERS "registers"
 #define ARTIFACT_MODULE_ID "module-id"
 #define ARTIFACT_TRIMMED "trimmed" // empty; there if the headers were
+// Those of a prelude: see prelude.h.
+#define ARTIFACT_DEVICE_TEXT "device.ii"
+#define ARTIFACT_DEVICE_MACROS "device.h"
+#define ARTIFACT_HOST_TEXT "host.ii"
+#define ARTIFACT_HOST_MACROS "host.h"
 // Where #include "..." looks: a link to the original source's folder, or a folder with a submission's other files.
 #define ARTIFACT_HERE "here"
 
-typedef enum { ARTIFACT_HOST, ARTIFACT_CUDA, ARTIFACT_LINK } ArtifactKind;
+typedef enum { ARTIFACT_HOST, ARTIFACT_CUDA, ARTIFACT_LINK, ARTIFACT_PRELUDE } ArtifactKind;
 
 typedef enum {
     ARTIFACT_PENDING,
@@ -33,7 +38,7 @@ typedef struct {
     char *name, *target;
 } ArtifactLink;
 
-typedef struct {
+typedef struct Artifact {
     ArtifactKind kind;
     char *name; // of its source in the build folder; NULL for a link
     Text source;
@@ -44,6 +49,9 @@ typedef struct {
     int register_architecture; // ARTIFACT_CUDA: whose register counts to keep, or 0
     bool written_ptx;          // ARTIFACT_CUDA: also make the unoptimised PTX
     bool whole_headers;        // ARTIFACT_CUDA: do not trim them
+    bool never_on_card;        // ARTIFACT_CUDA: its object needs no machine code
+    struct Artifact *prelude;  // ARTIFACT_CUDA, optional: a built one, from builder_add_prelude
+    bool may_use_gold;         // ARTIFACT_LINK
     bool relocatable;
     bool untrusted; // it holds the learner's code
 
@@ -65,7 +73,7 @@ char *artifact_file(const Artifact *artifact, const char *name);
 bool artifact_has(const Artifact *artifact, const char *name);
 bool artifact_read(const Artifact *artifact, const char *name, Text *content);
 bool artifact_write(const Artifact *artifact, const char *name, const Text *content, Error *error);
-// Forgets the outcome, so that it can be changed and made again.
+// Forgets the outcome and the prelude, so that it can be changed and made again.
 void artifact_reset(Artifact *artifact);
 void artifact_free(Artifact *artifact);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "runner/build/diagnostics.h"
+#include "runner/build/listings.h"
 #include "runner/build/recipe.h"
 
 static const ProcessLimits COMPILER_LIMITS = {.cpu_seconds = 120,
@@ -19,9 +20,9 @@ static const double CLAIM_PATIENCE_SECONDS = 30;
 
 typedef struct {
     Artifact *artifact;
-    Key request;
+    Key request, listing;
     int claim;
-    bool staged;
+    bool staged, prelude_is_stale;
     struct timespec staged_at;
     Recipe recipe;
     uint64_t started, done; // a bit for each step
@@ -84,11 +85,52 @@ static void begin_recipe(Schedule *schedule, Build *build) {
 // From trimmed headers to whole ones, and from there to plain nvcc.
 static void fall_back(Schedule *schedule, Build *build) {
     stop_steps(schedule, build);
+    build->recipe.takes_shortcuts = false;
     if (build->recipe.trims)
         build->recipe.trims = false;
     else
         recipe_plain(&build->recipe, build->artifact, &schedule->builder->toolchain);
     begin_recipe(schedule, build);
+}
+
+// What a shortcut has to say is left for nvcc's own step to say.
+// A prelude that has anything to say is of no use.
+static void give_up_shortcut(Schedule *schedule, Build *build, bool lasting) {
+    if (build->artifact->kind == ARTIFACT_PRELUDE) {
+        end_build(schedule, build, ARTIFACT_REJECTED, lasting);
+        return;
+    }
+    stop_steps(schedule, build);
+    build->recipe.takes_shortcuts = false;
+    begin_recipe(schedule, build);
+}
+
+static bool must_be_silent(const Build *build, size_t step) {
+    return build->artifact->kind == ARTIFACT_PRELUDE || recipe_takes_shortcut(&build->recipe, step);
+}
+
+static void follow_listing(Schedule *schedule, Build *build, const char *listing) {
+    const Toolchain *toolchain = &schedule->builder->toolchain;
+    bool known = recipe_split(&build->recipe, build->artifact, toolchain, listing);
+    if (!known && build->artifact->kind == ARTIFACT_PRELUDE) {
+        give_up_shortcut(schedule, build, true);
+        return;
+    }
+    if (!known) recipe_plain(&build->recipe, build->artifact, toolchain);
+    begin_recipe(schedule, build);
+}
+
+static void begin_with_listing(Schedule *schedule, Build *build) {
+    const Builder *builder = schedule->builder;
+    recipe_dry_run(&build->recipe, build->artifact, &builder->toolchain);
+    bool sandboxed = build->artifact->untrusted && builder->options.sandbox;
+    const Strings *command = &build->recipe.steps.items[0].arguments;
+    build->listing = listing_key(&builder->cache, &builder->toolchain, command, sandboxed);
+    SCOPED(text_free) Text listing = {0};
+    if (listing_can_be_reused(command) && listing_recall(&builder->cache, &build->listing, build->artifact, &listing))
+        follow_listing(schedule, build, listing.data);
+    else
+        begin_recipe(schedule, build);
 }
 
 static void announce(Schedule *schedule, const Artifact *artifact) {
@@ -122,8 +164,11 @@ static void try_to_stage(Schedule *schedule, Build *build) {
     }
     stat(build->artifact->folder.path, &status); // by the clock that stamps files
     build->staged_at = status.st_ctim;
-    bool splits = build->artifact->kind == ARTIFACT_CUDA && !recipe_plain_forced();
-    (splits ? recipe_dry_run : recipe_plain)(&build->recipe, build->artifact, &builder->toolchain);
+    if (recipe_may_split(build->artifact)) {
+        begin_with_listing(schedule, build);
+        return;
+    }
+    recipe_plain(&build->recipe, build->artifact, &builder->toolchain);
     begin_recipe(schedule, build);
 }
 
@@ -139,7 +184,9 @@ static void start_step(Schedule *schedule, Build *build, size_t step) {
     SCOPED(strings_free) Strings environment = {0};
     strings_add_all(&environment, &build->recipe.environment);
     strings_split(&environment, "LC_ALL=C GCC_COLORS= TMPDIR=.", " ");
-    ProcessSpec spec = {.arguments = build->recipe.steps.items[step].arguments.items,
+    const RecipeStep *next = &build->recipe.steps.items[step];
+    const Strings *arguments = recipe_takes_shortcut(&build->recipe, step) ? &next->shortcut : &next->arguments;
+    ProcessSpec spec = {.arguments = arguments->items,
                         .environment = environment.items,
                         .folder = artifact->folder.path,
                         .limits = limits_for(schedule, artifact),
@@ -182,6 +229,10 @@ static void handle_failure(Schedule *schedule, Build *build, size_t step, const 
     Artifact *artifact = build->artifact;
     const char *output = text_string(&result->output);
     bool ended_itself = result->end == PROCESS_EXITED || result->end == PROCESS_SIGNALLED;
+    if (ended_itself && must_be_silent(build, step)) {
+        give_up_shortcut(schedule, build, false);
+        return;
+    }
     LogCause cause = diagnostics_cause(output);
     RecipeStep *failed = &build->recipe.steps.items[step];
     // A mistake in the source is for the other steps to report, so this one is tried again after them.
@@ -213,9 +264,13 @@ static void handle_failure(Schedule *schedule, Build *build, size_t step, const 
 static void handle_success(Schedule *schedule, Build *build, size_t step, const char *output) {
     const Toolchain *toolchain = &schedule->builder->toolchain;
     if (build->recipe.form == RECIPE_DRY_RUN) {
-        if (!recipe_split(&build->recipe, build->artifact, toolchain, output))
-            recipe_plain(&build->recipe, build->artifact, toolchain);
-        begin_recipe(schedule, build);
+        listing_remember(&schedule->builder->cache, &build->listing, build->artifact, output);
+        follow_listing(schedule, build, output);
+        return;
+    }
+    if (must_be_silent(build, step) && (*output || !recipe_finish_prelude(&build->recipe, step, build->artifact))) {
+        build->prelude_is_stale = !*output && build->artifact->prelude;
+        give_up_shortcut(schedule, build, true);
         return;
     }
     Error error;
@@ -232,16 +287,31 @@ static void handle_success(Schedule *schedule, Build *build, size_t step, const 
         break_build(schedule, build, ARTIFACT_BROKEN, error.message);
 }
 
+// The text of each preprocessor is trimmed here, one after the other, so the one on the longest chain goes first.
+static size_t slot_to_finish(const Schedule *schedule, size_t ended) {
+    const Build *build = schedule->slots[ended].build;
+    if (!recipe_takes_shortcut(&build->recipe, schedule->slots[ended].step)) return ended;
+    for (size_t i = 0; i < schedule->slot_count; i++)
+        if (schedule->processes[i] && schedule->slots[i].build == build && schedule->slots[i].step == 0) return i;
+    return ended;
+}
+
 static void finish_step(Schedule *schedule, size_t index) {
     RunningStep slot = schedule->slots[index];
     SCOPED(process_result_free) ProcessResult result = process_finish(schedule->processes[index]);
     schedule->processes[index] = NULL;
     schedule->running--;
     schedule->last_progress = clock_seconds();
-    if (process_succeeded(&result))
+    RecipeStep *step = &slot.build->recipe.steps.items[slot.step];
+    if (result.end == PROCESS_EXITED && result.output.length && (step->speaks_after & ~slot.build->done)) {
+        // It runs again in its turn, so that messages keep nvcc's order.
+        step->needs |= step->speaks_after;
+        slot.build->started &= ~(UINT64_C(1) << slot.step);
+    } else if (process_succeeded(&result)) {
         handle_success(schedule, slot.build, slot.step, text_string(&result.output));
-    else
+    } else {
         handle_failure(schedule, slot.build, slot.step, &result);
+    }
 }
 
 void builder_make(const Builder *builder, const Artifacts *artifacts) {
@@ -261,17 +331,24 @@ void builder_make(const Builder *builder, const Artifacts *artifacts) {
     while (start_what_is_ready(&schedule)) {
         double seconds = schedule.running < schedule.slot_count ? CLAIM_RETRY_SECONDS : -1;
         size_t index = process_wait_any(schedule.processes, schedule.slot_count, seconds);
-        if (index < schedule.slot_count) finish_step(&schedule, index);
+        if (index < schedule.slot_count) finish_step(&schedule, slot_to_finish(&schedule, index));
     }
     VEC_EACH(build, &schedule.builds) {
         stop_steps(&schedule, build);
         cache_unclaim(&build->claim);
         recipe_free(&build->recipe);
+        if (build->prelude_is_stale) cache_discard(&builder->cache, &build->artifact->prelude->folder);
         if (build->artifact->outcome == ARTIFACT_PENDING) cache_release(&build->artifact->folder);
     }
     VEC_FREE(&schedule.builds);
     free(schedule.processes);
     free(schedule.slots);
+}
+
+void builder_add_prelude(const Builder *builder, Artifact *artifact) {
+    if (artifact->prelude || !recipe_may_trim(artifact) || recipe_plain_forced()) return;
+    artifact->prelude = prelude_new(artifact);
+    if (!builder_make_one(builder, artifact->prelude, IGNORE_ERROR)) artifact_reset(artifact);
 }
 
 bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error) {

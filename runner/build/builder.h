@@ -27,6 +27,8 @@ void builder_close(Builder *builder);
 
 // Earlier artifacts go first. When one that holds the learner's source fails, those not yet made stay pending.
 void builder_make(const Builder *builder, const Artifacts *artifacts);
+// Gives a pending CUDA artifact a prelude for its flags, if one can be had. Call it when the flags are final.
+void builder_add_prelude(const Builder *builder, Artifact *artifact);
 // Makes one. False if it is not built, with a sentence on why that suits a failure that is not the learner's.
 bool builder_make_one(const Builder *builder, Artifact *artifact, Error *error);
 // That sentence alone, and whole, where an Error would cut a long one. The caller frees it.

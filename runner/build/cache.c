@@ -205,6 +205,13 @@ void cache_publish(const Cache *cache, const Key *key, CacheFolder *folder) {
     count_added(cache, path_size(path));
 }
 
+void cache_discard(const Cache *cache, CacheFolder *entry) {
+    if (!entry->path) return;
+    SCOPED_FREE char *path = xstrdup(entry->path);
+    cache_release(entry);
+    remove_unless_held(cache, path);
+}
+
 void cache_release(CacheFolder *folder) {
     if (!folder->path) return;
     if (folder->scratch) path_remove(folder->path);

@@ -30,6 +30,8 @@ bool cache_make_scratch(const Cache *cache, CacheFolder *scratch, Error *error);
 void cache_publish(const Cache *cache, const Key *key, CacheFolder *folder);
 // Lets go of an entry, or deletes a scratch folder.
 void cache_release(CacheFolder *folder);
+// Releases the entry, and removes it unless another process holds it.
+void cache_discard(const Cache *cache, CacheFolder *entry);
 
 // Notes are small values that may be replaced. A note more than `max_age` seconds old is not found; 0 allows any age.
 bool cache_read_note(const Cache *cache, const Key *key, int max_age, Text *note);

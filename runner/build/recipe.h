@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "runner/build/artifact.h"
+#include "runner/build/prelude.h"
 
 // Subfolders for nvcc's intermediate files: of the real build, and of the unoptimised pass.
 #define RECIPE_KEPT "kept"
@@ -15,10 +15,14 @@
 
 typedef struct {
     Strings arguments;
-    uint64_t needs;     // a bit for each step that comes first
-    bool repeats;       // its warnings are another step's over again
-    char *preprocessed; // the text that it writes, if it is a preprocessor
-    bool is_marked;     // the unoptimised pass reads a copy of that text: see locals.h
+    uint64_t needs;        // a bit for each step that comes first
+    uint64_t speaks_after; // and for each that comes first only if this one fails or warns
+    bool repeats;          // its warnings are another step's over again
+    char *preprocessed;    // the text that it writes, if it is a preprocessor
+    PreludePass pass;      // and whose text that is
+    char *options;         // and its command up to PRELUDE_OPTION, if it has that
+    Strings shortcut;      // optional: quicker arguments, which count only if they succeed in silence
+    bool is_marked;        // the unoptimised pass reads a copy of that text: see locals.h
 } RecipeStep;
 
 typedef struct {
@@ -26,10 +30,13 @@ typedef struct {
     Strings environment;
     enum { RECIPE_PLAIN, RECIPE_DRY_RUN, RECIPE_SPLIT } form;
     bool trims; // the preprocessors' text: see trim/trim.h
+    bool takes_shortcuts;
 } Recipe;
 
 // Whether $WARPBOOK_PLAIN_NVCC turns splitting off.
 bool recipe_plain_forced(void);
+// Whether to ask nvcc for this artifact's steps.
+bool recipe_may_split(const Artifact *artifact);
 // False when the artifact or $WARPBOOK_WHOLE_HEADERS turns trimming off.
 bool recipe_may_trim(const Artifact *artifact);
 // Each replaces the recipe. A dry run is one step, whose output is the `listing` for recipe_split.
@@ -38,6 +45,11 @@ void recipe_dry_run(Recipe *recipe, const Artifact *artifact, const Toolchain *t
 bool recipe_split(Recipe *recipe, const Artifact *artifact, const Toolchain *toolchain, const char *listing);
 // Empties the subfolders for a CUDA artifact, and puts in what the steps expect.
 bool recipe_prepare(const Recipe *recipe, const Artifact *artifact, Error *error);
+// A preprocessor's shortcut reads a prelude's macros in place of the headers, and a link's uses the gold linker.
+bool recipe_takes_shortcut(const Recipe *recipe, size_t step);
+// After a prelude's step, keeps its text; after a shortcut, puts in the text of the prelude, if any. False if it
+// cannot.
+bool recipe_finish_prelude(const Recipe *recipe, size_t step, const Artifact *artifact);
 // What is left to do when this step has succeeded.
 bool recipe_finish_step(const Recipe *recipe, size_t step, const Artifact *artifact, const Toolchain *toolchain,
                         Error *error);

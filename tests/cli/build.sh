@@ -10,7 +10,7 @@ real_nvcc=$(nvcc_path)
 cat >nvcc <<END
 #!/bin/sh
 echo "\$*" >>"$scratch/calls"
-if [ -e "$scratch/strange" ]; then case "\$*" in *--dryrun*) echo '#\$ newtool --unknown' >&2; exit 0 ;; esac; fi
+if [ -n "\$STRANGE" ]; then case "\$*" in *--dryrun*) echo '#\$ newtool --unknown' >&2; exit 0 ;; esac; fi
 exec "$real_nvcc" "\$@"
 END
 chmod +x nvcc
@@ -41,10 +41,9 @@ json_is '.findings | map([.code, .file, .line, .excerpt])' '[["compile-warning",
 
 # A changed header counts, and so it does when nvcc's steps are not the known ones.
 echo '#define ANSWER 2' >common/answer.h
-touch strange
-run 0 two/a.cu
+STRANGE=1 run 0 two/a.cu
 json_is .stdout 2
-rm strange
+contains "$(grep -v -e --dryrun calls)" a.cu
 echo '#define ANSWER 1' >common/answer.h
 run 0 two/a.cu
 json_is .stdout 1

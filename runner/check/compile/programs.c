@@ -67,6 +67,7 @@ static Artifact *learner_artifact(Check *check, const TargetDevice *targets, siz
     artifact->relocatable = check->flags.relocatable;
     compile_for(check, artifact, targets, count);
     if (check->request->no_checks) artifact->written_ptx = false;
+    artifact->never_on_card = count == 1 && targets->device == &sim_device;
     strings_add(&artifact->flags, "-lineinfo");
     host_flags_add(check, targets, &artifact->flags);
     strings_add_all(&artifact->flags, &check->flags.compile);
@@ -203,6 +204,10 @@ static void plan_link(Check *check, const TargetDevice *target, ProgramBuild *pr
     VEC_EACH(object, &program->objects) artifact_add_object(link, *object);
     if (program->wraps_main) strings_split(&link->flags, "-Xlinker --wrap=main", " ");
     if (program->watches_loads) strings_split(&link->flags, "-Xlinker --wrap=memcmp", " ");
+#ifdef __x86_64__ // elsewhere gold is less well tried
+    // A learner's own options and libraries may count on the default linker.
+    link->may_use_gold = !check->flags.link.count && !check->flags.libraries.count;
+#endif
     if (link->untrusted) {
         strings_add_all(&link->flags, &check->flags.link);
         VEC_EACH(file, &check->flags.files) key_add_stamp(&link->inputs, *file);
@@ -210,9 +215,24 @@ static void plan_link(Check *check, const TargetDevice *target, ProgramBuild *pr
     target->device->add_runtime(check, target, program);
 }
 
+// With such a flag, a new file could come to stand in for one of a prelude's headers, and nothing would notice.
+static bool may_search_other_folders(const Check *check) {
+    static const char *const options[] = {"-I", "-isystem", "-include", "-Xcompiler"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (strings_contain(&check->flags.compile, options[i])) return true;
+    return false;
+}
+
+static void add_preludes(Check *check) {
+    if (may_search_other_folders(check)) return;
+    VEC_EACH(target, &check->targets)
+        if (target->learner->outcome == ARTIFACT_PENDING) builder_add_prelude(&check->builder, target->learner);
+}
+
 // Makes whatever is not yet made. `links` gets every program's link, or none if a compile failed.
 static void compile_and_link(Check *check, const Artifacts *objects, Artifacts *links) {
     double started = clock_seconds();
+    add_preludes(check);
     builder_make(&check->builder, objects);
     check_time(check, "compile", started);
     links->count = 0;
