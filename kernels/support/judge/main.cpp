@@ -3,13 +3,17 @@
 #include "judge/output.h"
 #include "judge/verdict.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 namespace checker {
 namespace {
 
 const int INTERFACE_VERSION = 1;
+const int SIGNAL_DESCRIPTOR = 5;
+const size_t ROOM_FOR_DRIVER = size_t{2} << 30;
 
 void write_string(const char *value) {
     putchar('"');
@@ -59,6 +63,22 @@ void judge_case() {
     verdict_end();
 }
 
+// The driver is starting too, and must not find the card taken or full.
+void start_device_if_shared() {
+    int mode;
+    if (cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, 0) != cudaSuccess || mode != cudaComputeModeDefault)
+        return;
+    size_t free_bytes, all_bytes;
+    must(cudaMemGetInfo(&free_bytes, &all_bytes), "starting the device");
+    if (free_bytes < ROOM_FOR_DRIVER) must(cudaDeviceReset(), "leaving the device");
+}
+
+void wait_for_drivers() {
+    start_device_if_shared();
+    uint64_t signal;
+    if (TEMP_FAILURE_RETRY(read(SIGNAL_DESCRIPTOR, &signal, sizeof signal)) <= 0) give_up("no word came to begin");
+}
+
 } // namespace
 
 JsonLine::JsonLine(const char *kind) {
@@ -98,9 +118,11 @@ int main(int count, char **arguments) {
     using namespace checker;
     // The judge uses one stream, and a GPU starts in less than half the time with one work queue.
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
+    bool is_early = count > 1 && strcmp(arguments[1], "judge-later") == 0;
+    if (is_early) wait_for_drivers();
     if (count == 2 && strcmp(arguments[1], "list") == 0)
         list_cases();
-    else if (count > 1 && strcmp(arguments[1], "judge") == 0)
+    else if (is_early || (count > 1 && strcmp(arguments[1], "judge") == 0))
         session_run(count - 2, arguments + 2, judge_case);
     else
         give_up("expected `list` or `judge SEED FOLDER INDEX...`");

@@ -1,6 +1,7 @@
 // A real GPU, through NVIDIA's runtime.
 #include "runner/check/devices/device.h"
 #include "runner/check/devices/probe.h"
+#include "runner/check/devices/queues.h"
 
 enum { ASSUMED_ARCHITECTURE = 80, STARTUP_SECONDS = 10 };
 
@@ -32,7 +33,6 @@ static void gpu_add_runtime(Check *check, const TargetDevice *target, ProgramBui
 }
 
 static void gpu_prepare(const Check *check, RunSetup *setup) {
-    (void)check;
     ProcessLimits *limits = &setup->limits;
     setup->policy.gpu = true;
     // A judge uses one stream, and a context with one queue starts in less than half the time.
@@ -40,6 +40,10 @@ static void gpu_prepare(const Check *check, RunSetup *setup) {
     // A host that waits for a kernel may spin or sleep, so only the clock says how long the card has been held.
     limits->cpu_seconds = limits->idle_seconds = 0;
     if (limits->wall_seconds > 0) limits->wall_seconds += STARTUP_SECONDS;
+    // Most drivers, like a judge, use one stream.
+    if (setup->program->wraps_main && !getenv("CUDA_DEVICE_MAX_CONNECTIONS") &&
+        queues_one_is_enough(check, setup->program))
+        strings_add(&setup->environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
 }
 
 // A card that worked when it was probed may since have been taken or lost.

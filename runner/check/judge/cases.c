@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runner/check/devices/queues.h"
 #include "runner/check/judge/locations.h"
 #include "runner/check/run/execution.h"
 #include "runner/check/run/shortage.h"
@@ -20,6 +21,7 @@ typedef struct {
     Cases *cases;
     char *folder;
     Strings given_up; // parts in which a case has hung, so that the others would too
+    double judging_began;
     bool was_judged;
     Strings judged_right; // the cases that the judge passed
 } CaseRun;
@@ -223,14 +225,58 @@ static void take_verdict(CaseRun *run, const json_t *json) {
     }
 }
 
-static void run_judge(CaseRun *run) {
-    SCOPED(strings_free) Strings arguments = {0};
-    strings_add(&arguments, "judge");
+static Strings judge_arguments(const CaseRun *run, const char *verb) {
+    Strings arguments = {0};
+    strings_add(&arguments, verb);
     add_seed_and_folder(run, &arguments);
     VEC_EACH(test, run->cases) strings_addf(&arguments, "%d", test->index);
-    json_auto_t *verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
+    return arguments;
+}
+
+static void take_verdicts(CaseRun *run, const json_t *verdicts) {
     run->was_judged = verdicts != NULL;
     JSON_EACH(record, verdicts) take_verdict(run, record);
+}
+
+static void run_judge(CaseRun *run) {
+    SCOPED(strings_free) Strings arguments = judge_arguments(run, "judge");
+    json_auto_t *verdicts = ask_judge(run->check, run->target, &arguments, &run->target->findings);
+    take_verdicts(run, verdicts);
+}
+
+static void run_learners_code(void *case_run) {
+    CaseRun *run = case_run;
+    double started = clock_seconds();
+    run_drivers(run);
+    if (!is_settled(run)) run_decoy_drivers(run);
+    check_time(run->check, run->target->device->name, started);
+    check_stage(run->check, STAGE_JUDGE, "judging");
+    run->judging_began = clock_seconds();
+}
+
+// Most of a judge's time on a card goes on starting the card. It may do that beside a driver that times nothing.
+static bool judge_can_start_early(const CaseRun *run) {
+    if (!run->target->device->times_kernels || run->check->request->verdict_only) return false;
+    VEC_EACH(test, run->cases)
+        if (test->measured) return false;
+    return queues_can_share_card(run->check, &run->target->programs[ROLE_DRIVER]);
+}
+
+// A judge that fails here is not believed, since what the drivers did to the card, or their time, may be the cause.
+static void run_beside_judge(CaseRun *run) {
+    SCOPED(strings_free) Strings arguments = judge_arguments(run, "judge-later");
+    SCOPED(execution_free)
+    Execution execution = {.target = run->target,
+                           .program = &run->target->programs[ROLE_JUDGE],
+                           .mode = SIM_MODE_PLAIN,
+                           .arguments = &arguments,
+                           .meanwhile = run_learners_code,
+                           .context = run,
+                           .folder = run->check->scratch.path};
+    execution_run(run->check, &execution);
+    if (!process_succeeded(&execution.result)) return;
+    json_auto_t *verdicts = json_lines_parse(execution.result.output.data, execution.result.output.length);
+    take_verdicts(run, verdicts);
 }
 
 static void keep_output(const CaseRun *run, const Case *test) {
@@ -267,14 +313,12 @@ void cases_run(Check *check, TargetDevice *target, Cases *cases) {
     CaseRun run = {check, target, cases, .folder = path_join(check->scratch.path, target->device->name)};
     Error error;
     if (folder_make(run.folder, &error)) {
-        double started = clock_seconds();
-        run_drivers(&run);
-        if (!is_settled(&run)) run_decoy_drivers(&run);
-        check_time(check, target->device->name, started);
-        check_stage(check, STAGE_JUDGE, "judging");
-        started = clock_seconds();
-        if (!is_settled(&run)) run_judge(&run);
-        check_time(check, "judge", started);
+        if (judge_can_start_early(&run))
+            run_beside_judge(&run);
+        else
+            run_learners_code(&run);
+        if (!run.was_judged && !is_settled(&run)) run_judge(&run);
+        check_time(check, "judge", run.judging_began);
     } else {
         findings_add(&target->findings, FINDING_CHECKER_ERROR, "%s", error.message);
     }

@@ -1,6 +1,7 @@
 #include "runner/check/run/execution.h"
 
 #include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -73,6 +74,16 @@ static void close_channel(int descriptor, size_t limit, Text *content) {
     close(descriptor);
 }
 
+static ProcessResult run_with_meanwhile(const Execution *execution, ProcessSpec spec) {
+    int signal = eventfd(0, EFD_CLOEXEC);
+    spec.passed[spec.passed_count++] = signal;
+    Process *process = process_start(&spec);
+    execution->meanwhile(execution->context);
+    eventfd_write(signal, 1);
+    close(signal);
+    return process_finish(process);
+}
+
 static void describe_access(const Check *check, const Execution *execution, SandboxPolicy *access) {
     access->writable = execution->folder ? execution->folder : check->scratch.path;
     strings_add(&access->readable, execution->program->linked->folder.path);
@@ -121,7 +132,7 @@ void execution_run(Check *check, Execution *execution) {
         .interruptible = execution->is_attended && check->request->interruptible};
     describe_access(check, execution, &setup.policy);
     if (execution->program->linked->untrusted) sandbox_apply(check->request->sandbox, &setup.policy, &spec);
-    execution->result = process_run(&spec);
+    execution->result = execution->meanwhile ? run_with_meanwhile(execution, spec) : process_run(&spec);
     if (execution_timed_out(execution, LIMIT_INTERRUPT)) check->report->interrupted = true;
     if (execution_timed_out(execution, LIMIT_CPU) && check_judges(check) && check->request->jobs != 1)
         check->threads_spent_time |= execution->result.most_threads > 1;

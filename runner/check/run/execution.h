@@ -10,9 +10,12 @@ typedef struct {
     SimMode mode;
     const Strings *wrapper;   // optional: the command that runs it
     const Strings *arguments; // optional
-    const char *folder;       // where it runs and may write; NULL for the caller's
-    bool gets_input;          // the caller's stdin, which later runs get again
-    bool last_with_input;     // no later run needs it
+    // Optional. Runs here once the program has started, which can wait for that to end by reading its descriptor 5.
+    void (*meanwhile)(void *context);
+    void *context;
+    const char *folder;   // where it runs and may write; NULL for the caller's
+    bool gets_input;      // the caller's stdin, which later runs get again
+    bool last_with_input; // no later run needs it
     bool echo;
     bool is_attended; // the run that the user waits for, which the request may make live and interruptible
 
