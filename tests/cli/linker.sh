@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib.sh"
 need_nvcc
 need_simulator
-[[ $(uname -m) == x86_64 ]] && command -v ld.gold >/dev/null || skip "gold is not used here"
+[[ $(uname -m) == x86_64 && $(command -v ld.gold) ]] || skip "gold is not used here"
 
 # A g++ that notes the linker of each link.
 mkdir tools

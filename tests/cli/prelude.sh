@@ -49,6 +49,15 @@ run 0
 run 0 --nvcc-flag -std=c++14
 json_is .stdout '14 14 6'
 
+# Of two builds that need a new prelude at once, one makes it, in a pass for the host and one for the device.
+sed 's/show/other/' a.cu >b.cu
+: >calls
+warpbook run --device sim --json b.cu --nvcc-flag -std=c++20 >other.json &
+expect 0 warpbook run --device sim --json a.cu --nvcc-flag -std=c++20
+wait $!
+json_is .stdout '17 17 6'
+equals "$(jq -r .stdout other.json) $(headers_read)" '17 17 6 2'
+
 # A header that turns up in a folder of the learner's counts too.
 mkdir own
 run 0 --nvcc-flag -Iown
