@@ -45,3 +45,16 @@ make_class() {
         printf '%s\n%s\nint student() { return %d; }\n' "$3" "${body/words\[i\] = -1/words[i] = -$i}" $i >"$1/s$i/shared-init.cu"
     done
 }
+
+# simulate RUNS FILE [ARGUMENT...]: runs a program of bench/kernels, once to compile it and then that often. Prints the
+# least processor seconds, wall seconds and peak KiB. Only `racy` may have a finding.
+simulate() {
+    local run=("$WARPBOOK" run --device sim --seed 1 --time-limit 600 "$root/bench/kernels/$2" -- "${@:3}") status=0 i
+    [[ ${3-} != racy ]] || status=1
+    for ((i = 0; i <= $1; i++)); do
+        expect $status /usr/bin/time -q -a -o times -f '%U %S %e %M' "${run[@]}" </dev/null
+    done
+    awk 'NR == 2 || $1 + $2 < cpu { cpu = $1 + $2 } NR == 2 || $3 < wall { wall = $3 } NR == 2 || $4 < peak { peak = $4 }
+         END { print cpu, wall, peak }' times
+    rm times
+}

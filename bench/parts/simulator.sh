@@ -1,52 +1,48 @@
 #!/usr/bin/env bash
-# simulator: with all checks on, beside Oclgrind, at ten times the work, and on a large simple grid.
-# Times are processor seconds; ours are the best of five runs.
+# simulator: `warpbook run` on everyday programs, with all checks on and on one core, beside a build of release 0.1.0.
+# It needs the checkout's history. Then the same at ten times the work, and the memory that long runs take.
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../../tests/lib.sh"
 # shellcheck source=bench/lib.sh
 source "$root/bench/lib.sh"
-here=$root/bench/kernels library=$(dirname "$WARPBOOK")/libwarpbook-sim.so
-[[ -e $library ]] || fail "this part needs a build tree with the simulator"
-export LD_LIBRARY_PATH=${library%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export WARPBOOK_SIM_THREADS=1
 
-# build NAME SOURCE [FLAG]: as the runner does for the simulator's checks.
-build() {
-    mkdir "$1"
-    "${CUDACXX:-nvcc}" -arch=compute_80 -lineinfo -Xcicc -O0 -Xcompiler -g1 --keep --keep-dir "$1" -cudart none \
-        --no-device-link "${@:3}" "$here/$2.cu" -L"${library%/*}" -lwarpbook-sim -o "$1/program"
-    mv "$1/$2.ptx" "$1/program.ptx"
-}
+mkdir release
+git -C "$root" archive c2fc9c4204652f3d7c45e6137e4ca5a07a4ab3c1 | tar -x -C release
+cmake -S release -B release/build -G Ninja >/dev/null
+cmake --build release/build --target warpbook >/dev/null
 
-# measure RUNS COMMAND...: prints the seconds and the peak KiB of the fastest run.
-measure() {
-    for _ in $(seq "$1"); do
-        /usr/bin/time -a -o times -f '%U %S %M' "${@:2}" >output 2>&1 || { cat output >&2 && exit 1; }
-        if grep '"finding"' output >&2; then exit 1; fi
-    done
-    awk '{ print $1 + $2, $3 }' times | sort -n | sed -n 1p
-    rm times
-}
+# everyday RUNS KIND SIZE
+everyday() { simulate "$1" everyday.cu "${@:2}"; }
+released() { WARPBOOK=release/build/warpbook WARPBOOK_CACHE=$scratch/release/cache everyday "$@"; }
 
-simulate() { WARPBOOK_SIM_PTX=$1/program.ptx WARPBOOK_SIM_MODE=$2 measure 5 "$1/program"; }
+while read -r kind size larger work; do
+    before=$(released 5 "$kind" "$size") now=$(everyday 5 "$kind" "$size") large=$(everyday 2 "$kind" "$larger")
+    echo "$kind $size $before $now $large $work"
+done >results <<'SIZES'
+add 8388608 83886080 10
+sum 8388608 83886080 10
+direct 384 832 10.2
+tiled 512 1104 10.0
+waves 1048576 10485760 10
+SIZES
+awk '{
+    printf "%-6s %7d: %.2f s, and %.2f s in the release, %.1f times as long; %.1f times the work takes %.1f times the time and %.1f the memory\n",
+        $1, $2, $6, $3, $3 / $6, $12, $9 / $6, $11 / $8
+    sum += log($3 / $6)
+} END { printf "geometric mean: %.1f times as long\n", exp(sum / NR) }' results
 
-build small matmul -DSIZE=256
-build large matmul -DSIZE=560
-build add vector_add
-cp "$here"/matmul.{cl,sim} .
-for name in small large add; do
-    checked=$(simulate "$name" check)
-    plain=$(simulate "$name" plain)
-    echo "$name $checked $plain"
-done >results
-peer=$(measure 1 oclgrind-kernel --data-races --uninitialized matmul.sim)
-echo "peer $peer" >>results
-awk '
-    { seconds[$1] = $2; shadow[$1] = ($3 - $5) * 1024 }
-    END {
-        printf "matrix product, 256 x 256: %.2f s; Oclgrind %.1f s, which is %.0f times as long\n",
-            seconds["small"], seconds["peer"], seconds["peer"] / seconds["small"]
-        printf "at 560 x 560, %.1f times the work: %.1f times the time\n", (560 / 256) ^ 3, seconds["large"] / seconds["small"]
-        printf "shadow memory for each byte of device memory: %.1f at 256, %.1f at 560, %.1f for the vector add\n",
-            shadow["small"] / (12 * 256 ^ 2), shadow["large"] / (12 * 560 ^ 2), shadow["add"] / (12 * 2 ^ 20)
-        printf "vector add of a million elements: %.2f s\n", seconds["add"]
-    }' results
+# The program has three buffers on the card and one on the host, each of 4 bytes an element.
+awk '$1 == "add" {
+    printf "memory for each byte on the card, its own included: %.2f\n", (($11 - $8) * 1024 / ($2 * ($12 - 1)) - 4) / 12 }' results
+
+sum=$(everyday 5 sum 1048576) racy=$(everyday 5 racy 1048576)
+awk '{ printf "a million racing threads: %.2f s, %.1f times as long as the sum\n", $4, $4 / $1 }' <<<"$sum $racy"
+
+for run in "launch 30000" "launch 300000" "allocate 1000" "allocate 10000"; do
+    figures=$(everyday 2 "${run% *}" "${run#* }")
+    awk '{ printf "%s %d: %.2f s, %.0f MiB\n", $1, $2, $3, $5 / 1024 }' <<<"$run $figures"
+done
+
+once=$(simulate 3 repeat.cu 1) often=$(simulate 3 repeat.cu 100)
+awk '{ printf "one launch %.2f s, and a hundred of it %.2f s\n", $1, $4 }' <<<"$once $often"
