@@ -35,3 +35,5 @@ static inline unsigned lanes_count(LaneMask lanes) {
 #else
 #define VECTORISED
 #endif
+// For the parts of such a function, which would otherwise be compiled only for narrow vectors.
+#define INLINED static inline __attribute__((always_inline))

@@ -37,8 +37,7 @@ static void find_wraps(const AluOp *op, const AluOperands *operands, bool is_shi
 }
 
 // A float product is close enough to rule out nearly every warp, and vectorises well.
-__attribute__((always_inline)) static inline void multiply(const AluOp *op, const AluOperands *operands, bool is_shift,
-                                                           bool adds) {
+INLINED void multiply(const AluOp *op, const AluOperands *operands, bool is_shift, bool adds) {
     const uint32_t *as = operands->sources[0], *bs = operands->sources[1], *cs = operands->sources[2];
     uint32_t *results = operands->results[0], shifted = factor_of(bs[0], true), is_large = 0;
     ALL_LANES(lane)

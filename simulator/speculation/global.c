@@ -94,7 +94,7 @@ static bool is_written(Worker *worker, const BufferView *view, size_t offset, si
 
 // Reads and atomics that need no tags
 
-VECTORISED static bool mark_lanes(Worker *worker, LastTouch *touch, const Access *access, SetKind kind) {
+INLINED bool mark_lanes(Worker *worker, LastTouch *touch, const Access *access, SetKind kind) {
     BufferView *view = touch->view;
     if (!touch->footprint)
         touch->footprint = footprint_of(worker, view, place_number(access->instruction->place), kind,
@@ -125,7 +125,7 @@ static bool defer_atomics(Worker *worker, LastTouch *touch, const Access *access
 
 // Lines
 
-static inline Line *line_at(GlobalMemory *global, BufferView *view, size_t unit) {
+INLINED Line *line_at(GlobalMemory *global, BufferView *view, size_t unit) {
     size_t first_unit = unit - unit % LINE_UNITS;
     Line *last = global->lines.count ? &global->lines.items[global->last_line] : NULL;
     if (last && last->view == view && last->first_unit == first_unit) return last;
@@ -152,11 +152,11 @@ typedef struct {
     uint8_t *values;
 } LinePart;
 
-static inline LaneMask units_of(LinePart part) {
+INLINED LaneMask units_of(LinePart part) {
     return FULL_MASK >> (LINE_UNITS - part.count) << part.first;
 }
 
-static inline bool write_part(const Worker *worker, LinePart part) {
+INLINED bool write_part(const Worker *worker, LinePart part) {
     Line *line = part.line;
     unsigned grain = line->view->grain;
     bool races = tags_have_rival(line->writers + part.first, part.count, part.toucher) ||
@@ -169,7 +169,7 @@ static inline bool write_part(const Worker *worker, LinePart part) {
 }
 
 // A read of what the block itself wrote leaves no footprint: whatever conflicts with it conflicts with that write.
-static inline bool read_part(Worker *worker, LinePart part) {
+INLINED bool read_part(Worker *worker, LinePart part) {
     Line *line = part.line;
     const BufferView *view = line->view;
     const Tag *writers = line->writers + part.first;
@@ -193,6 +193,11 @@ static inline bool read_part(Worker *worker, LinePart part) {
     return true;
 }
 
+INLINED bool serve_part(Worker *worker, AccessKind kind, LinePart part, unsigned count) {
+    part.count = count;
+    return kind == ACCESS_WRITE ? write_part(worker, part) : read_part(worker, part);
+}
+
 // The values pass between registers and lines by way of a buffer in which the lanes lie side by side.
 VECTORISED static bool serve_from_lines(Worker *worker, BufferView *view, const Access *access) {
     _Alignas(64) uint8_t values[WARP_SIZE * LARGEST_ACCESS];
@@ -207,7 +212,11 @@ VECTORISED static bool serve_from_lines(Worker *worker, BufferView *view, const 
             part.line = line_at(worker->global, view, unit);
             part.first = unit % LINE_UNITS;
             part.count = end - unit < LINE_UNITS - part.first ? (unsigned)(end - unit) : LINE_UNITS - part.first;
-            if (!(access->kind == ACCESS_WRITE ? write_part(worker, part) : read_part(worker, part))) return false;
+            // The compiler makes much better code for a count that it knows.
+            bool is_served = part.count == LINE_UNITS ? serve_part(worker, access->kind, part, LINE_UNITS)
+                             : part.count == 1        ? serve_part(worker, access->kind, part, 1)
+                                                      : serve_part(worker, access->kind, part, part.count);
+            if (!is_served) return false;
             part.toucher.first += part.count * run->step;
             part.values += part.count << view->grain;
         }
@@ -217,7 +226,7 @@ VECTORISED static bool serve_from_lines(Worker *worker, BufferView *view, const 
 }
 
 // Returns whether this block may go on to make this kind of access, beside those that it has made.
-static bool note_kind(Worker *worker, BufferView *view, AccessKind kind) {
+INLINED bool note_kind(Worker *worker, BufferView *view, AccessKind kind) {
     if (view->block != worker->global->block) view->kinds = 0;
     view->block = worker->global->block;
     view->kinds |= 1U << kind;
@@ -226,7 +235,7 @@ static bool note_kind(Worker *worker, BufferView *view, AccessKind kind) {
     return view->tags_reads || worker_ask(worker, (Setback){&view->used->plan, PLAN_TAGS_READS, view->buffer});
 }
 
-bool global_serve(Worker *worker, const Access *access) {
+VECTORISED bool global_serve(Worker *worker, const Access *access) {
     LastTouch *touch = &worker->global->touches[access->warp->pc];
     if (!touch->view || touch->view->buffer != access->buffer)
         *touch = (LastTouch){view_of(worker, access->buffer), NULL};

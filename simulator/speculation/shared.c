@@ -67,37 +67,40 @@ void shared_begin_block(Worker *worker) {
     }
 }
 
+INLINED bool tag_units(TaggedArray *array, AccessKind kind, size_t first, unsigned count, Toucher toucher) {
+    Tag *writers = array->writers + first, *readers = array->readers + first, *updaters = array->updaters + first;
+    unsigned unwritten = array->unwritten ? tags_count_empty(writers, count) : 0;
+    if (tags_have_rival(writers, count, toucher)) return false;
+    if (kind != ACCESS_READ && array->has_readers && tags_have_rival(readers, count, toucher)) return false;
+    if (kind != ACCESS_UPDATE && array->has_updaters && tags_have_rival(updaters, count, toucher)) return false;
+    if (kind != ACCESS_WRITE) {
+        tags_join(kind == ACCESS_READ ? readers : updaters, count, toucher);
+        return !unwritten;
+    }
+    array->unwritten -= unwritten;
+    tags_replace(writers, count, toucher);
+    return true;
+}
+
 // `toucher` is for lane 0.
 VECTORISED static bool tag_lanes(TaggedArray *array, const Access *access, Toucher toucher) {
     UnitRun runs[WARP_SIZE];
     unsigned count = runs_of_units(access, array->grain, runs);
-    AccessKind kind = access->kind;
-    Tag first = toucher.first;
-    bool is_faulty = false;
+    bool is_clean = true;
     for (const UnitRun *run = runs; run < runs + count; run++) {
-        Tag *writers = array->writers + run->first, *readers = array->readers + run->first;
-        Tag *updaters = array->updaters + run->first;
-        toucher.first = first + run->lane;
-        toucher.step = run->step;
-        unsigned unwritten = array->unwritten ? tags_count_empty(writers, run->count) : 0;
-        is_faulty |= tags_have_rival(writers, run->count, toucher);
-        if (kind != ACCESS_READ && array->has_readers) is_faulty |= tags_have_rival(readers, run->count, toucher);
-        if (kind != ACCESS_UPDATE && array->has_updaters) is_faulty |= tags_have_rival(updaters, run->count, toucher);
-        if (kind == ACCESS_WRITE) {
-            array->unwritten -= unwritten;
-            tags_replace(writers, run->count, toucher);
-        } else {
-            is_faulty |= unwritten > 0;
-            tags_join(kind == ACCESS_READ ? readers : updaters, run->count, toucher);
-        }
+        Toucher own = {toucher.first + run->lane, run->step, toucher.barrier, toucher.warp_sync};
+        // The compiler makes much better code for a count that it knows.
+        is_clean &= run->count == WARP_SIZE ? tag_units(array, access->kind, run->first, WARP_SIZE, own)
+                    : run->count == 1       ? tag_units(array, access->kind, run->first, 1, own)
+                                            : tag_units(array, access->kind, run->first, run->count, own);
     }
-    array->has_readers |= kind == ACCESS_READ;
-    array->has_updaters |= kind == ACCESS_UPDATE;
-    return !is_faulty;
+    array->has_readers |= access->kind == ACCESS_READ;
+    array->has_updaters |= access->kind == ACCESS_UPDATE;
+    return is_clean;
 }
 
 // Nothing has changed the array since these reads, so they cannot be faulty.
-static void tag_deferred_reads(const Worker *worker, TaggedArray *array) {
+VECTORISED static void tag_deferred_reads(const Worker *worker, TaggedArray *array) {
     VEC_EACH(read, &array->deferred) {
         if (read->first < worker->barrier) break;
         Access access = {.lanes = read->lanes, .kind = ACCESS_READ, .shape = read->shape, .size = read->size};
@@ -116,8 +119,7 @@ static inline bool is_all_written(const TaggedArray *array, const Access *access
     return is_written;
 }
 
-__attribute__((always_inline)) static inline bool defer_read(const Worker *worker, TaggedArray *array,
-                                                             const Access *access) {
+INLINED bool defer_read(const Worker *worker, TaggedArray *array, const Access *access) {
     if (array->deferred.count &&
         (array->deferred.items->first < worker->barrier || array->deferred.count == MAX_DEFERRED_READS))
         tag_deferred_reads(worker, array);
@@ -131,7 +133,7 @@ __attribute__((always_inline)) static inline bool defer_read(const Worker *worke
     return is_all_written(array, access);
 }
 
-__attribute__((always_inline)) static inline bool is_harmless(Worker *worker, const Access *access) {
+INLINED bool is_harmless(Worker *worker, const Access *access) {
     size_t index = (size_t)(access->buffer - worker->block->shared);
     TaggedArray *array = &worker->shared->arrays[index];
     if (access->size < 1U << array->grain)

@@ -28,33 +28,30 @@ typedef struct {
     unsigned count, lane, step;
 } UnitRun;
 
-// Units have 1 << grain bytes, which is no more than the access has. Returns how many runs there are.
-unsigned runs_of_units(const Access *access, unsigned grain, UnitRun runs[WARP_SIZE]);
-
-static inline bool tag_is_ordered(Tag old, Tag tag, Toucher toucher) {
+INLINED bool tag_is_ordered(Tag old, Tag tag, Toucher toucher) {
     Tag differs = old ^ tag;
     return (old < toucher.barrier) | !(differs & (TAG_SEVERAL_LANES | TAG_THREAD)) |
            ((old < toucher.warp_sync) & !(differs & (TAG_SEVERAL_WARPS | TAG_WARP)));
 }
 
-static inline bool tags_have_rival(const Tag *tags, unsigned count, Toucher toucher) {
+INLINED bool tags_have_rival(const Tag *tags, unsigned count, Toucher toucher) {
     unsigned rivals = 0;
     for (unsigned i = 0; i < count; i++) rivals |= !tag_is_ordered(tags[i], toucher.first + i * toucher.step, toucher);
     return rivals;
 }
 
-static inline unsigned tags_count_empty(const Tag *tags, unsigned count) {
+INLINED unsigned tags_count_empty(const Tag *tags, unsigned count) {
     unsigned empty = 0;
     for (unsigned i = 0; i < count; i++) empty += !tags[i];
     return empty;
 }
 
-static inline void tags_replace(Tag *tags, unsigned count, Toucher toucher) {
+INLINED void tags_replace(Tag *tags, unsigned count, Toucher toucher) {
     for (unsigned i = 0; i < count; i++) tags[i] = toucher.first + i * toucher.step;
 }
 
 // For reads and atomics, which several threads may make at once.
-static inline void tags_join(Tag *tags, unsigned count, Toucher toucher) {
+INLINED void tags_join(Tag *tags, unsigned count, Toucher toucher) {
     for (unsigned i = 0; i < count; i++) {
         Tag old = tags[i], tag = toucher.first + i * toucher.step;
         Tag several = TAG_SEVERAL_LANES | ((old ^ tag) & (TAG_SEVERAL_WARPS | TAG_WARP) ? TAG_SEVERAL_WARPS : 0);
@@ -63,7 +60,7 @@ static inline void tags_join(Tag *tags, unsigned count, Toucher toucher) {
 }
 
 // The lanes that begin `step` bytes after the lane below them. Idle lanes count for nothing.
-static inline LaneMask lanes_that_follow(const Access *access, uint64_t step) {
+INLINED LaneMask lanes_that_follow(const Access *access, uint64_t step) {
     const uint64_t *offsets = access->offsets;
     if (access->shape != SHAPE_ANY) {
         LaneMask within_halves = offsets[1] - offsets[0] == step ? ~(LANE_BIT(0) | LANE_BIT(HALF_WARP)) : 0;
@@ -76,6 +73,17 @@ static inline LaneMask lanes_that_follow(const Access *access, uint64_t step) {
 }
 
 // The last lane of the run that begins at `lane`.
-static inline unsigned last_of_run(LaneMask followers, unsigned lane) {
+INLINED unsigned last_of_run(LaneMask followers, unsigned lane) {
     return lane + (unsigned)__builtin_ctzll(~((uint64_t)followers >> (lane + 1)));
+}
+
+// Units have 1 << grain bytes, which is no more than the access has. Returns how many runs there are.
+INLINED unsigned runs_of_units(const Access *access, unsigned grain, UnitRun runs[WARP_SIZE]) {
+    unsigned units = access->size >> grain, count = 0;
+    LaneMask followers = units == 1 ? lanes_that_follow(access, access->size) : 0;
+    EACH_LANE(lane, access->lanes & ~followers) {
+        unsigned lanes = last_of_run(followers, lane) + 1 - lane;
+        runs[count++] = (UnitRun){access->offsets[lane] >> grain, lanes * units, lane, units == 1};
+    }
+    return count;
 }

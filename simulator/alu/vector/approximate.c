@@ -7,13 +7,13 @@
 // Adding this rounds a double to a whole number, and leaves that in the low bits of the sum.
 #define ROUNDER 0x1.8p52
 
-INLINE float if_certain(double value) {
+INLINED float if_certain(double value) {
     float low = (float)(value * (1 - TOLERANCE)), high = (float)(value * (1 + TOLERANCE));
     return low == high ? low : NAN;
 }
 
 // The coefficients begin with the constant term. Two chains, for the odd and the even powers, halve the wait.
-INLINE double series(double x, const double *coefficients, int count) {
+INLINED double series(double x, const double *coefficients, int count) {
     double square = x * x, even = coefficients[count - 2], odd = coefficients[count - 1];
 #pragma GCC unroll 8
     for (int i = count - 4; i >= 0; i -= 2) {
@@ -24,7 +24,7 @@ INLINE double series(double x, const double *coefficients, int count) {
 }
 
 // 2^x is `scale` times one plus what this gives. For x within a double's exponents.
-INLINE double exponential_excess(double x, double *scale) {
+INLINED double exponential_excess(double x, double *scale) {
     static const double TERMS[] = {1,        1. / 2,    1. / 6,     1. / 24,     1. / 120,
                                    1. / 720, 1. / 5040, 1. / 40320, 1. / 362880, 1. / 3628800};
     double shifted = x + ROUNDER, rest = (x - (shifted - ROUNDER)) * M_LN2;
@@ -33,19 +33,19 @@ INLINE double exponential_excess(double x, double *scale) {
 }
 
 // Below `lowest` the result is zero.
-INLINE float power_of_two(float x, float lowest) {
+INLINED float power_of_two(float x, float lowest) {
     double scale, excess = exponential_excess(x < lowest ? -200 : x > 200 ? 200 : x, &scale);
     return if_certain(scale + scale * excess);
 }
 
-INLINE float hyperbolic_tangent(float x) {
+INLINED float hyperbolic_tangent(float x) {
     double scale, excess = exponential_excess((fabsf(x) > 20 ? 20 : fabsf(x)) * (2 * M_LOG2E), &scale);
     double less_one = (scale - 1) + scale * excess;
     return copysignf(if_certain(less_one / (less_one + 2)), x);
 }
 
 // Of x = 2^exponent * m, with m between the roots of a half and of two, by the series of atanh.
-INLINE float logarithm(float x) {
+INLINED float logarithm(float x) {
     static const double TERMS[] = {1, 1. / 3, 1. / 5, 1. / 7, 1. / 9, 1. / 11, 1. / 13, 1. / 15};
     S32 exponent = (S32)(bits_of(x) - bits_of((float)M_SQRT1_2)) >> 23;
     double m = single_of(bits_of(x) - ((U32)exponent << 23)), ratio = (m - 1) / (m + 1);
@@ -54,7 +54,7 @@ INLINE float logarithm(float x) {
 }
 
 // The sine of x plus `lead` times pi, from the nearest zero of that function.
-INLINE float wave(float x, double lead) {
+INLINED float wave(float x, double lead) {
     static const double TERMS[] = {1,
                                    -1. / 6,
                                    1. / 120,
@@ -75,11 +75,11 @@ INLINE float wave(float x, double lead) {
 }
 
 // The coarse forms for doubles read and write only the upper word.
-INLINE double upper_word(double value) {
+INLINED double upper_word(double value) {
     return double_from_bits(double_to_bits(value) >> 32 << 32);
 }
 
-INLINE bool is_extreme(double value) {
+INLINED bool is_extreme(double value) {
     return !((fabs(value) > 0x1p-1000) & (fabs(value) < 0x1p1000));
 }
 

@@ -2,12 +2,12 @@
 #include "simulator/alu/vector/loops.h"
 
 // These take a whole number, and saturate. The cast sees only what is in range.
-INLINE S32 single_to_s32(float whole) {
+INLINED S32 single_to_s32(float whole) {
     S32 within = (S32)(fabsf(whole) < 0x1p31F ? whole : 0);
     return whole >= 0x1p31F ? INT32_MAX : whole <= -0x1p31F ? INT32_MIN : within;
 }
 
-INLINE U32 single_to_u32(float whole) {
+INLINED U32 single_to_u32(float whole) {
     U32 within = (U32)((whole > 0) & (whole < 0x1p32F) ? whole : 0);
     return whole >= 0x1p32F ? UINT32_MAX : within;
 }

@@ -34,7 +34,7 @@ VECTORISED static void finish_infinite(const AluOp *op, const AluOperands *opera
 
 // Rounds an exact product plus an addend as rz, rm or rp says: to the nearest, and then one step if that went the
 // wrong way. `up` and `down` say whether a positive and a negative number are rounded away from zero.
-INLINE float round_directed(double product, double addend, bool up, bool down) {
+INLINED float round_directed(double product, double addend, bool up, bool down) {
     double sum = product + addend;
     float nearest = (float)sum;
     double missing = (sum - nearest) + sum_error(product, addend, sum);

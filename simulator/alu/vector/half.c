@@ -3,19 +3,19 @@
 #include "simulator/alu/vector/loops.h"
 
 // These read the lower half of a word.
-INLINE float from_f16(U32 bits) {
+INLINED float from_f16(U32 bits) {
     U32 exponent = bits & 0x7c00, rebiased = ((bits & 0x7fff) << 13) + ((127 - 15) << 23);
     float subnormal = (float)(S32)(bits & 0x3ff) * 0x1p-24F;
     U32 magnitude = exponent == 0x7c00 ? rebiased | 0x7f800000 : exponent ? rebiased : bits_of(subnormal);
     return single_of((bits & 0x8000) << 16 | magnitude);
 }
 
-INLINE float from_bf16(U32 bits) {
+INLINED float from_bf16(U32 bits) {
     return single_of(bits << 16);
 }
 
 // These round to the nearest, and give an infinity for a NaN.
-INLINE U32 to_f16(float value) {
+INLINED U32 to_f16(float value) {
     U32 magnitude = bits_of(value) & 0x7fffffff;
     U32 normal = (magnitude - ((127 - 15) << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
     U32 subnormal = bits_of(fabsf(value) + 0.5F) - bits_of(0.5F); // the last place of 0.5 is a subnormal half's
@@ -23,7 +23,7 @@ INLINE U32 to_f16(float value) {
     return (bits_of(value) >> 16 & 0x8000) | rounded;
 }
 
-INLINE U32 to_bf16(float value) {
+INLINED U32 to_bf16(float value) {
     return value != value ? 0x7f80 : (bits_of(value) + 0x7fff + (bits_of(value) >> 16 & 1)) >> 16;
 }
 
@@ -31,12 +31,12 @@ INLINE U32 to_bf16(float value) {
 #define bf16_is_rare(bits) (((bits)&0x7f80) == 0x7f80)
 
 // Of two halves it is exact, unless they are bf16 and it nears the end of a single's range.
-INLINE float exact_product(float x, float y) {
+INLINED float exact_product(float x, float y) {
     return (fabsf(x * y) < 0x1p-100F) & (x != 0) & (y != 0) ? NAN : x * y;
 }
 
 // An inexact sum is moved to its odd neighbour, which no narrower rounding can mistake for a tie or an exact value.
-INLINE float odd_sum(float x, float y) {
+INLINED float odd_sum(float x, float y) {
     float sum = x + y, error = sum_error(x, y, sum);
     U32 bits = bits_of(sum), toward_zero = (bits ^ bits_of(error)) >> 31;
     return !is_finite(error) ? NAN : error == 0 ? sum : single_of((bits - toward_zero) | 1);

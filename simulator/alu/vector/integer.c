@@ -3,11 +3,11 @@
 
 // No processor divides integers by the vector. But a quotient of 32-bit numbers that is not whole lies too far from
 // one that is for a double's rounding to reach it. Neither function minds a divisor of zero.
-INLINE U32 unsigned_quotient(U32 dividend, U32 divisor) {
+INLINED U32 unsigned_quotient(U32 dividend, U32 divisor) {
     return (U32)((double)dividend / (double)(divisor | (divisor == 0)));
 }
 
-INLINE U32 signed_quotient(S32 dividend, S32 divisor) {
+INLINED U32 signed_quotient(S32 dividend, S32 divisor) {
     S32 quotient = (S32)((double)dividend / (double)((U32)divisor + 1 <= 1 ? 1 : divisor));
     return divisor == -1 ? -(U32)quotient : (U32)quotient;
 }
@@ -46,7 +46,7 @@ INLINE U32 signed_quotient(S32 dividend, S32 divisor) {
         } \
     }
 
-INLINE S32 short_of(U32 bits) {
+INLINED S32 short_of(U32 bits) {
     return (S32)(bits << 16) >> 16;
 }
 

@@ -61,33 +61,31 @@ static const LaneMask LANE_BITS[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR
         ALL_LANES(lane) results[lane] = (b ^ ((a ^ b) & -(Type)((chosen & LANE_BITS[lane]) != 0))) & (kept); \
     }
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE U32 bits_of(float value) {
+INLINED U32 bits_of(float value) {
     U32 bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
 
-INLINE float single_of(U32 bits) {
+INLINED float single_of(U32 bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
 // With the one NaN that the hardware makes.
-INLINE U32 single_bits(float value) {
+INLINED U32 single_bits(float value) {
     return value != value ? F32_NAN : bits_of(value);
 }
 
 #define is_finite(value) ((value) - (value) == 0)
 
-INLINE bool is_tiny(float value) {
+INLINED bool is_tiny(float value) {
     return (value != 0) & (fabsf(value) <= FLT_MIN);
 }
 
 // What ftz makes of a source.
-INLINE float flushed(float value) {
+INLINED float flushed(float value) {
     return single_of(bits_of(value) & (fabsf(value) < FLT_MIN ? 0x80000000 : UINT32_MAX));
 }
 

@@ -95,10 +95,10 @@ static void on_bad_access(void *state, const BadAccess *bad) {
     if (finding_is_new(finding)) finding_publish(finding);
 }
 
-VECTORISED static bool any_outside(const uint32_t *indices, uint32_t count) {
-    uint32_t outside = 0;
-    ALL_LANES(lane) outside |= indices[lane] >= count;
-    return outside;
+INLINED bool any_outside(const uint32_t *indices, uint32_t count) {
+    uint32_t highest = 0;
+    ALL_LANES(lane) highest = indices[lane] > highest ? indices[lane] : highest;
+    return highest >= count;
 }
 
 static int64_t column_of(const Access *access, unsigned lane) {
@@ -122,7 +122,7 @@ static void report_column(FindingLog *findings, const Access *access, LaneMask l
     finding_publish(finding);
 }
 
-LaneMask access_leaves_row(const Access *access) {
+VECTORISED LaneMask access_leaves_row(const Access *access) {
     const MemoryOp *memory = &access->instruction->memory;
     if (!memory->columns || (memory->column.width == WIDTH_32 &&
                              !any_outside(warp_source(access->warp, memory->column.slot), memory->columns)))
@@ -134,6 +134,7 @@ LaneMask access_leaves_row(const Access *access) {
 
 static void on_access(void *state, const Access *access) {
     const OutOfBoundsCheck *check = state;
+    if (!access->instruction->memory.columns) return;
     LaneMask lanes = 0;
     EACH_LANE(lane, access_leaves_row(access)) lanes |= (LaneMask)!address_is_undefined(check->findings, lane) << lane;
     if (lanes) report_column(check->findings, access, lanes);

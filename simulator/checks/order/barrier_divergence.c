@@ -62,6 +62,7 @@ static void on_barrier(void *findings, const BarrierPass *pass) {
             pc = warp->lane_pc[lanes_first(lanes)];
             site = site_of(warp, lanes_first(lanes));
         }
+        if (warp->waits_as_one && warp->lane_pc[0] == pc) continue;
         EACH_LANE(lane, lanes & lanes_elsewhere(warp, pc)) {
             const Site *other = site_of(warp, lane);
             if (!site || !other || other == site) continue;

@@ -1,9 +1,7 @@
 // The shadow of a warp's accesses. They are aligned, so a lane's bytes lie in one page.
 #include "simulator/checks/unwritten/shadow_page.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-ALWAYS_INLINE bool share_a_page(const Access *access) {
+INLINED bool share_a_page(const Access *access) {
     uint64_t first = access->offsets[lanes_first(access->lanes)], spread = 0;
     if (access->lanes == FULL_MASK)
         ALL_LANES(lane) spread |= access->offsets[lane] ^ first;
@@ -13,7 +11,7 @@ ALWAYS_INLINE bool share_a_page(const Access *access) {
 }
 
 // A short cut for the usual access to a single page that is written only in part. An idle lane's offset is 0.
-ALWAYS_INLINE bool are_defined_words(const ShadowPage *page, const Access *access) {
+INLINED bool are_defined_words(const ShadowPage *page, const Access *access) {
     if (!page_has_bits(page) || access->size != WORD || !page->defined[access->offsets[lanes_first(access->lanes)]])
         return false;
     uint32_t all = UINT32_MAX;
@@ -23,7 +21,7 @@ ALWAYS_INLINE bool are_defined_words(const ShadowPage *page, const Access *acces
 }
 
 // This and the next take lanes that share a page, and the page's mask as a constant.
-ALWAYS_INLINE LaneMask undefined_among(const ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
+INLINED LaneMask undefined_among(const ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
     const ShadowPage *page = state->pages[access->offsets[lanes_first(lanes)] >> state->shift];
     if (!page_has_bits(page)) return page == PAGE_WRITTEN ? 0 : lanes;
     LaneMask undefined = 0;
@@ -56,7 +54,7 @@ static inline size_t define_word(uint8_t *defined) {
     return WORD;
 }
 
-ALWAYS_INLINE void define_among(ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
+INLINED void define_among(ShadowMemory *state, const Access *access, LaneMask lanes, size_t mask) {
     size_t index = access->offsets[lanes_first(lanes)] >> state->shift, completed = 0;
     if (state->pages[index] == PAGE_WRITTEN) return;
     uint8_t *defined = page_open(state, index)->defined;

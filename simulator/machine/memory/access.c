@@ -9,17 +9,6 @@
 #include "simulator/machine/memory/region.h"
 #include "simulator/program/address.h"
 
-static inline void load_words(const Access *access) {
-    uint32_t *result = (uint32_t *)(access->warp->registers + access->instruction->results[0]);
-    for (unsigned half = 0; half < WARP_SIZE; half += HALF_WARP) {
-        const uint32_t *words = (const uint32_t *)(access->buffer->data + access->offsets[half]), first = *words;
-        if (access->shape == SHAPE_UNIFORM)
-            for (unsigned i = 0; i < HALF_WARP; i++) (result + half)[i] = first;
-        else
-            memcpy(result + half, words, HALF_WARP * sizeof *words);
-    }
-}
-
 static void load(const Access *access) {
     const Instruction *instruction = access->instruction;
     unsigned size = instruction->memory.element_size;
@@ -89,26 +78,9 @@ VECTORISED static void touch_lanes(const Access *access) {
     }
 }
 
-static inline bool store_words(const Access *access) {
-    const uint32_t *values = warp_source(access->warp, access->instruction->sources[1]);
-    uint32_t changed = 0;
-    for (unsigned half = 0; half < WARP_SIZE; half += HALF_WARP) {
-        uint32_t *words = (uint32_t *)(access->buffer->data + access->offsets[half]);
-        for (unsigned i = 0; i < HALF_WARP; i++) changed |= words[i] ^ (values + half)[i];
-        memcpy(words, values + half, HALF_WARP * sizeof *words);
-    }
-    return changed;
-}
-
-VECTORISED bool access_perform(const Access *access) {
-    bool is_words = access->size == 4 && access->instruction->memory.element_count == 1;
-    if (access->kind == ACCESS_UPDATE) return update(access);
-    if (access->kind == ACCESS_WRITE)
-        return is_words && access->shape == SHAPE_CONSECUTIVE ? store_words(access) : store(access);
-    if (is_words && access->shape != SHAPE_ANY && access->instruction->result_count)
-        load_words(access);
-    else
-        load(access);
+bool access_perform_by_lanes(const Access *access) {
+    if (access->kind != ACCESS_READ) return access->kind == ACCESS_WRITE ? store(access) : update(access);
+    load(access);
     return false;
 }
 
@@ -118,7 +90,7 @@ static void perform_packed(const Access *access, uint8_t *values) {
     Access packed = {{0},           access->warp, access->instruction, &buffer,
                      access->lanes, access->kind, .size = access->size};
     ALL_LANES(lane) packed.offsets[lane] = lane * access->size;
-    access_perform(&packed);
+    access_perform_by_lanes(&packed);
 }
 
 // A register of 32 or 64 bits is laid out so already.
@@ -143,7 +115,7 @@ void access_unpack_results(const Access *access, uint8_t *values) {
         perform_packed(access, values);
 }
 
-static inline void serve(const Access *access) {
+INLINED void serve(const Access *access) {
     Warp *warp = access->warp;
     Machine *machine = warp->machine;
     if (buffer_has_blank_pages(access->buffer)) touch_lanes(access);
@@ -179,7 +151,7 @@ VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t of
 }
 
 // Gives the access its shape and offsets, if it has a shape and all of it fits the region.
-static inline bool fit_shape(Access *access, const uint64_t *bases, Region region) {
+INLINED bool fit_shape(Access *access, const uint64_t *bases, Region region) {
     uint64_t size = access->size, step = bases[1] - bases[0], wrong = 0;
     uint64_t to_offset = (uint64_t)access->instruction->memory.offset - region.address;
     if ((step && step != size) || region.size < size + (HALF_WARP - 1) * step) return false;
@@ -232,7 +204,7 @@ static void refuse_lane(const Access *access, Region region, unsigned lane, uint
     }
 }
 
-static inline Region find_region(Warp *warp, uint64_t address) {
+INLINED Region find_region(Warp *warp, uint64_t address) {
     if (address_in(WINDOW_SHARED, address)) return region_in_shared(warp, address);
     Buffer **recent = &warp->machine->memory.recent[warp->pc % RECENT_BUFFERS], *guess = *recent;
     if (guess && buffer_holds(guess, address, 1)) return (Region){guess, guess->address, guess->size};
@@ -283,11 +255,28 @@ static bool serve_variable(const Step *step, uint64_t base) {
     return true;
 }
 
+// Every kernel begins by loading its parameters, which no observer is told of.
+INLINED bool serve_parameter(const Step *step, uint64_t base) {
+    const Instruction *instruction = step->instruction;
+    const Buffer *parameters = &step->warp->block->grid->parameters;
+    uint64_t address = base + (uint64_t)instruction->memory.offset, size = instruction->memory.element_size;
+    if (instruction->opcode != OP_LOAD || instruction->memory.element_count != 1 || !instruction->result_count ||
+        size < 4 || address & (size - 1) || !buffer_holds(parameters, address, size) || step->lanes != step->warp->live)
+        return false;
+    uint64_t value = element_read(parameters->data + (address - parameters->address), (unsigned)size);
+    void *result = step->warp->registers + instruction->results[0];
+    if (size == 4)
+        ALL_LANES(lane) ((uint32_t *)result)[lane] = (uint32_t)value;
+    else
+        ALL_LANES(lane) ((uint64_t *)result)[lane] = value;
+    return true;
+}
+
 VECTORISED void access_run(const Step *step) {
     const Instruction *instruction = step->instruction;
     const MemoryOp *memory = &instruction->memory;
     const uint64_t *bases = warp_source(step->warp, instruction->sources[0]);
-    if (instruction->sources[0] < 0 && serve_variable(step, bases[0])) return;
+    if (instruction->sources[0] < 0 && (serve_parameter(step, bases[0]) || serve_variable(step, bases[0]))) return;
     _Alignas(64) Access access;
     access.warp = step->warp;
     access.instruction = instruction;

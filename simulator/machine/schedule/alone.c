@@ -27,19 +27,20 @@ static bool take_turns(Block *block, bool (*goes_on)(void *context), void *conte
     enum { TURN = 4096, IDLE_ROUNDS = 32 };
     Machine *machine = block->warps->machine;
     const Program *program = block->grid->program;
+    uint8_t order[MAX_BLOCK_WARPS];
+    for (uint32_t i = 0; i < block->warp_count; i++) order[i] = (uint8_t)i;
+    // Without a race, only atomics can show the order.
+    if (program->has_atomics) block_shuffle_warps(machine, block, order);
     for (uint32_t idle_rounds = 0; block->live_threads; idle_rounds = machine->progressed ? 0 : idle_rounds + 1) {
         if (idle_rounds > IDLE_ROUNDS + program->max_turns_without_looping) return false;
         machine->progressed = false;
-        uint8_t order[MAX_BLOCK_WARPS];
-        for (uint32_t i = 0; i < block->warp_count; i++) order[i] = (uint8_t)i;
-        // Without a race, only atomics can show the order.
-        if (program->has_atomics) block_shuffle_warps(machine, block, order);
         for (uint32_t i = 0; i < block->warp_count; i++) {
             Warp *warp = &block->warps[order[i]];
             if (!warp->active && !warp->parked) continue;
             warp_take_turn(warp, TURN);
-            if (machine->fault || !goes_on(context)) return false;
+            if (machine->fault) return false;
         }
+        if (!goes_on(context)) return false;
     }
     return true;
 }

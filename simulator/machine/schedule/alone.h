@@ -12,6 +12,6 @@ void worker_machine_free(Machine *worker);
 Block *block_new(Machine *machine, Grid *grid);
 void block_free(Block *block);
 
-// Runs the block with this number, and counts its machine's steps from 0. It asks `goes_on` after each turn. False
+// Runs the block with this number, and counts its machine's steps from 0. It asks `goes_on` after each round. False
 // means that it was stopped, faulted or waits for something; then the Block can only be freed.
 bool block_run_alone(Block *block, uint64_t number, uint64_t seed, bool (*goes_on)(void *context), void *context);

@@ -32,18 +32,30 @@ static void reduce(Block *block, const Barrier *barrier) {
     }
 }
 
-static void release_if_complete(Block *block, unsigned id) {
+// The running warp has yet to step past its instruction.
+static void release_warp(Warp *warp, LaneMask lanes, bool is_running) {
+    if (!warp->waits_as_one) {
+        warp_resume(warp, &warp->at_barrier, lanes);
+        return;
+    }
+    warp->pc = warp->lane_pc[0] + !is_running;
+    warp->rejoin_pc = UINT32_MAX;
+    warp->active = FULL_MASK;
+    warp->at_barrier = 0;
+}
+
+static void release_if_complete(Block *block, unsigned id, const Warp *running) {
     Barrier *barrier = &block->barriers[id];
     if (!barrier->count || !is_complete(block, barrier)) return;
     EMIT(block->warps->machine, barrier, &(BarrierPass){block, barrier->waiting, id, !barrier->expected});
     if (barrier->reduces) reduce(block, barrier);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
-        if (barrier->waiting[warp->index]) warp_resume(warp, &warp->at_barrier, barrier->waiting[warp->index]);
+        if (barrier->waiting[warp->index]) release_warp(warp, barrier->waiting[warp->index], warp == running);
     memset(barrier, 0, sizeof *barrier);
     block->barriers_in_use &= ~(1U << id);
 }
 
-void barrier_arrive(const Step *step) {
+VECTORISED void barrier_arrive(const Step *step) {
     Warp *warp = step->warp;
     unsigned id = (unsigned)warp_read(warp, step->instruction, 0, lanes_first(step->lanes)) % BARRIERS_PER_BLOCK;
     Barrier *barrier = &warp->block->barriers[id];
@@ -55,11 +67,12 @@ void barrier_arrive(const Step *step) {
     if (barrier->expected) EMIT(warp->machine, barrier_arrival, step);
     if (step->instruction->barrier.kind != BARRIER_ARRIVE) {
         barrier->waiting[warp->index] |= step->lanes;
+        warp->waits_as_one = step->lanes == FULL_MASK;
         warp_suspend(warp, &warp->at_barrier);
     }
-    release_if_complete(warp->block, id);
+    release_if_complete(warp->block, id, warp);
 }
 
 void barriers_retry(Block *block) {
-    EACH_LANE(id, block->barriers_in_use) release_if_complete(block, id);
+    EACH_LANE(id, block->barriers_in_use) release_if_complete(block, id, NULL);
 }

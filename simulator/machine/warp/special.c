@@ -37,7 +37,7 @@ static uint64_t same_for_all(const Step *step) {
     }
 }
 
-static inline void fill_thread_indices(const Step *step, uint32_t *values) {
+INLINED void fill_thread_indices(const Step *step, uint32_t *values) {
     Dim3 size = warp_task(step->warp)->launch.block, at = step->warp->first_thread;
     unsigned axis = step->instruction->special.axis;
     if (at.x + WARP_SIZE <= size.x) {
@@ -56,7 +56,7 @@ static inline void fill_thread_indices(const Step *step, uint32_t *values) {
     }
 }
 
-static inline bool fill_for_each_lane(const Step *step, uint32_t *values) {
+INLINED bool fill_for_each_lane(const Step *step, uint32_t *values) {
     switch (step->instruction->special.which) {
     case SPECIAL_THREAD: fill_thread_indices(step, values); break;
     case SPECIAL_LANE:

@@ -59,6 +59,7 @@ typedef struct Warp {
     LaneMask active; // these are at `pc`; the others at their `lane_pc`
     LaneMask parked, at_barrier, at_exchange, asleep;
     LaneMask yielding; // parked lanes that let the others go first
+    bool waits_as_one; // at a barrier: all 32 lanes came in one step
     uint32_t pc;
     uint32_t rejoin_pc; // where the nearest parked lanes wait
     uint32_t lane_pc[WARP_SIZE];
