@@ -10,12 +10,17 @@ program=$root/tests/simulator/checks/large_grids.cu
 check_marks "$program" --seed 1
 WARPBOOK_SIM_LARGE_GRID=$((1 << 40)) check_marks "$program" --seed 1
 
-# everything SEED THREADS: what all the cases print, and all that warpbook says of them.
-everything() { WARPBOOK_SIM_THREADS=$2 warpbook run --device sim --seed "$1" "$program" 2>&1 </dev/null || true; }
-alone=$(everything 2 1)
+# everything THREADS: what each case prints, and all that warpbook says of it.
+everything() {
+    local name
+    while read -r name; do
+        WARPBOOK_SIM_THREADS=$1 warpbook run --device sim --seed 2 "$program" -- "$name" 2>&1 </dev/null || true
+    done < <(awk -F '[(),]' '/^(CASE|ON_LARGE)\(/ { print $2 }' "$program")
+}
+alone=$(everything 1)
 contains "$alone" "thread 102400"
 contains "$alone" "a thread of another block"
-for threads in 2 7; do equals "$(everything 2 $threads)" "$alone"; done
+for threads in 2 7; do equals "$(everything $threads)" "$alone"; done
 
 sum() { warpbook run --device sim --seed "$1" "$program" -- float_sum 2>/dev/null; }
 (($(for seed in 1 2 3 4; do sum $seed; done | sort -u | wc -l) > 1)) || fail "the seed does not change the order of blocks"
