@@ -1,8 +1,18 @@
 #include "simulator/ordering/footprint.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
-enum { WORD_BITS = 64 };
+enum { WORD_BITS = 64, LARGE_BITMAP = 1 << 16 };
+
+// calloc may clear every page, so a launch that touches little of a large buffer would pay for all of it.
+static uint64_t *new_bitmap(size_t bytes) {
+    if (bytes < LARGE_BITMAP) return xcalloc(bytes, 1);
+    void *bits = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bits == MAP_FAILED) alloc_exhausted();
+    madvise(bits, bytes, MADV_NOHUGEPAGE);
+    return bits;
+}
 
 Footprint *footprint_of_range(Buffer *buffer, Stamp stamp, SetKind kind, size_t offset, size_t bytes) {
     Footprint *footprint = xmalloc(sizeof *footprint);
@@ -13,7 +23,8 @@ Footprint *footprint_of_range(Buffer *buffer, Stamp stamp, SetKind kind, size_t 
 Footprint *footprint_new(Buffer *buffer, Stamp stamp, SetKind kind, unsigned shift) {
     Footprint *footprint = footprint_of_range(buffer, stamp, kind, 0, 0);
     footprint->shift = shift;
-    footprint->bits = xcalloc((buffer->size >> shift) / WORD_BITS + 1, sizeof *footprint->bits);
+    footprint->bitmap_bytes = ((buffer->size >> shift) / WORD_BITS + 1) * sizeof *footprint->bits;
+    footprint->bits = new_bitmap(footprint->bitmap_bytes);
     return footprint;
 }
 
@@ -35,7 +46,10 @@ Footprint *footprint_hold(Footprint *footprint) {
 
 void footprint_release(Footprint *footprint) {
     if (--footprint->holders) return;
-    free(footprint->bits);
+    if (footprint->bitmap_bytes < LARGE_BITMAP)
+        free(footprint->bits);
+    else
+        munmap(footprint->bits, footprint->bitmap_bytes);
     free(footprint);
 }
 

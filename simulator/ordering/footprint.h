@@ -12,7 +12,8 @@ typedef struct {
     SetKind kind;
     size_t start, end; // all of its bytes lie between these
     uint64_t *bits;    // NULL when it is every one of those
-    unsigned shift;    // a bit stands for 1 << shift bytes
+    size_t bitmap_bytes;
+    unsigned shift; // a bit stands for 1 << shift bytes
     unsigned holders;
     bool is_growing; // its grid is still running
 } Footprint;

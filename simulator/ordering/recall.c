@@ -3,7 +3,7 @@
 
 #include "simulator/ordering/lookup.h"
 
-// Every access to a buffer may have to look at each of its footprints, so the oldest of too many become stamps.
+// Every access to a buffer may have to look at each of its footprints, so the smallest of too many become stamps.
 enum { MAX_FOOTPRINTS = 32 };
 
 static bool has_stamp(StampSet set, Stamp stamp) {
@@ -91,16 +91,19 @@ static bool is_superseded(const Viewpoint *viewpoint, const Footprint *old, cons
            footprint_covers(new, old);
 }
 
-static void stamp_oldest(HappensBefore *hb, BufferHistory *history) {
+static void stamp_smallest(HappensBefore *hb, BufferHistory *history) {
     Footprints *all = &history->footprints;
+    Footprint **smallest = NULL;
     VEC_EACH(footprint, all) {
         if ((*footprint)->is_growing) continue;
-        stamp_bytes(hb, history, *footprint, 0, SIZE_MAX);
-        footprint_release(*footprint);
-        memmove(footprint, footprint + 1, (size_t)(&VEC_LAST(all) - footprint) * sizeof *footprint);
-        all->count--;
-        return;
+        if (!smallest || (*footprint)->end - (*footprint)->start < (*smallest)->end - (*smallest)->start)
+            smallest = footprint;
     }
+    if (!smallest) return;
+    stamp_bytes(hb, history, *smallest, 0, SIZE_MAX);
+    footprint_release(*smallest);
+    memmove(smallest, smallest + 1, (size_t)(&VEC_LAST(all) - smallest) * sizeof(Footprint *));
+    all->count--;
 }
 
 void conflicts_finish_footprint(ConflictFinder *finder, const Task *task, Footprint *footprint) {
@@ -116,5 +119,5 @@ void conflicts_finish_footprint(ConflictFinder *finder, const Task *task, Footpr
             all->items[kept++] = *old;
     }
     all->count = kept;
-    if (kept > MAX_FOOTPRINTS) stamp_oldest(finder->hb, history);
+    if (kept > MAX_FOOTPRINTS) stamp_smallest(finder->hb, history);
 }

@@ -64,6 +64,7 @@ typedef struct {
     bool steers;         // a read whose value may decide a branch or an address; set only with `may_lock`
     bool is_indirect;    // its address may come from a value in memory; likewise
     bool replaces;       // an atomic that stores its operand whatever was there
+    bool merges;         // two of these atomics equal one whose operand is the first's, updated by the second
     bool polls;          // a volatile or atomic read whose value may decide a branch, as a flag's does
     bool checked_by_cas; // a load whose value a compare-and-swap goes on to check
     ParameterSet bases;  // of a load's address; set only in a kernel with `read_only_parameters`

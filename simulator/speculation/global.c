@@ -7,6 +7,7 @@
 #include "simulator/speculation/worker.h"
 
 enum { LINE_UNITS = WARP_SIZE, LARGEST_UNIT = 4, LARGEST_ACCESS = 32 };
+enum { RECENT_ATOMICS = 1 << 12, MAX_BATCH_ATOMICS = 1 << 22 };
 
 typedef struct {
     UsedBuffer *used;
@@ -41,6 +42,7 @@ struct GlobalMemory {
     VEC(Line) lines;
     Map line_numbers; // from its address, plus one
     size_t last_line;
+    uint32_t recent_atomics[RECENT_ATOMICS]; // by word: where in the effects its latest atomic may be
 };
 
 GlobalMemory *global_new(const Program *program) {
@@ -73,7 +75,7 @@ static BufferView *view_of(Worker *worker, Buffer *buffer) {
     if (known->pointer) return known->pointer;
     const UnwrittenCheck *unwritten = worker->batch->observers->unwritten;
     UsedBuffer *used = batch_use(worker->batch, buffer);
-    BufferView *view = known->pointer = xmalloc(sizeof *view);
+    BufferView *view = known->pointer = xaligned(sizeof *view); // a cache line of its own
     *view = (BufferView){used, buffer, plan_grain(used->plan), .tags_reads = used->plan & PLAN_TAGS_READS,
                          .is_all_written = !unwritten || unwritten_is_complete(unwritten, buffer)};
     return view;
@@ -110,6 +112,23 @@ INLINED bool mark_lanes(Worker *worker, LastTouch *touch, const Access *access, 
     return true;
 }
 
+// A histogram's block makes any number of atomics on a few words, and only their sums need be kept.
+static void defer_atomic(Worker *worker, DeferredAtomic atomic) {
+    Effects *effects = &worker->effects;
+    const MemoryOp *memory = &atomic.instruction->memory;
+    uint32_t *recent = &worker->global->recent_atomics[atomic.offset / sizeof(uint32_t) % RECENT_ATOMICS];
+    bool is_own = *recent >= worker->first_atomic && *recent < effects->atomics.count;
+    DeferredAtomic *last = memory->merges && is_own ? &effects->atomics.items[*recent] : NULL;
+    if (last && last->instruction == atomic.instruction && last->footprint == atomic.footprint &&
+        last->offset == atomic.offset) {
+        atomic.operands[0] = memory->update(last->operands[0], atomic.operands[0], 0, false);
+        *last = atomic;
+    } else {
+        *recent = (uint32_t)effects->atomics.count;
+        VEC_PUSH(&effects->atomics, atomic);
+    }
+}
+
 static bool defer_atomics(Worker *worker, LastTouch *touch, const Access *access) {
     const Instruction *instruction = access->instruction;
     if (!mark_lanes(worker, touch, access, SET_ATOMIC_WRITES)) return false;
@@ -118,9 +137,9 @@ static bool defer_atomics(Worker *worker, LastTouch *touch, const Access *access
                                  .thread = warp_thread(access->warp, lane)};
         for (unsigned i = 1; i < instruction->source_count; i++)
             atomic.operands[i - 1] = warp_read(access->warp, instruction, i, lane);
-        VEC_PUSH(&worker->effects.atomics, atomic);
+        defer_atomic(worker, atomic);
     }
-    return true;
+    return (worker->effects.atomics.count - worker->first_atomic) * worker->batch->count <= MAX_BATCH_ATOMICS;
 }
 
 // Lines

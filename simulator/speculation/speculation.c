@@ -49,9 +49,9 @@ static bool accepts(void *state, const Grid *grid) {
     const Task *task = grid->task;
     const Program *program = grid->program;
     bool is_large = grid->block_count * dim3_volume(task->launch.block) >= speculation->least_threads ||
-                    task->machine->memory.device_bytes >= speculation->least_memory;
+                    (program->loops.count && task->machine->memory.device_bytes >= speculation->least_memory);
     if (!is_large || speculation->is_suspended || grid->is_watched || task->launch.cooperative || task->parent ||
-        program->has_custom_sync)
+        program->has_custom_sync || program->allocates)
         return false;
     VEC_EACH(instruction, &program->code)
         if (!can_run_alone(instruction)) return false;

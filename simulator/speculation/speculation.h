@@ -31,7 +31,7 @@ typedef struct {
     unsigned threads;
     ThreadStarter start_thread; // may be set until the first launch
     // Smaller work is always observed, since that names both threads of a race.
-    uint64_t least_threads, least_memory; // of a grid, or in use on the card; either is enough
+    uint64_t least_threads, least_memory; // of a grid; or in use on the card, which a loop may stride over
     bool is_suspended;                    // some other observer needs every event
     uint64_t blocks_committed, launches_repeated;
 

@@ -134,6 +134,7 @@ bool worker_run_block(Worker *worker, size_t index) {
     BlockEffects own = {effects, .first_extent = effects->extents.count, .first_atomic = effects->atomics.count};
     uint64_t number = batch->grid->blocks_started + index;
     worker->index = index;
+    worker->first_atomic = own.first_atomic;
     worker->setback = (Setback){0};
     worker->findings->has_noticed = false;
     worker->now = worker->barrier = TAG_TICK;

@@ -18,7 +18,8 @@ struct Worker {
     FindingLog *findings;
     UnwrittenCheck *unwritten; // of registers and stacks; NULL when nothing is checked
     Block *block;
-    size_t index; // of that block in the batch
+    size_t index;        // of that block in the batch
+    size_t first_atomic; // of that block in the effects
     Setback setback;
     Tag now, barrier, warp_syncs[MAX_BLOCK_WARPS];
     SharedMemory *shared;

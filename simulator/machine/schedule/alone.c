@@ -1,5 +1,7 @@
 #include "simulator/machine/schedule/alone.h"
 
+#include <string.h>
+
 #include "simulator/machine/internal.h"
 
 Machine *worker_machine_new(const Machine *main, Interceptor interceptor) {
@@ -52,6 +54,8 @@ bool block_run_alone(Block *block, uint64_t number, uint64_t seed, bool (*goes_o
     machine->fault = CUDA_OK;
     machine->halted = false;
     block_begin(block, number);
+    // Even a register that is read unset must not show which block this thread ran before.
+    memset(block->warps->registers, 0, (size_t)block->grid->program->register_bytes * block->warp_count);
     EMIT(machine, block_started, block);
     bool is_done = take_turns(block, goes_on, context);
     EMIT(machine, block_finished, block);

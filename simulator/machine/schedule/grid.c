@@ -115,6 +115,7 @@ static void reset_warp(Warp *warp) {
     warp->last_loop = NO_LOOP;
     warp->step_watchers = 0;
     warp->stacks_watched = false;
+    if (warp->local.size) poison_fill(warp->local.data, warp->local.size);
     memset(warp->last_error, 0, sizeof warp->last_error);
     memset(warp->watches, 0, warp_program(warp)->watch_count * sizeof *warp->watches);
 }

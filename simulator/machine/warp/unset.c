@@ -2,7 +2,8 @@
 #include "simulator/machine/internal.h"
 #include "simulator/machine/memory/region.h"
 
-// The stack keeps what it held, as on a card. To write to it would also make a loop that waits look busy.
+// The stack keeps what this thread left in it, as on a card. To write to it would also make a loop that waits look
+// busy.
 void unset_run(const Step *step) {
     const Instruction *instruction = step->instruction;
     EACH_LANE(lane, step->lanes) {

@@ -102,6 +102,8 @@ void lower_atomic(Decoder *decoder, const Statement *statement) {
     Instruction atomic = begin_access(decoder, statement, 1);
     atomic.memory.update = alu_select_atomic(&statement->mnemonic);
     atomic.memory.replaces = has(statement, "exch");
+    atomic.memory.merges = ptx_type_kind(atomic.memory.type) != 'f' && !has(statement, "cas") &&
+                           !has(statement, "inc") && !has(statement, "dec");
     if (!atomic.memory.update) refuse(decoder);
     add_operands(decoder, statement, &atomic);
     emit(decoder, atomic);

@@ -52,6 +52,21 @@ ON_LARGE(late_block_leaves_its_row) {
     out[I] = tile[T % 8][B == LATE ? 16 : 3]; // finds: warning out-of-bounds
 }
 
+ON_LARGE(late_thread_leaves_a_local_unwritten, printf("%d\n", fetch(out + N - 1) > 0)) { // finds: error uninitialized
+    int local[4];
+    for (int k = 0; k < (I == N - 1 ? 3 : 4); k++) local[k] = I;
+    out[I] = local[in[I] + 3]; // finds: error uninitialized
+}
+
+ON_LARGE(atomics_keep_their_order, REQUIRE(fetch(out) == 5 * N && fetch(out + 1) == N + 3 && fetch(in + N - 1) == 4)) {
+    for (int k = 0; k < 5; k++) {
+        atomicAdd(out, 1);
+        atomicMax(out + 1, I + k);
+        atomicAdd(in + I, 2);
+        if (k == 2) atomicAnd(in + I, 0);
+    }
+}
+
 ON_LARGE(late_block_prints, cudaDeviceSynchronize()) {
     out[I] = I;
     if (I == LATE * THREADS) printf("thread %d\n", out[I]);
