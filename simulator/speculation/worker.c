@@ -12,7 +12,7 @@ static void give_up(Warp *warp) {
 
 // A footprint cannot say that an access was volatile or had a small scope. In shared memory, which needs none, it is
 // only stricter to take such an access for a plain one.
-static bool is_plain_enough(const Access *access) {
+static inline bool is_plain_enough(const Access *access) {
     const MemoryOp *memory = &access->instruction->memory;
     if (access->buffer->kind == BUFFER_SHARED) return true;
     if (access->kind != ACCESS_UPDATE) return memory->strength == STRENGTH_PLAIN;

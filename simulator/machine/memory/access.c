@@ -131,8 +131,8 @@ INLINED void serve(const Access *access) {
 }
 
 // Finds which of the lanes fit the region, and their offsets into it.
-VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Region region, uint32_t size,
-                                     LaneMask lanes, uint64_t *restrict offsets) {
+INLINED LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t offset, Region region, uint32_t size,
+                           LaneMask lanes, uint64_t *restrict offsets) {
     if (region.size < size) return 0;
     uint64_t to_offset = offset - region.address, last = region.size - size, wrong = 0;
     uint64_t misaligned = size - 1, base_bits = region.address & misaligned;
@@ -148,26 +148,6 @@ VECTORISED static LaneMask fit_lanes(const uint64_t *restrict bases, uint64_t of
     }
     ALL_LANES(lane) offsets[lane] &= -(uint64_t)(lanes >> lane & 1);
     return lanes;
-}
-
-// Gives the access its shape and offsets, if it has a shape and all of it fits the region.
-INLINED bool fit_shape(Access *access, const uint64_t *bases, Region region) {
-    uint64_t size = access->size, step = bases[1] - bases[0], wrong = 0;
-    uint64_t to_offset = (uint64_t)access->instruction->memory.offset - region.address;
-    if ((step && step != size) || region.size < size + (HALF_WARP - 1) * step) return false;
-    uint64_t last = region.size - size - (HALF_WARP - 1) * step, each = -(uint64_t)(step != 0);
-    uint64_t shift = (uint64_t)__builtin_ctzll(size);
-    uint64_t low = bases[0], high = bases[HALF_WARP];
-    for (uint64_t i = 0; i < HALF_WARP; i++)
-        wrong |= (bases[i] - low - (i << shift & each)) | (bases[HALF_WARP + i] - high - (i << shift & each));
-    low += to_offset;
-    high += to_offset;
-    if (wrong || low > last || high > last || ((low + region.address) | (high + region.address)) & (size - 1))
-        return false;
-    ALL_LANES(lane) access->offsets[lane] = bases[lane] + to_offset;
-    access->shape = step ? SHAPE_CONSECUTIVE : SHAPE_UNIFORM;
-    access->lanes = FULL_MASK;
-    return true;
 }
 
 // The bytes that must be in bounds and aligned.
@@ -211,6 +191,30 @@ INLINED Region find_region(Warp *warp, uint64_t address) {
     Region region = region_at(warp, address);
     if (address_is_global(address)) *recent = region.buffer;
     return region;
+}
+
+// Completes the access, if it has a shape and all of it fits one buffer.
+INLINED bool fit_shape(Access *access, const uint64_t *bases) {
+    uint64_t size = access->size, low = bases[0], high = bases[HALF_WARP], step = bases[1] - low, differs = 0;
+    if (step && step != size) return false;
+    for (uint32_t i = 0; i < HALF_WARP; i++) {
+        uint64_t distance = (uint64_t)i * (uint32_t)step;
+        differs |= (bases[i] - low - distance) | (bases[HALF_WARP + i] - high - distance);
+    }
+    uint64_t offset = (uint64_t)access->instruction->memory.offset, address = low + offset;
+    if (differs || (address | (high + offset)) & (size - 1) || address_is_local(address) ||
+        extent_of(access, address) != size)
+        return false;
+    Buffer *buffer = access->buffer = find_region(access->warp, address).buffer;
+    size_t bytes = size + (HALF_WARP - 1) * step;
+    if (!is_allowed(buffer, access->kind) || !buffer_holds(buffer, address, bytes) ||
+        !buffer_holds(buffer, high + offset, bytes))
+        return false;
+    offset -= buffer->address;
+    ALL_LANES(lane) access->offsets[lane] = bases[lane] + offset;
+    access->shape = step ? SHAPE_CONSECUTIVE : SHAPE_UNIFORM;
+    access->lanes = FULL_MASK;
+    return true;
 }
 
 // Copies a value for each lane, and returns whether any differed.
@@ -272,6 +276,36 @@ INLINED bool serve_parameter(const Step *step, uint64_t base) {
     return true;
 }
 
+// Serves the lanes buffer by buffer, and refuses those that fit none.
+VECTORISED static void serve_lanes(Access *access, const uint64_t *bases, LaneMask lanes) {
+    const MemoryOp *memory = &access->instruction->memory;
+    access->shape = SHAPE_ANY;
+    for (LaneMask left = lanes; left; left &= ~access->lanes) {
+        unsigned first = lanes_first(left);
+        uint64_t address = bases[first] + (uint64_t)memory->offset;
+        if (memory->strength != STRENGTH_PLAIN && access->instruction->result_count)
+            access->warp->polled_address = address;
+        Region region = find_region(access->warp, address);
+        access->buffer = region.buffer;
+        access->lanes =
+            is_allowed(region.buffer, access->kind)
+                ? fit_lanes(bases, (uint64_t)memory->offset, region, extent_of(access, address), left, access->offsets)
+                : 0;
+        if (!(access->lanes & LANE_BIT(first))) {
+            access->lanes = LANE_BIT(first);
+            refuse_lane(access, region, first, address);
+            continue;
+        }
+        if (region.buffer->kind == BUFFER_LOCAL) {
+            uint32_t start = local_stack_offset(region.address);
+            ALL_LANES(lane)
+                access->offsets[lane] =
+                    local_offset(start + (uint32_t)access->offsets[lane], lane) & -(access->lanes >> lane & 1);
+        }
+        serve(access);
+    }
+}
+
 VECTORISED void access_run(const Step *step) {
     const Instruction *instruction = step->instruction;
     const MemoryOp *memory = &instruction->memory;
@@ -284,32 +318,10 @@ VECTORISED void access_run(const Step *step) {
                   : instruction->opcode == OP_STORE ? ACCESS_WRITE
                                                     : ACCESS_UPDATE;
     access.size = (uint32_t)memory->element_size * memory->element_count;
-    for (LaneMask left = step->lanes; left; left &= ~access.lanes) {
-        unsigned first = lanes_first(left);
-        uint64_t address = bases[first] + (uint64_t)memory->offset;
-        if (memory->strength != STRENGTH_PLAIN && instruction->result_count) step->warp->polled_address = address;
-        Region region = find_region(step->warp, address);
-        access.buffer = region.buffer;
-        access.shape = SHAPE_ANY;
-        uint32_t extent = extent_of(&access, address);
-        if (!is_allowed(region.buffer, access.kind))
-            access.lanes = 0;
-        else if (left != FULL_MASK || extent != access.size || region.buffer->kind == BUFFER_LOCAL ||
-                 !fit_shape(&access, bases, region))
-            access.lanes = fit_lanes(bases, (uint64_t)memory->offset, region, extent, left, access.offsets);
-        if (!(access.lanes & LANE_BIT(first))) {
-            access.lanes = LANE_BIT(first);
-            refuse_lane(&access, region, first, address);
-            continue;
-        }
-        if (region.buffer->kind == BUFFER_LOCAL) {
-            uint32_t start = local_stack_offset(region.address);
-            ALL_LANES(lane)
-                access.offsets[lane] =
-                    local_offset(start + (uint32_t)access.offsets[lane], lane) & -(access.lanes >> lane & 1);
-        }
+    if (step->lanes == FULL_MASK && memory->strength == STRENGTH_PLAIN && fit_shape(&access, bases))
         serve(&access);
-    }
+    else
+        serve_lanes(&access, bases, step->lanes);
 }
 
 bool access_peek(Warp *warp, unsigned lane, uint64_t address, void *bytes, size_t size) {
