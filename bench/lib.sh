@@ -46,15 +46,17 @@ make_class() {
     done
 }
 
-# simulate RUNS FILE [ARGUMENT...]: runs a program of bench/kernels, once to compile it and then that often. Prints the
-# least processor seconds, wall seconds and peak KiB. Only `racy` may have a finding.
+# least FILE: the least of each of its three columns.
+least() { awk '{ for (i = 1; i <= 3; i++) if (NR == 1 || $i < low[i]) low[i] = $i } END { print low[1], low[2], low[3] }' "$1"; }
+
+# simulate RUNS FILE [ARGUMENT...]: runs a program of bench/kernels, and prints the least processor seconds, wall seconds
+# and peak KiB. The first run of a file compiles it too. Only `racy` may have a finding.
 simulate() {
     local run=("$WARPBOOK" run --device sim --seed 1 --time-limit 600 "$root/bench/kernels/$2" -- "${@:3}") status=0 i
     [[ ${3-} != racy ]] || status=1
-    for ((i = 0; i <= $1; i++)); do
-        expect $status /usr/bin/time -q -a -o times -f '%U %S %e %M' "${run[@]}" </dev/null
-    done
-    awk 'NR == 2 || $1 + $2 < cpu { cpu = $1 + $2 } NR == 2 || $3 < wall { wall = $3 } NR == 2 || $4 < peak { peak = $4 }
-         END { print cpu, wall, peak }' times
-    rm times
+    for ((i = 0; i < $1; i++)); do
+        expect $status /usr/bin/time -q -o used -f '%U %S %e %M' "${run[@]}" </dev/null
+        awk '{ print $1 + $2, $3, $4 }' used
+    done >runs
+    least runs
 }

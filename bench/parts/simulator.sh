@@ -17,8 +17,13 @@ everyday() { simulate "$1" everyday.cu "${@:2}"; }
 released() { WARPBOOK=release/build/warpbook WARPBOOK_CACHE=$scratch/release/cache everyday "$@"; }
 
 while read -r kind size larger work; do
-    before=$(released 5 "$kind" "$size") now=$(everyday 5 "$kind" "$size") large=$(everyday 2 "$kind" "$larger")
-    echo "$kind $size $before $now $large $work"
+    # In turns, so that a busy spell of the machine slows both.
+    for _ in $(seq 10); do
+        released 1 "$kind" "$size" >>"$kind.before"
+        everyday 1 "$kind" "$size" >>"$kind.now"
+    done
+    large=$(everyday 3 "$kind" "$larger")
+    echo "$kind $size $(least "$kind.before") $(least "$kind.now") $large $work"
 done >results <<'SIZES'
 add 8388608 83886080 10
 sum 8388608 83886080 10
