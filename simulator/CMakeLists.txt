@@ -2,8 +2,10 @@
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 find_package(Threads REQUIRED)
 
-# Simulated arithmetic must round each operation by itself. A loop over lanes is only a few vectors long, so it is peeled.
-add_compile_options(-ftree-vectorize -fpeel-loops -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# Simulated arithmetic must round each operation by itself.
+add_compile_options(-ftree-vectorize -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# A loop over lanes is only a few vectors long.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fpeel-loops>)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 

@@ -20,5 +20,5 @@ uint64_t counts_concurrent_stores(const LaunchCounter *counter, const Task *task
 
 // For blocks that run on a worker's machine. It has no events for their accesses, so the second call counts those.
 void counts_start_tally(Machine *machine, WarpbookSimLaunch *tally);
-void counts_note_access(WarpbookSimLaunch *tally, const Access *access);
+void counts_note_access(WarpbookSimLaunch *counts, const Access *access);
 void counts_add_tally(LaunchCounter *counter, const Task *task, const WarpbookSimLaunch *tally);

@@ -75,7 +75,8 @@ void batch_run(Batch *batch, size_t count, ThreadPool *pool, unsigned threads) {
     Grid *grid = batch->grid;
     Machine *machine = grid->task->machine;
     const ConflictFinder *conflicts = batch->observers->conflicts;
-    batch->count = batch->first_failure = count;
+    batch->count = count;
+    batch->first_failure = count;
     batch->next_block = 0;
     batch->seed = machine_random(machine, UINT32_MAX);
     batch->step_limit = (machine->max_steps - machine->steps) / count;

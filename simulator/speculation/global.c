@@ -172,7 +172,7 @@ typedef struct {
 } LinePart;
 
 INLINED LaneMask units_of(LinePart part) {
-    return FULL_MASK >> (LINE_UNITS - part.count) << part.first;
+    return (LaneMask)(((uint64_t)1 << part.count) - 1) << part.first;
 }
 
 INLINED bool write_part(const Worker *worker, LinePart part) {

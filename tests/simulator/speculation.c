@@ -80,10 +80,9 @@ static void add_statement(Script *script, unsigned number) {
         text_add(&script->ptx, "red.add.u32 [%a], %v;");
     else
         add_move(script, is_store, size < script->size ? size : script->size);
-    text_addf(&script->ptx, "\nSKIP%u: %s\n", number,
-              !dares(script) && !dares(script) ? "bar.sync 0;"
-              : below(script, 2)               ? "bar.warp.sync -1;"
-                                               : "");
+    const char *weaker = below(script, 2) ? "bar.warp.sync -1;" : "";
+    bool skips_barrier = below(script, 100) < 2 * script->boldness;
+    text_addf(&script->ptx, "\nSKIP%u: %s\n", number, skips_barrier ? weaker : "bar.sync 0;");
 }
 
 static void add_kernel(Script *script, unsigned number) {
