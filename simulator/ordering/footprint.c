@@ -53,7 +53,10 @@ void footprint_release(Footprint *footprint) {
     free(footprint);
 }
 
-static void log_mark(FootprintMarks *log, FootprintMark mark) {
+void footprint_apply(FootprintMark mark, FootprintMarks *log) {
+    if (footprint_has(mark)) return;
+    mark.bits &= ~__atomic_fetch_or(&mark.footprint->bits[mark.word], mark.bits, __ATOMIC_RELAXED);
+    if (!mark.bits) return;
     FootprintMark *last = log->count ? &VEC_LAST(log) : NULL;
     if (last && last->footprint == mark.footprint && last->word == mark.word)
         last->bits |= mark.bits;
@@ -65,10 +68,8 @@ void footprint_mark(Footprint *footprint, size_t offset, size_t bytes, Footprint
     size_t end = (offset + bytes) >> footprint->shift;
     for (size_t at = offset >> footprint->shift, count; at < end; at += count) {
         count = WORD_BITS - at % WORD_BITS < end - at ? WORD_BITS - at % WORD_BITS : end - at;
-        uint64_t *word = &footprint->bits[at / WORD_BITS], bits = UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS;
-        if (!(bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))) continue;
-        bits &= ~__atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
-        if (bits) log_mark(log, (FootprintMark){footprint, at / WORD_BITS, bits});
+        footprint_apply((FootprintMark){footprint, at / WORD_BITS, UINT64_MAX >> (WORD_BITS - count) << at % WORD_BITS},
+                        log);
     }
 }
 

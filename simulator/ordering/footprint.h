@@ -43,16 +43,22 @@ Footprint *footprint_copy(const Footprint *footprint, uint32_t serial);
 Footprint *footprint_hold(Footprint *footprint);
 void footprint_release(Footprint *footprint);
 
-// Sets the bits of these bytes, and logs those that are new. Several threads may do so at once, each with its own log.
-// It leaves `start` and `end` to footprint_extend.
+// These two set bits, and log those that are new. Several threads may do so at once, each with its own log.
+// They leave `start` and `end` to footprint_extend.
 void footprint_mark(Footprint *footprint, size_t offset, size_t bytes, FootprintMarks *log);
-// Whether footprint_mark would surely find nothing new. The bytes must be whole elements.
-static inline bool footprint_has_marked(const Footprint *footprint, size_t offset, size_t bytes) {
+void footprint_apply(FootprintMark mark, FootprintMarks *log);
+
+// The mark for these whole elements; it has no bits if they do not lie in one word.
+static inline FootprintMark footprint_mark_for(Footprint *footprint, size_t offset, size_t bytes) {
     size_t first = offset >> footprint->shift, count = bytes >> footprint->shift;
-    if (first % 64 + count > 64) return false;
-    uint64_t wanted = UINT64_MAX >> (64 - count) << first % 64;
-    return (__atomic_load_n(&footprint->bits[first / 64], __ATOMIC_RELAXED) & wanted) == wanted;
+    return (FootprintMark){footprint, first / 64,
+                           first % 64 + count > 64 ? 0 : UINT64_MAX >> (64 - count) << first % 64};
 }
+
+static inline bool footprint_has(FootprintMark mark) {
+    return !(mark.bits & ~__atomic_load_n(&mark.footprint->bits[mark.word], __ATOMIC_RELAXED));
+}
+
 void footprint_extend(const FootprintMark *mark);
 void footprint_unmark(const FootprintMark *mark);
 

@@ -42,6 +42,8 @@ struct GlobalMemory {
     VEC(Line) lines;
     Map line_numbers; // from its address, plus one
     size_t last_line;
+    FootprintMark pending[WARP_SIZE];
+    LaneMask pending_in_use;
     uint32_t recent_atomics[RECENT_ATOMICS]; // by word: where in the effects its latest atomic may be
 };
 
@@ -96,6 +98,22 @@ static bool is_written(Worker *worker, const BufferView *view, size_t offset, si
 
 // Reads and atomics that need no tags
 
+// Neighbouring blocks read the same rows at the same time, an element at a time. If each set its bit at once, the cores
+// would fight over the footprint's cache lines.
+INLINED void mark_soon(Worker *worker, FootprintMark mark) {
+    GlobalMemory *global = worker->global;
+    unsigned index = (mark.word + (uintptr_t)mark.footprint) * 0x9e3779b97f4a7c15U >> 59;
+    FootprintMark *pending = &global->pending[index];
+    if (global->pending_in_use & LANE_BIT(index)) {
+        if (pending->footprint == mark.footprint && pending->word == mark.word)
+            mark.bits |= pending->bits;
+        else
+            footprint_apply(*pending, &worker->effects.marks);
+    }
+    *pending = mark;
+    global->pending_in_use |= LANE_BIT(index);
+}
+
 INLINED bool mark_lanes(Worker *worker, LastTouch *touch, const Access *access, SetKind kind) {
     BufferView *view = touch->view;
     if (!touch->footprint)
@@ -106,8 +124,11 @@ INLINED bool mark_lanes(Worker *worker, LastTouch *touch, const Access *access, 
         size_t offset = access->offsets[lane],
                bytes = access->offsets[last_of_run(followers, lane)] + access->size - offset;
         if (!view->is_all_written && !is_written(worker, view, offset, bytes)) return false;
-        if (!footprint_has_marked(touch->footprint, offset, bytes))
+        FootprintMark mark = footprint_mark_for(touch->footprint, offset, bytes);
+        if (!mark.bits)
             footprint_mark(touch->footprint, offset, bytes, &worker->effects.marks);
+        else if (!footprint_has(mark))
+            mark_soon(worker, mark);
     }
     return true;
 }
@@ -314,6 +335,8 @@ VECTORISED static void add_extents(Worker *worker, SetKind kind) {
 void global_end_block(Worker *worker) {
     GlobalMemory *global = worker->global;
     global->block++;
+    EACH_LANE(i, global->pending_in_use) footprint_apply(global->pending[i], &worker->effects.marks);
+    global->pending_in_use = 0;
     if (!global->lines.count) return;
     add_extents(worker, SET_READS);
     add_extents(worker, SET_WRITES);
