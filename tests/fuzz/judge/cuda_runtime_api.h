@@ -17,7 +17,8 @@ enum cudaError_t : int {
     cudaErrorNotSupported = 801,
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost = 2, cudaMemcpyDefault = 4 };
-enum cudaDeviceAttr : int;
+enum cudaDeviceAttr : int { cudaDevAttrComputeMode = 20 };
+enum cudaComputeMode { cudaComputeModeDefault = 0 };
 enum cudaLimit : int;
 
 inline const char *cudaGetErrorName(cudaError_t error) {
@@ -44,6 +45,15 @@ inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int) {
 inline cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit) {
     *value = 0;
     return cudaErrorNotSupported;
+}
+
+inline cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *all_bytes) {
+    *free_bytes = *all_bytes = 0;
+    return cudaErrorNotSupported;
+}
+
+inline cudaError_t cudaDeviceReset() {
+    return cudaSuccess;
 }
 
 inline cudaError_t cudaMalloc(void **memory, size_t bytes) {
