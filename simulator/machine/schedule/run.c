@@ -77,13 +77,13 @@ static bool is_reached(const Machine *machine, const Task *goal) {
 }
 
 static RunResult run_until(Machine *machine, const Task *goal, uint64_t steps) {
-    uint64_t pause_at = steps ? machine->steps + steps : UINT64_MAX;
+    uint64_t pause_at = steps ? machine->steps + steps : UINT64_MAX, steps_waited = 0;
     // The host may have written to memory that threads are waiting on.
     machine->memory.version++;
     machine->idle = (IdleStreak){.skipped_ns = machine->idle.skipped_ns};
     while (!machine->halted && !is_reached(machine, goal)) {
-        if (machine->steps >= pause_at) return RUN_PAUSED;
-        uint64_t memory_version = machine->memory.version;
+        if (machine->steps + steps_waited >= pause_at) return RUN_PAUSED;
+        uint64_t memory_version = machine->memory.version, skipped_ns = machine->skipped_ns;
         bool others_work = machine->progressed;
         machine->progressed = false;
         tasks_start_ready(machine, machine->fault ? NULL : goal);
@@ -100,6 +100,8 @@ static RunResult run_until(Machine *machine, const Task *goal, uint64_t steps) {
             machine->idle = (IdleStreak){0};
         else if (!grids_observe_all(machine) && !release_children(machine) && !wait_while_idle(machine, steps != 0))
             return RUN_STALLED;
+        // A kernel that sleeps takes few steps, and still must not end within the host's first look at it.
+        if (machine->skipped_ns != skipped_ns) steps_waited += SHORTEST_TURN;
         if ((machine->interrupted || machine->steps > machine->max_steps) && !has_speculated)
             machine_halt(machine,
                          machine->idle.reported ? HALT_STEPS_IDLE
