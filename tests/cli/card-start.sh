@@ -19,11 +19,12 @@ esac
 if [[ $1 == judge-later && $EARLY_JUDGE_FAILS ]]; then exit 71; fi
 exec "$program" "$@"
 END
+ln -s "$(dirname "$WARPBOOK")" library # nvcc splits a path that has a space
 cat >nvcc <<END
 #!/bin/bash
 [[ \$1 == object0.o && \$* != *'--cudart none'* ]] || exec "$(nvcc_path)" "\$@"
 [[ \$* != *--dryrun* ]] || exit 0
-library=$(dirname "$WARPBOOK") program=\$(mktemp "$scratch/program-XXXXXX")
+library=$scratch/library program=\$(mktemp "$scratch/program-XXXXXX")
 properties=\$(grep -l properties.c "$scratch/cache/entries"/*/unit.o | head -n 1)
 "$(nvcc_path)" "\${@:1:\$#-2}" "\$properties" --cudart none -L"\$library" -lwarpbook-sim -Xlinker -rpath="\$library" -o "\$program" || exit
 printf '#!/bin/sh\nexec "$scratch/start" "%s" "%s" "\$@"\n' "\$program" "\$(dirname "\$(readlink object0.o)")/optimised.ptx" >program
