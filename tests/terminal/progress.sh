@@ -21,7 +21,7 @@ see_line() { eventually shows_line "$1" || fail "no line matches '$1':"$'\n'"$(s
 
 start -- bug,work
 see_line '^found error\[out-of-bounds\]: .*1 thread wrote'
-see '--> long.cu:11'
+see '--> long.cu:10'
 see_line '^\[[0-9]+ s\] launch 2, .work.: [0-9]+ of 1048576 blocks, about [0-9]+ (s|min|h) left$'
 equals "$(screen | grep -c 1048576)" 1
 press C-c
