@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/cores.h"
 #include "runner/build/diagnostics.h"
 #include "runner/build/listings.h"
 #include "runner/build/recipe.h"
@@ -93,8 +94,7 @@ static void fall_back(Schedule *schedule, Build *build) {
     begin_recipe(schedule, build);
 }
 
-// What a shortcut has to say is left for nvcc's own step to say.
-// A prelude that has anything to say is of no use.
+// What a shortcut has to say is left for nvcc's own step. A prelude has no such step, and is then of no use.
 static void give_up_shortcut(Schedule *schedule, Build *build, bool lasting) {
     if (build->artifact->kind == ARTIFACT_PRELUDE) {
         end_build(schedule, build, ARTIFACT_REJECTED, lasting);

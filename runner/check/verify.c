@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/cores.h"
 #include "runner/check/devices/device.h"
 #include "runner/check/devices/probe.h"
 #include "runner/check/toolkit/toolkit.h"

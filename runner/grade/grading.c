@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "runner/build/key.h"
 #include "runner/check/check.h"
 #include "runner/grade/run/slurm.h"

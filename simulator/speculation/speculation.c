@@ -1,7 +1,6 @@
 // Decides which grids are speculated, how large their batches are, and when the machine takes over. No such decision
 // depends on the time or on the number of threads.
-#include <sched.h>
-
+#include "base/cores.h"
 #include "simulator/speculation/repeats.h"
 #include "simulator/speculation/worker.h"
 
@@ -153,13 +152,8 @@ static void free_speculation(void *state) {
     if (speculation->pool) pool_free(speculation->pool);
 }
 
-static unsigned count_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? MAX_WORKERS : (unsigned)CPU_COUNT(&cores);
-}
-
 Speculation *speculation_start(Machine *machine, Observers observers, const SimSettings *settings) {
-    uint64_t threads = settings->threads ? settings->threads : count_cores();
+    uint64_t threads = settings->threads ? settings->threads : core_count();
     Speculation *speculation = machine_alloc(machine, sizeof *speculation);
     *speculation = (Speculation){observers, threads < MAX_WORKERS ? (unsigned)threads : MAX_WORKERS,
                                  .least_threads = settings->large_grid ? settings->large_grid : LEAST_THREADS,

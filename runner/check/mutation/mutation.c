@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "base/cores.h"
 #include "runner/check/devices/device.h"
 #include "runner/check/toolkit/toolkit.h"
 #include "runner/os/process/workers.h"

@@ -107,5 +107,3 @@ const char *signal_name(int number);
 
 // Seconds on a clock that never jumps.
 double clock_seconds(void);
-// How many cores this process may use.
-size_t core_count(void);
