@@ -7,7 +7,7 @@
 #include "base/vec.h"
 
 void text_add_bytes(Text *text, const void *bytes, size_t length) {
-    text->data = vec_grow(text->data, &text->capacity, text->length + length + 1, 1);
+    text->data = vec_reserve(text->data, &text->capacity, text->length + length + 1, 1);
     if (length) memcpy(text->data + text->length, bytes, length);
     text->length += length;
     text->data[text->length] = '\0';

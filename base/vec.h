@@ -11,11 +11,16 @@
         size_t count, capacity; \
     }
 
-// Returns storage with room for `wanted` items, which may have moved.
+// Only for vec_reserve: it always reallocates.
 void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) __attribute__((returns_nonnull));
 
+// Returns storage with room for `wanted` items, which may have moved.
+static inline void *vec_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    return items && wanted <= *capacity ? items : vec_grow(items, capacity, wanted, item_size);
+}
+
 #define VEC_RESERVE(vec, wanted) \
-    ((vec)->items = vec_grow((vec)->items, &(vec)->capacity, (wanted), sizeof(__typeof__(*(vec)->items))))
+    ((vec)->items = vec_reserve((vec)->items, &(vec)->capacity, (wanted), sizeof(__typeof__(*(vec)->items))))
 
 // The item must not point into the vector itself.
 #define VEC_PUSH(vec, ...) (VEC_RESERVE(vec, (vec)->count + 1), (void)((vec)->items[(vec)->count++] = (__VA_ARGS__)))

@@ -90,7 +90,7 @@ static bool decode_enum(const Schema *schema, const json_t *json, unsigned *valu
 static void decode_list(const Schema *schema, const json_t *array, AnyVec *list) {
     size_t size = schema->item->size;
     for (size_t i = 0; i < json_array_size(array) && i < schema->count; i++) {
-        list->items = vec_grow(list->items, &list->capacity, list->count + 1, size);
+        list->items = vec_reserve(list->items, &list->capacity, list->count + 1, size);
         void *item = memset(list->items + list->count * size, 0, size);
         if (schema_decode(schema->item, json_array_get(array, i), item))
             list->count++;

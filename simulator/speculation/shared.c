@@ -123,7 +123,7 @@ INLINED bool defer_read(const Worker *worker, TaggedArray *array, const Access *
     if (array->deferred.count &&
         (array->deferred.items->first < worker->barrier || array->deferred.count == MAX_DEFERRED_READS))
         tag_deferred_reads(worker, array);
-    if (array->deferred.count == array->deferred.capacity) VEC_RESERVE(&array->deferred, array->deferred.count + 1);
+    VEC_RESERVE(&array->deferred, array->deferred.count + 1);
     DeferredRead *read = &array->deferred.items[array->deferred.count++];
     read->first = worker->now + warp_thread(access->warp, 0);
     read->lanes = access->lanes;
