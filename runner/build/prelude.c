@@ -15,7 +15,7 @@ typedef struct {
     int path_length;
     const char *flags; // those that say what kind of header it is
     long line;
-} Place;
+} Position;
 
 Artifact *prelude_new(const Artifact *artifact) {
     Artifact *prelude = xmalloc(sizeof *prelude);
@@ -37,13 +37,13 @@ static bool find_headers(const char *output, const char *name, const char **star
 }
 
 // marker := '#' line '"' path '"' flag*     where 1 enters a file, 3 marks a system header, and 4 one in C
-static bool read_marker(const char *line, const char *end, Place *place) {
+static bool read_marker(const char *line, const char *end, Position *position) {
     const char *open = memchr(line, '"', (size_t)(end - line));
     if (!string_starts_with(line, "# ") || !open) return false;
     const char *close = memrchr(line, '"', (size_t)(end - line));
     size_t rest = (size_t)(end - close);
     const char *flags = memchr(close, '4', rest) ? " 3 4" : memchr(close, '3', rest) ? " 3" : "";
-    *place = (Place){open, (int)(close + 1 - open), flags, strtol(line + 1, NULL, 10)};
+    *position = (Position){open, (int)(close + 1 - open), flags, strtol(line + 1, NULL, 10)};
     return true;
 }
 
@@ -52,7 +52,7 @@ static bool divide(const char *output, const char *name, Text *text, Text *macro
     static const char first_header[] = "/cuda_runtime.h\"";
     const char *line = NULL, *last = NULL;
     if (!find_headers(output, name, &line, &last)) return false;
-    Place place = {0}, next_macro = {0};
+    Position position = {0}, next_macro = {0};
     bool in_headers = false;
     while (line < last) {
         const char *end = strchrnul(++line, '\n');
@@ -60,16 +60,16 @@ static bool divide(const char *output, const char *name, Text *text, Text *macro
         text_add_char(text, '\n');
         if (!is_macro) text_add_bytes(text, line, (size_t)(end - line));
         if (is_macro && in_headers) {
-            if (place.path != next_macro.path || place.line != next_macro.line)
-                text_addf(macros, "# %ld %.*s%s\n", place.line, place.path_length, place.path, place.flags);
+            if (position.path != next_macro.path || position.line != next_macro.line)
+                text_addf(macros, "# %ld %.*s%s\n", position.line, position.path_length, position.path, position.flags);
             text_addf(macros, "%.*s\n", (int)(end - line), line);
-            next_macro = place;
+            next_macro = position;
             next_macro.line++;
         }
-        if (read_marker(line, end, &place))
+        if (read_marker(line, end, &position))
             in_headers |= memmem(line, (size_t)(end - line), first_header, strlen(first_header)) != NULL;
         else
-            place.line++;
+            position.line++;
         line = end;
     }
     return macros->length > 0;

@@ -123,8 +123,7 @@ static bool apply_atomics(const Batch *batch) {
 
 static void store(const Batch *batch, const BlockEffects *block) {
     UnwrittenCheck *unwritten = batch->observers->unwritten;
-    for (size_t i = block->first_extent; i < block->end_extent; i++) {
-        const Extent *extent = &block->effects->extents.items[i];
+    EACH_EXTENT(extent, block) {
         Buffer *buffer = extent->footprint->buffer;
         if (extent->footprint->kind != SET_WRITES) continue;
         memcpy(buffer->data + extent->run.offset, block->effects->stored.items + extent->stored, extent->run.bytes);
@@ -136,8 +135,7 @@ static void note_writers(const Batch *batch, const BlockEffects *block) {
     const LastWriters *last = batch->observers->writers;
     const Effects *effects = block->effects;
     uint64_t number = batch->grid->blocks_started + (uint64_t)(block - batch->blocks.items);
-    for (size_t i = block->first_extent; i < block->end_extent; i++) {
-        const Extent *extent = &effects->extents.items[i];
+    EACH_EXTENT(extent, block) {
         size_t unit = (size_t)1 << extent->footprint->shift;
         for (size_t done = 0; extent->footprint->kind == SET_WRITES && done < extent->run.bytes; done += unit)
             writers_note(last, extent->footprint->buffer, extent->run.offset + done, unit,
