@@ -67,6 +67,25 @@ ON_LARGE(atomics_keep_their_order, REQUIRE(fetch(out) == 5 * N && fetch(out + 1)
     }
 }
 
+__device__ int *on_heap;
+
+__global__ void fill_heap() {
+    on_heap = new int[THREADS]();
+}
+
+__global__ void free_in_last_block(int *out);
+
+CASE(last_block_frees_what_others_read) {
+    fill_heap<<<1, 1>>>();
+    free_in_last_block<<<BLOCKS, THREADS>>>(zeros(N));
+    finish();
+}
+
+__global__ void free_in_last_block(int *out) {
+    if (B < BLOCKS - 1) out[I] = on_heap[T]; // finds: error use-after-free
+    if (I == N - THREADS) delete[] on_heap;
+}
+
 ON_LARGE(late_block_prints, cudaDeviceSynchronize()) {
     out[I] = I;
     if (I == LATE * THREADS) printf("thread %d\n", out[I]);
