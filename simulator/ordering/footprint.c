@@ -1,18 +1,10 @@
 #include "simulator/ordering/footprint.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-enum { WORD_BITS = 64, LARGE_BITMAP = 1 << 16 };
+#include "simulator/ordering/table.h"
 
-// calloc may clear every page, so a launch that touches little of a large buffer would pay for all of it.
-static uint64_t *new_bitmap(size_t bytes) {
-    if (bytes < LARGE_BITMAP) return xcalloc(bytes, 1);
-    void *bits = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bits == MAP_FAILED) alloc_exhausted();
-    madvise(bits, bytes, MADV_NOHUGEPAGE);
-    return bits;
-}
+enum { WORD_BITS = 64 };
 
 Footprint *footprint_of_range(Buffer *buffer, Stamp stamp, SetKind kind, size_t offset, size_t bytes) {
     Footprint *footprint = xmalloc(sizeof *footprint);
@@ -24,7 +16,7 @@ Footprint *footprint_new(Buffer *buffer, Stamp stamp, SetKind kind, unsigned shi
     Footprint *footprint = footprint_of_range(buffer, stamp, kind, 0, 0);
     footprint->shift = shift;
     footprint->bitmap_bytes = ((buffer->size >> shift) / WORD_BITS + 1) * sizeof *footprint->bits;
-    footprint->bits = new_bitmap(footprint->bitmap_bytes);
+    footprint->bits = table_new(footprint->bitmap_bytes, false);
     return footprint;
 }
 
@@ -46,10 +38,7 @@ Footprint *footprint_hold(Footprint *footprint) {
 
 void footprint_release(Footprint *footprint) {
     if (--footprint->holders) return;
-    if (footprint->bitmap_bytes < LARGE_BITMAP)
-        free(footprint->bits);
-    else
-        munmap(footprint->bits, footprint->bitmap_bytes);
+    table_free(footprint->bits, footprint->bitmap_bytes);
     free(footprint);
 }
 

@@ -2,12 +2,18 @@
 
 #include <assert.h>
 
+#include "simulator/ordering/table.h"
+
 // Past these, stamps are dropped, which may hide a race but never invents one.
 enum { MAX_LIST = 1024, MAX_LISTED_STAMPS = 1 << 22 };
 enum { STORAGE_FLAGS = STAMP_HAS_SECOND | STAMP_IS_LIST, KIND_FLAGS = STAMP_VOLATILE | STAMP_BLOCK_SCOPE };
 
 static size_t word_count(const BufferHistory *history) {
     return (history->size >> history->shift) + 1;
+}
+
+static Stamp *new_stamps(const BufferHistory *history) {
+    return table_new(word_count(history) * sizeof(Stamp), true);
 }
 
 static StampList *list_at(StampLists *lists, const StampSets *sets, size_t word) {
@@ -27,8 +33,8 @@ static void free_sets(BufferHistory *history) {
         StampSets *sets = &history->sets[kind];
         for (size_t word = 0; sets->flags_seen & STAMP_IS_LIST && word < word_count(history); word++)
             history_clear_many(history, kind, word);
-        free(sets->first);
-        free(sets->second);
+        table_free(sets->first, word_count(history) * sizeof(Stamp));
+        table_free(sets->second, word_count(history) * sizeof(Stamp));
     }
 }
 
@@ -63,7 +69,7 @@ void history_fit(BufferHistory *history, size_t offset, size_t bytes) {
     history->shift = (unsigned)__builtin_ctzll(edges);
     for (SetKind kind = 0; kind < SET_COUNT; kind++) {
         if (!coarse.sets[kind].first) continue;
-        history->sets[kind].first = large_zeroed(word_count(history) * sizeof(Stamp));
+        history->sets[kind].first = new_stamps(history);
         history->sets[kind].second = NULL;
         for (size_t word = 0; word < word_count(history); word++) {
             StampSet set = history_set(&coarse, kind, word >> (coarse.shift - history->shift));
@@ -82,7 +88,7 @@ StampSet history_many(const BufferHistory *history, SetKind kind, size_t word) {
 
 void history_open(BufferHistory *history, SetKind kind, Stamp stamp) {
     StampSets *sets = &history->sets[kind];
-    if (!sets->first) sets->first = large_zeroed(word_count(history) * sizeof(Stamp));
+    if (!sets->first) sets->first = new_stamps(history);
     if (stamp.serial > sets->newest_serial) {
         sets->newest_serial = stamp.serial;
         sets->newest_time = 0;
@@ -125,7 +131,7 @@ void history_append(BufferHistory *history, SetKind kind, size_t word, Stamp sta
     if (!first->serial) {
         *first = stamp;
     } else if (!(first->flags & STAMP_HAS_SECOND)) {
-        if (!sets->second) sets->second = large_zeroed(word_count(history) * sizeof(Stamp));
+        if (!sets->second) sets->second = new_stamps(history);
         sets->second[word] = stamp;
         first->flags |= STAMP_HAS_SECOND;
     } else {

@@ -39,6 +39,19 @@ CASE(both_ends_cost_little) {
     REQUIRE(peak_mib() < 200);
 }
 
+__global__ void put_bytes(char *data) {
+    data[threadIdx.x] = 7;
+}
+
+// A stamp for each of its bytes would be 48 GiB.
+CASE(single_bytes_cost_little) {
+    int *data = on_device(HUGE_COUNT);
+    put_bytes<<<1, 32>>>((char *)(data + HUGE_COUNT) - 32);
+    REQUIRE(fetch(data + HUGE_COUNT - 1) == 0x07070707);
+    cudaFree(data);
+    REQUIRE(peak_mib() < 200);
+}
+
 __global__ void show(const int *data, size_t index);
 CASE(unwritten_beyond_4_gib) {
     int *data = on_device(HUGE_COUNT);

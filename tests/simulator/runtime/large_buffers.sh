@@ -9,7 +9,8 @@ need_nvcc
 program=$root/tests/simulator/runtime/large_buffers.cu
 export WARPBOOK_SIM_MEMORY=$((5 << 30))
 check_marks "$program"
-for name in both_ends_cost_little registered_beyond_4_gib kernels_see_a_memset managed_memory_changes_hands; do
+for name in both_ends_cost_little single_bytes_cost_little registered_beyond_4_gib kernels_see_a_memset \
+    managed_memory_changes_hands; do
     expect 0 warpbook run --device sim "$program" -- "$name"
 done
 
